@@ -3,28 +3,52 @@ import { readFileSync } from 'node:fs'
 import { after, before, describe, it } from 'node:test'
 import { openFeedStore } from 'feedwire'
 import { sharedCassandra, skipWithoutCassandra } from '../support/cassandra-server.mjs'
-import { CASSANDRA_FIXTURE, createKeyspace, describeTables, dumpRows } from './support/cassandra-fixture.mjs'
-import { findFeeds, useFeeds } from './support/feed-checks.mjs'
+import { findFeeds, useFeeds } from './samples/basic/feed-checks.mjs'
+import { findNames, NAMES_OPTIONS, useNames } from './samples/names.mjs'
+import { cassandraFixturePath, createKeyspace, describeTables, dumpRows } from './support/cassandra-fixture.mjs'
 
-describe('what the release stored on Cassandra', { skip: skipWithoutCassandra() }, () => {
-  const statements = readFileSync(CASSANDRA_FIXTURE, 'utf8').trimEnd().split('\n')
-  let server
-  let keyspace
+const skip = skipWithoutCassandra()
+const statementsOf = (commit) => readFileSync(cassandraFixturePath(commit), 'utf8').trimEnd().split('\n')
+
+let server
+let keyspace
+before(async () => {
+  if (!skip) server = await sharedCassandra()
+})
+after(() => server?.stop())
+
+/** Gives the suite a keyspace that `statements` have filled. */
+function load(statements) {
   before(async () => {
-    server = await sharedCassandra()
     keyspace = await createKeyspace(server)
     for (const statement of statements) await keyspace.session.execute(statement)
   })
-  after(async () => {
-    await keyspace?.session.shutdown()
-    await server?.stop()
+  after(() => keyspace?.session.shutdown())
+}
+
+async function open(t, url = keyspace.url, options = {}) {
+  const store = await openFeedStore(url, { ...options, cassandra: { requestTimeout: '1m' } })
+  t.after(() => store.close())
+  return store
+}
+
+describe('what 782ac24 stored on Cassandra', { skip }, () => {
+  load(statementsOf('782ac24'))
+
+  it('is all found', async (t) => {
+    await findFeeds(await open(t))
+    await findNames(await open(t, keyspace.url, NAMES_OPTIONS))
   })
 
-  async function open(t, url = keyspace.url) {
-    const store = await openFeedStore(url, { cassandra: { requestTimeout: '1m' } })
-    t.after(() => store.close())
-    return store
-  }
+  it('can be changed and added to', async (t) => {
+    await useFeeds(await open(t))
+    await useNames(await open(t, keyspace.url, NAMES_OPTIONS))
+  })
+})
+
+describe('what 2f60f22 stored on Cassandra', { skip }, () => {
+  const statements = statementsOf('2f60f22')
+  load(statements)
 
   async function schema() {
     const { rows } = await keyspace.session.execute('SELECT version FROM feed_format')

@@ -1,53 +1,77 @@
-// node __test__/release/record.mjs <folder of a released package>
-// Stores the sample with that package on new servers, and writes what they then hold to fixtures/.
-import { writeFileSync } from 'node:fs'
+// node __test__/release/record.mjs <commit> <folder of that release's package>
+// Stores the samples with that package on new servers, and writes what they then hold to fixtures/<commit>/.
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { resolve } from 'node:path'
 import { otherServer } from '../../scripts/lib/redis-binary.mjs'
 import { Failure, main } from '../../scripts/lib/run.mjs'
 import { startCassandra } from '../support/cassandra-server.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
 import { startRedis } from '../support/redis-server.mjs'
-import { loadRelease } from '../support/release.mjs'
-import { CASSANDRA_FIXTURE, createKeyspace, describeTables, dumpRows } from './support/cassandra-fixture.mjs'
+import { storeBasics, storeFeeds } from './samples/basic/store.mjs'
+import { KEY_PREFIX } from './samples/basic/values.mjs'
+import { NAMES_OPTIONS, storeNames } from './samples/names.mjs'
+import { SOCIAL_OPTIONS, storeSocial } from './samples/social.mjs'
+import { storeWork } from './samples/work.mjs'
+import { cassandraFixturePath, createKeyspace, describeTables, dumpRows } from './support/cassandra-fixture.mjs'
 import { dumpLines, redisFixturePath } from './support/redis-fixture.mjs'
-import { storeFeeds, storeOnRedis } from './support/store-sample.mjs'
 
 function write(path, lines) {
+  mkdirSync(new URL('.', path), { recursive: true })
   writeFileSync(path, `${lines.join('\n')}\n`)
   console.log(`Wrote ${lines.length} lines to ${path.pathname}`)
 }
 
-async function recordRedis(release) {
+async function fill(opening, storeSample) {
+  const store = await opening
+  await storeSample(store)
+  await store.close()
+}
+
+async function storeOnRedis(release, options) {
+  const { feedwire } = release
+  const connect = () => feedwire.createClient({ ...options, keyPrefix: KEY_PREFIX })
+  const client = connect()
+  await fill(feedwire.openFeedStore(client, NAMES_OPTIONS), storeNames)
+  await fill(feedwire.openFeedStore(client, SOCIAL_OPTIONS), storeSocial)
+  await storeWork(feedwire, client, connect)
+  await storeBasics(release, client, { connect, isCluster: 'cluster' in options })
+  await client.close()
+}
+
+async function recordRedis(commit, release) {
   // The oldest server that is supported, so that every other can load what it held.
   const oldest = otherServer('redis-server', '7.0')
   if (oldest.skip()) throw new Failure(oldest.skip())
 
   const server = await startRedis({ binary: oldest.binary() })
   await storeOnRedis(release, { url: server.url })
-  write(redisFixturePath('server'), await dumpLines([server]))
+  write(redisFixturePath(commit, 'server'), await dumpLines([server]))
   await server.stop()
 
   const cluster = await startCluster({ binary: oldest.binary() })
   await storeOnRedis(release, { cluster: cluster.urls })
-  write(redisFixturePath('cluster'), await dumpLines(cluster.masters))
+  write(redisFixturePath(commit, 'cluster'), await dumpLines(cluster.masters))
   await cluster.stop()
 }
 
-async function recordCassandra({ feedwire }) {
+async function recordCassandra(commit, { feedwire }) {
   const server = await startCassandra()
   const { session, url } = await createKeyspace(server)
-  const store = await feedwire.openFeedStore(url, { cassandra: { requestTimeout: '1m' } })
-  await storeFeeds(store)
-  await store.close()
+  const open = (options) => feedwire.openFeedStore(url, { ...options, cassandra: { requestTimeout: '1m' } })
+  await fill(open(), storeFeeds)
+  await fill(open(NAMES_OPTIONS), storeNames)
   const tables = await describeTables(session)
-  write(CASSANDRA_FIXTURE, [...tables.map(({ create }) => create), ...(await dumpRows(session, tables))])
+  write(cassandraFixturePath(commit), [...tables.map(({ create }) => create), ...(await dumpRows(session, tables))])
   await session.shutdown()
   await server.stop()
 }
 
 await main(async () => {
-  const [folder] = process.argv.slice(2)
-  if (!folder) throw new Failure('Give the folder of a released package, such as node_modules/feedwire.')
-  const release = loadRelease(folder)
-  await recordRedis(release)
-  await recordCassandra(release)
+  const [commit, folder] = process.argv.slice(2)
+  if (!folder) throw new Failure("Give the release's commit and its package, such as node_modules/feedwire.")
+  const require = createRequire(resolve(folder, 'package.json'))
+  const release = { feedwire: require('feedwire'), om: require('feedwire/om') }
+  await recordRedis(commit, release)
+  await recordCassandra(commit, release)
 })

@@ -1,7 +1,7 @@
 // The Cassandra fixture is the CQL that makes its tables and rows again, a statement on a line.
 import { randomUUID } from 'node:crypto'
 
-export const CASSANDRA_FIXTURE = new URL('../fixtures/cassandra.cql', import.meta.url)
+export const cassandraFixturePath = (commit) => new URL(`../fixtures/${commit}/cassandra.cql`, import.meta.url)
 
 /** Makes an empty keyspace. Gives a `url` for a store and a `session` of the driver, which the caller shuts down. */
 export async function createKeyspace(server) {

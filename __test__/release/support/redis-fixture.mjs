@@ -7,9 +7,10 @@ import { Redis } from 'ioredis'
 const YEAR_MS = 365 * 86_400_000
 const LONG_WORD = 1000
 
-export const redisFixturePath = (name) => new URL(`../fixtures/${name}.jsonl`, import.meta.url)
+export const redisFixturePath = (commit, name) => new URL(`../fixtures/${commit}/${name}.jsonl`, import.meta.url)
 
-export const readRedisFixture = (name) => readFileSync(redisFixturePath(name), 'utf8').trimEnd().split('\n')
+export const readRedisFixture = (commit, name) =>
+  readFileSync(redisFixturePath(commit, name), 'utf8').trimEnd().split('\n')
 
 /** Runs a fixture's lines through `send(key, words)`. */
 export async function loadLines(lines, send) {
@@ -54,12 +55,14 @@ const DUMPERS = {
       .map((field) => ['HSET', key, field, fields[field]])
   },
 
+  list: async (redis, key) => (await redis.lrangeBuffer(key, 0, -1)).map((item) => ['RPUSH', key, item]),
+
   set: async (redis, key) => (await redis.smembers(key)).sort().map((member) => ['SADD', key, member]),
 
   async zset(redis, key) {
     const members = pairs(await redis.zrangeBuffer(key, 0, -1, 'WITHSCORES'))
     // Servers differ in how they write a score.
-    return members.map(([member, score]) => ['ZADD', key, Number(score), member])
+    return members.map(([member, score]) => ['ZADD', key, /inf/.test(score) ? score : Number(score), member])
   },
 
   async stream(redis, key) {

@@ -3,11 +3,11 @@ import assert from 'node:assert/strict'
 import { buffer } from 'node:stream/consumers'
 import { openFeedStore } from 'feedwire'
 import { Repository, Schema } from 'feedwire/om'
-import { consume } from '../../support/consuming.mjs'
-import { dataOf } from '../../support/entities.mjs'
-import { idsOf } from '../../support/feed-stores.mjs'
-import { until } from '../../support/wait.mjs'
-import * as sample from './sample.mjs'
+import { consume } from '../../../support/consuming.mjs'
+import { dataOf } from '../../../support/entities.mjs'
+import { idsOf } from '../../../support/feed-stores.mjs'
+import { until } from '../../../support/wait.mjs'
+import * as sample from './values.mjs'
 
 /** Leaves out the fields that a later version may add to a result. */
 const pick = (object, ...names) => Object.fromEntries(names.map((name) => [name, object[name]]))

@@ -2,9 +2,9 @@
 import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { consume, hang } from '../../support/consuming.mjs'
-import { until } from '../../support/wait.mjs'
-import * as sample from './sample.mjs'
+import { consume, hang } from '../../../support/consuming.mjs'
+import { until } from '../../../support/wait.mjs'
+import * as sample from './values.mjs'
 
 /** Fills a store with the sample's users, follows and posts, and adds and removes one more of each. */
 export async function storeFeeds(store) {
@@ -21,11 +21,8 @@ export async function storeFeeds(store) {
   await store.deleteUser('gone')
 }
 
-/** Stores all of the sample on the Redis that `options` name. */
-export async function storeOnRedis({ feedwire, om }, options) {
-  const connect = () => feedwire.createClient({ ...options, keyPrefix: sample.KEY_PREFIX })
-  const client = connect()
-
+/** Stores all of the sample through `client`. `connect` gives another like it. */
+export async function storeBasics({ feedwire, om }, client, { connect, isCluster }) {
   const store = await feedwire.openFeedStore(client, { events: sample.EVENTS })
   await storeFeeds(store)
   await until(async () => (await client.xLen(sample.EVENTS)) === 16)
@@ -41,8 +38,7 @@ export async function storeOnRedis({ feedwire, om }, options) {
   await people.expire('expiring', sample.CENTURY_MS / 1000)
 
   await storeExpired({ feedwire, om }, client)
-  if (options.cluster) await storeUnrelayedEvent(feedwire, client)
-  await client.close()
+  if (isCluster) await storeUnrelayedEvent(feedwire, client)
 }
 
 /** Leaves one entry in each of the sample's states. */

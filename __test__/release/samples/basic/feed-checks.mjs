@@ -1,7 +1,7 @@
 // What the sample's feed store must give, on Redis and on Cassandra alike.
 import assert from 'node:assert/strict'
-import { idsOf } from '../../support/feed-stores.mjs'
-import { POSTS, USERS } from './sample.mjs'
+import { idsOf } from '../../../support/feed-stores.mjs'
+import { POSTS, USERS } from './values.mjs'
 
 /** Only reads. */
 export async function findFeeds(store) {
