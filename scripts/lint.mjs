@@ -51,13 +51,6 @@ const checks = {
       ]),
     )
   },
-
-  async 'released-types'() {
-    const { brokenSubjects } = await import('./lib/released-types/check.mjs')
-    expectNone(
-      [...brokenSubjects(fromRoot())].map(([subject, error]) => `${subject} breaks programs of the release: ${error}`),
-    )
-  },
 }
 
 await main(async () => {

@@ -15,8 +15,8 @@ const { values, positionals: filters } = parseArgs({
 })
 const { debug, wasm = !debug, slow = false, verbose } = values
 
-/** These have commands of their own: `test:install` and `test:release`. */
-const RUN_APART = /^__test__\/(packaging|release\/beside)\//
+/** These have a command of their own: `test:install`. */
+const RUN_APART = /^__test__\/packaging\//
 
 /** These work a browser or Cassandra hard, or put a server under load. They are left to `test:slow`. */
 const SLOW = /browser|cassandra\/(faults|restart|tombstones)|faults\/load|soak\//
