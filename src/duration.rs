@@ -1,14 +1,19 @@
 //! Durations as users write them: a number of milliseconds, or text such as `'1h30m'`.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::iso_date;
 use crate::shown::shown;
 
 /// Keeps every deadline exact as a double, which is what JavaScript and Lua count in.
 const LONGEST: Duration = Duration::from_secs(36_500 * 86_400);
+/// As dates these are the years 2001 to 2065, and as durations 31 to 95 years, which text can still give.
+const EPOCH_MILLIS: Range<f64> = 1e12..3e12;
+const IS_A_DATE: &str = "it looks like a date, and not a length of time";
 
 const UNITS: &[&str] = &[
     "ms", "msec", "millis", "s", "sec", "secs", "second", "seconds", "m", "min", "mins", "minute", "minutes",
@@ -17,24 +22,53 @@ const UNITS: &[&str] = &[
 
 /// Reads the duration given for the option called `name`.
 pub fn parse(name: &str, value: &Value) -> Result<Duration> {
-    let parsed = match value {
-        Value::Number(number) => {
-            number.as_f64().filter(|ms| *ms >= 0.0).map(from_millis).ok_or("it is negative")
-        }
-        Value::String(text) => from_text(text),
-        _ => Err("it is not a duration"),
-    };
-    parsed.and_then(|time| (time <= LONGEST).then_some(time).ok_or("it is over 36,500 days")).map_err(|cause| {
-        Error::invalid_option(format!(
-            "{name} cannot be {}: {cause}. Give a number of milliseconds, or text such as '500ms', '15s', \
-             '1h30m' or '2d'.",
-            shown(value)
-        ))
-    })
+    match read(value) {
+        Ok((Sign::Plus, time)) => Ok(time),
+        Ok((Sign::Minus, _)) => Err(refusal(name, value, "it is negative")),
+        Err(cause) => Err(refusal(name, value, cause)),
+    }
+}
+
+/// The same for the time that is left until a deadline, which is zero once that has passed.
+pub fn parse_remaining(name: &str, value: &Value) -> Result<Duration> {
+    match read(value) {
+        Ok((Sign::Plus, time)) => Ok(time),
+        Ok((Sign::Minus, _)) => Ok(Duration::ZERO),
+        Err(cause) => Err(refusal(name, value, cause)),
+    }
 }
 
 pub fn millis(duration: Duration) -> u64 {
     duration.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+enum Sign {
+    Plus,
+    Minus,
+}
+
+fn read(value: &Value) -> Result<(Sign, Duration), &'static str> {
+    let (sign, time) = match (value.as_f64(), value.as_str().map(str::trim)) {
+        (Some(ms), _) if EPOCH_MILLIS.contains(&ms.abs()) => return Err(IS_A_DATE),
+        (Some(ms), _) => (if ms < 0.0 { Sign::Minus } else { Sign::Plus }, from_millis(ms.abs())),
+        (_, Some(text)) if iso_date::parse(text).is_some() => return Err(IS_A_DATE),
+        (_, Some(text)) => match text.strip_prefix('-') {
+            Some(rest) => (Sign::Minus, from_text(rest)?),
+            None => (Sign::Plus, from_text(text)?),
+        },
+        // `judgeable`, in JavaScript, names an object's class in this way.
+        _ if value.get("Date").is_some() => return Err(IS_A_DATE),
+        _ => return Err("it is not a duration"),
+    };
+    if time > LONGEST { Err("it is over 36,500 days") } else { Ok((sign, time)) }
+}
+
+fn refusal(name: &str, value: &Value, cause: &str) -> Error {
+    Error::invalid_option(format!(
+        "{name} cannot be {}: {cause}. Give a number of milliseconds, or text such as '500ms', '15s', '1h30m' or \
+         '2d'.",
+        shown(value)
+    ))
 }
 
 fn from_millis(ms: f64) -> Duration {
@@ -85,7 +119,9 @@ mod tests {
             (json!("1w"), "the units are"),
             (json!("15"), "no unit"),
             (json!(""), "not a duration"),
-            (json!("-1s"), "not a duration"),
+            (json!("-1s"), "negative"),
+            (json!(1_800_000_000_000_u64), "like a date"),
+            (json!("2030-01-31T12:00:00Z"), "like a date"),
             (json!(-1), "negative"),
             (json!(1e300), "36,500 days"),
             (json!(true), "not a duration"),

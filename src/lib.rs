@@ -17,6 +17,7 @@ mod advance;
 mod allocator;
 mod clock;
 mod duration;
+mod epoch;
 mod error;
 mod iso_date;
 mod log;

@@ -90,7 +90,7 @@ async fn append(
 ) -> Result<(Vec<Appended>, Option<Packer>)> {
     let clock = &gateway.clock;
     let options: Vec<_> =
-        targets.iter_mut().map(|target| AddOptions::read(target.options.take(), whole, clock)).collect();
+        targets.iter_mut().map(|target| AddOptions::read(target.options.take(), whole)).collect();
     let (mut packed, mut entries, mut refused) = (Unpacker::new(&packed), Vec::new(), Vec::new());
     while !packed.is_empty() {
         let place = packed.word()? as usize;
@@ -118,7 +118,7 @@ async fn append(
 /// The command for a batch's `add`, from the stream's name, the options as JSON, and the packed message.
 pub fn add_command(gateway: &Gateway, [stream, options, message]: [&[u8]; 3]) -> Result<Vec<Vec<u8>>> {
     let (stream, clock) = (str::from_utf8(stream).map_err(Error::internal)?, &gateway.clock);
-    let options = AddOptions::read(serde_json::from_slice(options).map_err(Error::internal)?, false, clock)?;
+    let options = AddOptions::read(serde_json::from_slice(options).map_err(Error::internal)?, false)?;
     let entry = options.entry((stream, None), Message::unpack(&mut Unpacker::new(message))?, clock)?;
     Ok(gateway.backend()?.streams().append_command(&entry, clock.random()))
 }

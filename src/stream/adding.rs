@@ -10,16 +10,13 @@ use crate::clock::Clock;
 use crate::error::{Code, Error, Result, quoted};
 use crate::options::Options;
 use crate::shown::{kind, shown};
+use crate::{duration, epoch};
 
 const LONGEST_KEY: usize = 512;
 const MOST_HEADER_BYTES: usize = 8 << 10;
 /// A script passes a message to XADD on Lua's stack, which has room for 8,000 values.
 const MOST_SCRIPTED_FIELDS: usize = 3_000;
 const DEFAULT_DEDUPE: Duration = Duration::from_secs(3_600);
-/// The end of the year 9999.
-const LATEST_TIME: f64 = 253_402_300_799_999.0;
-/// Today's time in seconds lies here, and read as milliseconds is in January 1970.
-const LIKELY_SECONDS: std::ops::Range<f64> = 1e9..1e10;
 
 /// BullMQ's options, and what does their work here.
 const PEER_OPTIONS: [(&str, &str); 6] = [
@@ -74,7 +71,7 @@ pub struct AddOptions {
 }
 
 impl AddOptions {
-    pub fn read(given: Value, is_many: bool, clock: &Clock) -> Result<Self> {
+    pub fn read(given: Value, is_many: bool) -> Result<Self> {
         if given.is_null() {
             return Ok(Self::default());
         }
@@ -88,7 +85,7 @@ impl AddOptions {
             ));
         }
         let mut options = Options::new(if is_many { "addMany" } else { "add" }, given)?;
-        let due = read_due(&mut options, clock)?;
+        let due = read_due(&mut options)?;
         let headers = options.take("headers").map(read_headers).transpose()?.flatten();
         let (mut key, mut dedupe_for, mut replaces, mut max_wait) = (None, None, false, None);
         if !is_many {
@@ -177,22 +174,13 @@ pub fn read_key(name: &str, given: Value) -> Result<String> {
     Ok(key)
 }
 
-fn read_due(options: &mut Options, clock: &Clock) -> Result<Option<Due>> {
-    match (options.duration("delay")?, options.take("at")) {
-        (Some(_), Some(_)) => Err(Error::invalid_option("Give delay or at, not both.")),
-        (delay, None) => Ok(delay.map(Due::After)),
-        (None, Some(at)) => {
-            let time = at.as_f64().filter(|time| *time <= LATEST_TIME).ok_or_else(|| {
-                let wanted = "a valid Date or epoch milliseconds, before the year 10000";
-                Error::invalid_option(format!("at must be {wanted}, not {}.", shown(&at)))
-            })?;
-            if LIKELY_SECONDS.contains(&time) {
-                let message = "An add's at is in 1970, so it is due at once. Give milliseconds, not seconds.";
-                clock.log().warn("time_in_seconds", message);
-            }
-            Ok(Some(Due::At(time.ceil() as u64)))
-        }
-    }
+fn read_due(options: &mut Options) -> Result<Option<Due>> {
+    Ok(match (options.take("delay"), options.take("at")) {
+        (Some(_), Some(_)) => return Err(Error::invalid_option("Give delay or at, not both.")),
+        (Some(delay), None) => Some(Due::After(duration::parse_remaining("delay", &delay)?)),
+        (None, Some(at)) => Some(Due::At(epoch::parse("at", &at)?.max(0) as u64)),
+        (None, None) => None,
+    })
 }
 
 /// `None` if there are none.
