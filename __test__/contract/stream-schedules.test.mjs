@@ -92,6 +92,12 @@ forEachBackend((backend) => {
       [{ cron: '* * * * *', every: '1m' }, /not both/],
       [{ cron: '0 0 30 2 *' }, /never matches/],
       [{ cron: '61 * * * *' }, /cron cannot be/],
+      [{ cron: '*/90 * * * *' }, /step of 90 .* use every/],
+      [{ cron: '0 1,0-23/48 * * *' }, /step of 48 .* use every/],
+      [{ cron: '*/90 * * * * *' }, /60 seconds/],
+      [{ cron: '0 0 */45 * *' }, /31 days/],
+      [{ cron: '0 24-2 * * *' }, /cron cannot be/],
+      [{ cron: '0 0 * * Mondays' }, /cron cannot be/],
       [{ cron: '* * *' }, /fields/],
       [{ cron: '0 0 0 1 1 * 2030' }, /fields/],
       [{ cron: '@daily', timeZone: 'Europe/Atlantis' }, /timeZone cannot be/],
@@ -113,7 +119,7 @@ forEachBackend((backend) => {
 
   async function advanceTo(client, time) {
     const [seconds] = await client.call('TIME')
-    await client.advanceTime(Date.parse(time) - seconds * 1000)
+    await client.advanceTime(`${Date.parse(time) - seconds * 1000}ms`)
   }
 
   it('after a long outage, adds exactly what missed says', async (t) => {
@@ -148,12 +154,49 @@ forEachBackend((backend) => {
     )
   })
 
+  // From Sunday 1 January 2096, just after midnight. Each row: the pattern, and its first ticks.
+  const SPELLINGS = [
+    ['0 9 * * Monday', '01-02T09 01-09T09'],
+    ['0 9 * * tues-Thursday', '01-03T09 01-04T09 01-05T09 01-10T09'],
+    ['0 9 * * Friday#2', '01-13T09 02-10T09'],
+    ['0 9 * * Fri-Mon', '01-01T09 01-02T09 01-06T09 01-07T09 01-08T09'],
+    ['0 9 * * 7-1', '01-01T09 01-02T09 01-08T09'],
+    ['0 22-2 * * *', '01-01T01 01-01T02 01-01T22 01-01T23 01-02T00'],
+    ['0 12,21-3/3 * * *', '01-01T03 01-01T12 01-01T21 01-02T00'],
+    ['0 9 1 December-February *', '01-01T09 02-01T09 12-01T09'],
+    ['*/60 */24 * * *', '01-02T00 01-03T00'],
+    ['@weekdays', '01-02T00 01-03T00 01-04T00 01-05T00 01-06T00 01-09T00'],
+    ['@Weekends', '01-07T00 01-08T00 01-14T00'],
+  ]
+  it('reads whole names, ranges that wrap round, and nicknames', async (t) => {
+    for (const [cron, times] of SPELLINGS) {
+      const { client, schedules } = open(t)
+      await advanceTo(client, '2096-01-01T00:01:00Z')
+      const ticks = await listen(client)
+      await schedules.set('s', { cron, message })
+      await advanceTo(client, `2096-${times.slice(-8)}:30:00Z`)
+      assert.equal(ticks.map((tick) => new Date(tick).toISOString().slice(5, 13)).join(' '), times, cron)
+    }
+  })
+
+  it('keeps running a stored pattern whose step it would now refuse', async (t) => {
+    const { client, schedules } = open(t)
+    await advanceTo(client, '2096-01-01T00:01:00Z')
+    await schedules.set('s', { cron: '@daily', message })
+    await client.hSet((await client.keys('*:schedules'))[0], 's', '{"cron":"*/90 * * * *","timeZone":"UTC"}')
+    const ticks = await listen(client)
+    await client.advanceTime('2h')
+    assert.equal(ticks.length, 2)
+  })
+
   // Far ahead, since the clock only goes forward. Each row: the first day in UTC, the pattern, and its ticks from then.
   const CHANGES = {
     'Europe/Berlin': [
       ['2096-03-24T00', '30 2 * * *', '24T01:30 25T01:00 26T00:30'],
       ['2096-03-24T23', '0,30 1-3 * * *', '25T00:00 25T00:30 25T01:00 25T01:30 25T23:00'],
       ['2096-03-24T23', '15 * * * *', '24T23:15 25T00:15 25T01:15 25T02:15'],
+      ['2096-03-24T22', '0 */2 * * *', '24T23:00 25T01:00 25T02:00 25T04:00'],
+      ['2096-10-27T21', '0 */2 * * *', '27T22:00 28T00:00 28T03:00 28T05:00'],
       ['2096-10-27T00', '30 2 * * *', '27T00:30 28T00:30 29T01:30'],
       ['2096-10-27T23', '*/30 2 * * *', '28T00:00 28T00:30 29T01:00'],
       ['2096-10-27T23', '15 * * * *', '27T23:15 28T00:15 28T01:15 28T02:15'],

@@ -1,12 +1,14 @@
 //! Cron patterns in a time zone. The crate `croner` finds the matches, and is told here what the zone's clocks show.
 
 use std::cmp::Ordering;
+use std::fmt::Display;
 
 use chrono::{DateTime, NaiveDateTime};
 use croner::errors::CronError;
 use croner::parser::{CronParser, FixedTimeRule, Year};
 use croner::{CivilDateTime, CronDateTime, Resolution, Weekday};
 
+use super::cron_syntax;
 use crate::error::{Error, Result, quoted};
 use crate::zone::Zone;
 
@@ -21,24 +23,18 @@ pub struct Cron {
 
 impl Cron {
     pub fn new(pattern: &str, zone: &str) -> Result<Self> {
-        let refuse = |cause: &dyn std::fmt::Display| {
-            let cause = cause.to_string();
-            Error::invalid_option(format!(
-                "cron cannot be {}: {}.",
-                quoted(pattern),
-                cause.trim_end_matches('.')
-            ))
-        };
+        let refuse = |cause: &dyn Display| refusal(pattern, cause);
         if pattern.len() > LONGEST_PATTERN {
             return Err(refuse(&format_args!("it is over {LONGEST_PATTERN} bytes")));
         }
-        // An hour that is named means the wall clock, and a wildcard the real time between runs.
-        let hour = pattern.split_whitespace().rev().nth(3);
-        let is_interval = hour.map_or(pattern.eq_ignore_ascii_case("@hourly"), |hour| hour.starts_with('*'));
+        let pattern = cron_syntax::normalize(pattern);
+        // A pattern for every hour goes by real time. Any other goes by the wall clock, where an hour that is skipped
+        // would otherwise lose its run.
+        let is_interval = matches!(pattern.split(' ').rev().nth(3), Some("*" | "*/1"));
         let rule = if is_interval { FixedTimeRule::NoWildcard } else { FixedTimeRule::All };
         let parser =
             CronParser::builder().year(Year::Disallowed).sloppy_ranges(true).fixed_time_rule(rule).build();
-        let pattern = parser.parse(pattern).map_err(|cause| refuse(&cause))?;
+        let pattern = parser.parse(&pattern).map_err(|cause| refuse(&cause))?;
         if pattern.find_next_occurrence(&NaiveDateTime::default(), true).is_err() {
             return Err(refuse(&"it never matches"));
         }
@@ -56,6 +52,16 @@ impl Cron {
         let before = Moment { seconds: time.div_ceil(1000) as i64 - 1, zone: &self.zone };
         self.pattern.find_next_occurrence(&before, false).ok().map(|found| found.seconds as u64 * 1000)
     }
+}
+
+/// Refuses a step that cannot mean what it says. This is for new patterns: one that is stored keeps running.
+pub fn check_steps(pattern: &str) -> Result<()> {
+    cron_syntax::oversized_step(pattern).map_or(Ok(()), |cause| Err(refusal(pattern, &cause)))
+}
+
+fn refusal(pattern: &str, cause: &dyn Display) -> Error {
+    let cause = cause.to_string();
+    Error::invalid_option(format!("cron cannot be {}: {}.", quoted(pattern), cause.trim_end_matches('.')))
 }
 
 #[derive(Clone)]

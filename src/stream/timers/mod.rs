@@ -4,6 +4,7 @@
 //! entries of what is due: every consumer does, and so does a [`Runner`].
 
 mod cron;
+mod cron_syntax;
 mod mover;
 mod port;
 mod runner;

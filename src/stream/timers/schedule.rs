@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::TimerPort;
-use super::cron::Cron;
+use super::cron::{Cron, check_steps};
 use crate::duration::millis;
 use crate::error::{Code, Error, Result};
 use crate::options::Options;
@@ -69,7 +69,9 @@ impl Definition {
         }
         let time_zone = time_zone.or_else(|| cron.is_some().then(|| "UTC".to_owned()));
         let definition = Self { cron, time_zone, every, missed };
-        definition.timing().map(|_| definition)
+        definition.timing()?;
+        definition.cron.as_deref().map(check_steps).transpose()?;
+        Ok(definition)
     }
 
     pub fn parse(stored: &str) -> Result<Self> {
