@@ -24,6 +24,20 @@ describeFaults('a lost reply', () => {
     )
   })
 
+  it('to a keyed add adds nothing twice, even once its dedupeFor has passed', async (t) => {
+    const { direct, proxy, producer } = await behindProxy(t)
+    const lost = proxy.dropReplyWith(/\d{13}-\d/).then(async () => {
+      proxy.goSilent({ newOnesToo: true })
+      const [{ id }] = await direct.xRange('jobs', '-', '+')
+      await until(() => Date.now() > Number.parseInt(id, 10) + 5)
+      proxy.heal()
+      proxy.cutConnections()
+      return id
+    })
+    assert.equal(await producer.add('jobs', { n: 1 }, { key: 'k', dedupeFor: 1 }), await lost)
+    assert.equal(await direct.xLen('jobs'), 1)
+  })
+
   it('to a keyed add that cannot be sent again is retryable', async (t) => {
     const { direct, proxy, producer } = await behindProxy(t, { commandTimeout: '1s' })
     proxy.dropReplyWith(/\d{13}-\d/).then(() => proxy.goSilent({ newOnesToo: true }))

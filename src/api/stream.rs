@@ -120,5 +120,5 @@ pub fn add_command(gateway: &Gateway, [stream, options, message]: [&[u8]; 3]) ->
     let (stream, clock) = (str::from_utf8(stream).map_err(Error::internal)?, &gateway.clock);
     let options = AddOptions::read(serde_json::from_slice(options).map_err(Error::internal)?, false)?;
     let entry = options.entry((stream, None), Message::unpack(&mut Unpacker::new(message))?, clock)?;
-    Ok(gateway.backend()?.streams().append_command(&entry, clock.random()))
+    Ok(gateway.backend()?.streams().append_command(&entry))
 }

@@ -24,7 +24,7 @@ pub trait StreamPort: Send + Sync {
     async fn append(&self, entries: &[NewEntry<'_>], whole: bool, token: u128) -> Vec<Result<String>>;
 
     /// The words of a command that does the same for one entry, among a user's own commands.
-    fn append_command(&self, entry: &NewEntry<'_>, token: u128) -> Vec<Vec<u8>>;
+    fn append_command(&self, entry: &NewEntry<'_>) -> Vec<Vec<u8>>;
 
     fn timers(&self, stream: &str) -> Arc<dyn TimerPort>;
 

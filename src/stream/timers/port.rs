@@ -20,7 +20,8 @@ pub trait TimerPort: Send + Sync {
     /// gone, begin at the time `from`.
     async fn list(&self, after: &str, from: u64, limit: usize) -> Result<Vec<Timer>>;
 
-    /// Adds some of the due timers to the stream. It is safe for any number of processes to do so.
+    /// Adds some of the due timers to the stream, and clears some expired keys. It is safe for any number of
+    /// processes to do so.
     async fn move_due(&self) -> Result<Moved>;
 
     /// Until the first timer or tick is due.
@@ -56,6 +57,7 @@ pub struct Timer {
 pub struct Moved {
     pub now: u64,
     pub timers: u64,
+    /// Until there is more to move or to clear.
     pub next_due: Option<Duration>,
     pub schedules: Vec<DueSchedule>,
 }

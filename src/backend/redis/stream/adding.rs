@@ -20,6 +20,7 @@ const XADD_OVERHEAD: usize = 128;
 /// Of one script, to keep it short.
 const MOST_ENTRIES: usize = 256;
 const MOST_BYTES: usize = 1 << 20;
+const NO_RECEIPT: (String, u64) = (String::new(), 0);
 
 static ADD_UNKEYED_TIMERS: LazyLock<Script> = LazyLock::new(|| ADD_TIMERS.sent_once());
 
@@ -52,7 +53,7 @@ pub async fn append(link: &Link, entries: &[NewEntry<'_>], whole: bool, token: u
     }
     let runs: Vec<_> = entries.chunk_by(|a, b| Way::of(a) == Way::of(b)).flat_map(steps).collect();
     if whole && runs.len() > 1 {
-        let commands: Vec<_> = runs.iter().map(|run| whole_call(link, run, token)).collect();
+        let commands: Vec<_> = runs.iter().map(|run| whole_call(link, run)).collect();
         if let Some((_, error)) = link.overflow(&commands) {
             return vec![Err(error); entries.len()];
         }
@@ -64,15 +65,16 @@ pub async fn append(link: &Link, entries: &[NewEntry<'_>], whole: bool, token: u
 }
 
 /// The words of a command that adds the entry, for a transaction. A script's reply is a list of one.
-pub fn as_command(link: &Link, entry: &NewEntry<'_>, token: u128) -> Vec<Vec<u8>> {
-    let command = whole_call(link, std::slice::from_ref(entry), token);
+pub fn as_command(link: &Link, entry: &NewEntry<'_>) -> Vec<Vec<u8>> {
+    let command = whole_call(link, std::slice::from_ref(entry));
     command
         .args_iter()
         .filter_map(|arg| if let Arg::Simple(word) = arg { Some(word.to_vec()) } else { None })
         .collect()
 }
 
-fn whole_call(link: &Link, run: &[NewEntry<'_>], token: u128) -> Cmd {
+/// A transaction is never sent again, and so leaves no receipt.
+fn whole_call(link: &Link, run: &[NewEntry<'_>]) -> Cmd {
     match Way::of(&run[0]) {
         Way::Plain => {
             let mut command = redis::cmd("XADD");
@@ -80,9 +82,9 @@ fn whole_call(link: &Link, run: &[NewEntry<'_>], token: u128) -> Cmd {
             entries::xadd_words(run[0].max_len, &run[0].message, |word| command.write_arg(word));
             command
         }
-        Way::Keyed(stream) => ADD_KEYED.whole_call(&stream_keys(link, stream), &Keyed(run)),
+        Way::Keyed(stream) => ADD_KEYED.whole_call(&stream_keys(link, stream), &(NO_RECEIPT, Keyed(run))),
         Way::Timer(stream, _) => {
-            ADD_TIMERS.whole_call(&stream_keys(link, stream), &Timers::new(link, run, token))
+            ADD_TIMERS.whole_call(&stream_keys(link, stream), &(NO_RECEIPT, Timers(run)))
         }
     }
 }
@@ -104,16 +106,28 @@ async fn append_run(link: &Link, run: &[NewEntry<'_>], token: u128) -> Vec<Resul
     let keys = stream_keys(link, run[0].stream);
     let results = match Way::of(&run[0]) {
         Way::Plain => return append_plain(link, run, false).await,
-        Way::Keyed(_) => link.eval(&ADD_KEYED, &keys, &Keyed(run)).await,
+        Way::Keyed(_) => link.eval(&ADD_KEYED, &keys, &(receipt(link, run, token), Keyed(run))).await,
         Way::Timer(_, effect) => {
             let script = if effect == Effect::Once { &*ADD_UNKEYED_TIMERS } else { &ADD_TIMERS };
-            link.eval(script, &keys, &Timers::new(link, run, token)).await
+            link.eval(script, &keys, &(receipt(link, run, token), Timers(run))).await
         }
     };
     match results.and_then(reply::list) {
         Ok(results) => results.into_iter().map(reply::text).collect(),
         Err(error) => vec![Err(error); run.len()],
     }
+}
+
+/// The token and the lifetime of the call's receipt, if its keys alone do not make it safe to send again.
+/// `lua/lib/dedupe.lua` has the reasons.
+fn receipt(link: &Link, run: &[NewEntry<'_>], token: u128) -> (String, u64) {
+    let resent_within = link.command_timeout() + Duration::from_secs(1);
+    let needs_receipt = |entry: &NewEntry<'_>| match &entry.manner {
+        Manner::Plain => false,
+        Manner::Keyed { dedupe_for, .. } => *dedupe_for < resent_within,
+        Manner::Timer(timer) => timer.replaces || timer.dedupe_for.is_some_and(|time| time < resent_within),
+    };
+    if run.iter().any(needs_receipt) { (format!("{token:032x}"), millis(resent_within)) } else { NO_RECEIPT }
 }
 
 async fn append_plain(link: &Link, entries: &[NewEntry<'_>], whole: bool) -> Vec<Result<String>> {
@@ -136,7 +150,7 @@ fn word_count(entry: &NewEntry<'_>) -> usize {
     1 + 2 * usize::from(entry.max_len.is_some()) + 2 * entry.message.fields().count()
 }
 
-/// The arguments of `add-keyed.lua`.
+/// The arguments of `add-keyed.lua`, after the receipt.
 struct Keyed<'a>(&'a [NewEntry<'a>]);
 
 impl ToRedisArgs for Keyed<'_> {
@@ -157,24 +171,13 @@ impl ToRedisArgs for Keyed<'_> {
     }
 }
 
-/// The arguments of `add-timers.lua`.
-struct Timers<'a> {
-    run: &'a [NewEntry<'a>],
-    token: u128,
-    resent_within: Duration,
-}
-
-impl<'a> Timers<'a> {
-    fn new(link: &Link, run: &'a [NewEntry<'a>], token: u128) -> Self {
-        Self { run, token, resent_within: link.command_timeout() + Duration::from_secs(1) }
-    }
-}
+/// The arguments of `add-timers.lua`, after the receipt.
+struct Timers<'a>(&'a [NewEntry<'a>]);
 
 impl ToRedisArgs for Timers<'_> {
     fn write_redis_args<W: ?Sized + RedisWrite>(&self, out: &mut W) {
         let optional = |time: Option<Duration>| time.map(|time| millis(time).to_string()).unwrap_or_default();
-        (format!("{:032x}", self.token), millis(self.resent_within)).write_redis_args(out);
-        for entry in self.run {
+        for entry in self.0 {
             let Manner::Timer(timer) = &entry.manner else { continue };
             let due = match timer.due {
                 Due::After(delay) => ("after", delay.as_nanos().div_ceil(1_000_000) as u64),

@@ -31,8 +31,8 @@ impl StreamPort for RedisStreams {
         adding::append(&self.0, entries, whole, token).await
     }
 
-    fn append_command(&self, entry: &NewEntry<'_>, token: u128) -> Vec<Vec<u8>> {
-        adding::as_command(&self.0, entry, token)
+    fn append_command(&self, entry: &NewEntry<'_>) -> Vec<Vec<u8>> {
+        adding::as_command(&self.0, entry)
     }
 
     fn timers(&self, stream: &str) -> Arc<dyn TimerPort> {

@@ -1,41 +1,31 @@
 #!lua flags=
 -- @effect repeatable
--- @include time, stream/bell, stream/timers
+-- @include time, stream/bell, stream/dedupe, stream/timers
 
 -- Sets timers.
 -- KEYS: the stream; the stem of its side keys
--- ARGV: a token for this call; the ms for which it may be sent again; then for each timer: its key; the ms for which to
+-- ARGV: the receipt's token, or ''; the ms for which to keep it; then for each timer: its key; the ms for which to
 --       remember that, or '' if it was generated; 'after' or 'at'; that time; '' or 'replace'; maxWait or ''; its body
 -- Reply: for each, its key, or what the first add of its key gave
-local keys, prefix = timer_keys(KEYS[2]), marker_prefix(KEYS[2])
+local keys, dedupe = timer_keys(KEYS[2]), dedupe_keys(KEYS[2])
 local WORDS = 7
 
 -- It fails now, and not when the timer is due, if the key holds something else.
 redis.call('XLEN', KEYS[1])
 
--- Rounded up, so that no delay is cut short.
+-- Rounded up, so that no delay is cut short. Keys are judged by the millisecond before, so that none is either.
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.ceil(time[2] / 1000)
+local dedupe_now = now - 1
 local was_due, soonest = first_score(keys.due), math.huge
-
--- A marker cannot show that a replacement was made, since it is made despite one. The call leaves a receipt for that.
-local is_first_sending
-local function may_replace()
-  if is_first_sending == nil then
-    is_first_sending = redis.call('SET', string.sub(KEYS[2], 1, -2) .. '/receipt:' .. ARGV[1], 1, 'NX', 'PX', ARGV[2])
-  end
-  return is_first_sending
-end
 
 local function set_timer(key, window, basis, offset, replaces, max_wait, body)
   local waiting = redis.call('HGET', keys.records, key)
   if replaces == '' then
-    local first_result = waiting and key or window ~= '' and redis.call('GET', prefix .. key)
+    local first_result = waiting and key or window ~= '' and recall(dedupe, { key }, dedupe_now)[1]
     if first_result then
       return first_result
     end
-  elseif not may_replace() then
-    return key
   elseif waiting then
     redis.call('ZREM', keys.due, timer_number(waiting) .. key)
   end
@@ -47,17 +37,21 @@ local function set_timer(key, window, basis, offset, replaces, max_wait, body)
   redis.call('ZADD', keys.due, digits(due), number .. key)
   redis.call('HSET', keys.records, key, number .. string.format('%0' .. TIME_DIGITS .. '.0f', first_at) .. body)
   if window ~= '' then
-    redis.call('SET', prefix .. key, key, 'PX', window)
+    remember(dedupe, { key, key }, { digits(now + window), key })
   end
   soonest = math.min(soonest, due)
   return key
 end
 
-local results = {}
-for at = 3, #ARGV, WORDS do
-  results[#results + 1] = set_timer(unpack(ARGV, at, at + WORDS - 1))
+local function set_timers()
+  local results = {}
+  for at = 3, #ARGV, WORDS do
+    results[#results + 1] = set_timer(unpack(ARGV, at, at + WORDS - 1))
+  end
+  if soonest < was_due then
+    ring(bell_key(KEYS[2]))
+  end
+  return results
 end
-if soonest < was_due then
-  ring(bell_key(KEYS[2]))
-end
-return results
+
+return add_once(dedupe, dedupe_now, ARGV[1], ARGV[2], (#ARGV - 2) / WORDS, set_timers)

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include stream/timers
+-- @include stream/dedupe, stream/timers
 
 -- KEYS: the stream; the stem of its side keys
 -- ARGV: the timer's key
@@ -12,6 +12,6 @@ if not record then
 end
 redis.call('ZREM', keys.due, timer_number(record) .. key)
 redis.call('HDEL', keys.records, key)
-redis.call('DEL', marker_prefix(KEYS[2]) .. key)
+forget(dedupe_keys(KEYS[2]), key)
 forget_count_if_last(keys)
 return 1

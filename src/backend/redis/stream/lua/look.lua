@@ -1,11 +1,11 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include time, stream/group, stream/limits, stream/members, stream/outlook, stream/timers, stream/tracking
+-- @include time, stream/dedupe, stream/group, stream/limits, stream/members, stream/outlook, stream/timers, stream/tracking
 
 -- Records that the member is alive, and says what there is to claim. A consumer may send this for each of a
 -- thousand idle streams, so it runs as few commands as it can.
 -- ARGV: claimAfter in ms; the ms for which the member may now be silent; 1 for the position; the rules
--- Reply: the outlook; the ms until the stream's first timer or tick is due, or nil
+-- Reply: the outlook; the ms until the stream's first timer or tick is due or it has keys to clear, or nil
 local claim_after, absence = tonumber(ARGV[4]), tonumber(ARGV[5])
 
 -- First, since it fails if the group is gone.
@@ -22,4 +22,6 @@ if ARGV[6] == '1' then
   view.info = view.info or group_info()
   view.has_leases = view.info.pending > 0 or oldest_lease
 end
-return { outlook_reply(view), wait_for_timers(timer_keys(stream_stem), now) }
+local timers, dedupe = timer_keys(stream_stem), dedupe_keys(stream_stem)
+local needs_mover = redis.call('EXISTS', timers.due, timers.ticks, dedupe.expiries) > 0
+return { outlook_reply(view), needs_mover and wait_or_clearing(dedupe, now, wait_for_timers(timers, now)) }

@@ -1,13 +1,14 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include time, stream/timers
+-- @include time, stream/dedupe, stream/timers
 
 -- Adds a batch of due timers to the stream, and names due schedules, whose ticks only the client can work out.
+-- It also clears a batch of expired keys.
 -- KEYS: the stream; the stem of its side keys
--- Reply: the time; how many were added; the ms until the next is due, or nil; { name, definition, where it stands } for
---        each due schedule
-local keys, now = timer_keys(KEYS[2]), server_time()
-local MOST_TIMERS, MOST_BYTES, MOST_SCHEDULES = 500, 2 * 1024 * 1024, 50
+-- Reply: the time; how many were added; the ms until there is more to do, or nil; { name, definition, where it stands }
+--        for each due schedule
+local keys, dedupe, now = timer_keys(KEYS[2]), dedupe_keys(KEYS[2]), server_time()
+local MOST_TIMERS, MOST_BYTES, MOST_SCHEDULES, MOST_CLEARED = 500, 2 * 1024 * 1024, 50, 1000
 
 local function due_in(sorted_set, most)
   return redis.call('ZRANGE', sorted_set, '-inf', digits(now), 'BYSCORE', 'LIMIT', 0, most, 'WITHSCORES')
@@ -32,4 +33,5 @@ local ticking, schedules = due_in(keys.ticks, MOST_SCHEDULES), {}
 for at = 1, #ticking, 2 do
   schedules[#schedules + 1] = { ticking[at], redis.call('HGET', keys.definitions, ticking[at]), ticking[at + 1] }
 end
-return { now, #moved, wait_for_timers(keys, now), schedules }
+clear_expired(dedupe, now, MOST_CLEARED)
+return { now, #moved, wait_or_clearing(dedupe, now, wait_for_timers(keys, now)), schedules }

@@ -12,11 +12,6 @@ local function timer_keys(stem)
   }
 end
 
--- A user's key can be anything, so what ends in one does not start as a group's keys do.
-local function marker_prefix(stem)
-  return string.sub(stem, 1, -2) .. '/key:'
-end
-
 -- A timer's number orders those of one millisecond. Its member in `due` is that number and its key. Its record is that
 -- number, the time of its first add, and its body.
 local NUMBER_DIGITS, TIME_DIGITS = 16, 15
