@@ -5,17 +5,17 @@ import type { Transform } from 'node:stream';
 import type { Writable } from 'node:stream';
 
 export declare interface AddManyOptions {
-    /** The message waits this long as a timer, and `add` resolves with the timer's key. */
+    /** The message waits this long as a timer, and `add` resolves with the timer's key. If negative, it is due at once. */
     delay?: Duration | undefined;
-    /** The same, until a time on the server's clock. One in the past is due at once. */
-    at?: Date | number | undefined;
+    /** The same, until a `Date`, epoch milliseconds or ISO text with a zone, on the server's clock. */
+    at?: Date | number | string | undefined;
     /** For the handler's context and for dead letters, apart from the message. Up to 8 KiB. */
     headers?: Readonly<Record<string, string>> | undefined;
 }
 
 export declare interface AddOptions extends AddManyOptions {
     /** A repeat adds nothing, and resolves with what the first did. Up to 512 bytes. */
-    key?: string | number | undefined;
+    key?: string | number | bigint | undefined;
     /** How long a key is remembered. Default `'1h'`. */
     dedupeFor?: Duration | undefined;
     /** Gives the key's waiting timer this message and time, or else makes a new one. */
@@ -31,6 +31,13 @@ export declare type AddressMap = Record<string, {
 }>;
 
 export declare type AnyStreamToListen<T = object> = StreamToListen<T, DeliveryContext> | BatchStreamToListen<T>;
+
+/** What a `T` is once it has been stored as JSON: a `Date`, for one, is a string. */
+export declare type AsJson<T> = Json extends T ? T : T extends {
+    toJSON(): infer Written;
+} ? AsJson<Written> : T extends object ? {
+    [Name in keyof T]: AsJson<T[Name]>;
+} : T;
 
 declare interface AutoClaimed<Entry> {
     nextId: string;
@@ -637,7 +644,7 @@ export declare interface Cursor {
 }
 
 /** What a write takes as `data`. Where no type was named, an interface fits too, although it is no `Json`. */
-export declare type DataInput<Data> = Json extends Data ? Data | object : Data;
+export declare type DataInput<Data> = Json extends Data ? Data | object : Data | AsJson<Data>;
 
 /** The type of `data` on a store's users or posts: the one that was named, or else any JSON. */
 export declare type DataOf<Types, Owner extends keyof FeedTypes> = Owner extends keyof Types ? Exclude<Types[Owner], undefined> : Json;
@@ -1030,6 +1037,9 @@ declare type InBytes<Reply> = Reply extends string ? Bytes : Reply extends objec
     [Key in keyof Reply]: InBytes<Reply[Key]>;
 } : Reply;
 
+/** What `forEach` and `map` pass after the item, when a bound method is their callback. */
+declare type IndexAndArray = [index: number, array: readonly unknown[]];
+
 declare const IOREDIS: {
     hset: CommandRow<Form<[key: RedisKey, fields: object] | [key: RedisKey, ...fields: RedisValue[]], number>>;
     hmset: CommandRow<Form<[key: RedisKey, fields: object] | [key: RedisKey, ...fields: RedisValue[]], "OK">>;
@@ -1246,8 +1256,10 @@ export declare interface MessageSchema<Output = unknown> {
     };
 }
 
-/** What a top-level field of a message can come back as. */
-export declare type MessageValue = Json | Uint8Array | Date;
+/** What a field of a message can come back as. */
+export declare type MessageValue = string | number | boolean | null | Uint8Array | Date | MessageValue[] | {
+    [name: string]: MessageValue;
+};
 
 /** A client's method for a command. */
 declare type Method<Forms> = [Forms] extends [BlockingForm<infer Args, infer Reply>] ? Signature<[options: CommandOptions, ...Args], Reply> & Signature<Args, Reply> : Overloads<Forms extends Form<infer Args, infer Reply> ? Signature<Args, Reply> : never>;
@@ -1778,6 +1790,9 @@ declare type Optional<Options> = {
     [Name in keyof Options]?: Options[Name] | undefined;
 };
 
+/** What may follow the message. */
+declare type OptionsArgument<Options> = [options?: Options | undefined] | IndexAndArray;
+
 /** For each value of `key`, an entry starts only when the one before it has succeeded or is a dead letter. */
 export declare interface OrderOptions<T = unknown> {
     key: KeyPath<T>;
@@ -1831,7 +1846,7 @@ export declare interface Post<Data = Json> {
     createdAt: number;
     /** When the post was last edited, if it has been. */
     editedAt?: number;
-    data?: Data;
+    data?: AsJson<Data>;
     /** The post that this one replies to. Only a viewer's posts have this and the next two. */
     replyTo?: string;
     /** As they were typed. */
@@ -2128,13 +2143,13 @@ export declare class RedisProducer<T extends object = object> {
     #private;
     /**
      * Resolves with the entry's id, or with a timer's key. Calls that resolve are stored in the order in which they
-     * were made. A number in place of the options is ignored.
+     * were made.
      */
-    add(stream: string, message: T, options?: AddOptions | number): Promise<string>;
+    add(stream: string, message: T, ...options: OptionsArgument<AddOptions>): Promise<string>;
     /** Adds the messages in order. If any is invalid, none is added. */
-    addMany(stream: string, messages: readonly T[], options?: AddManyOptions | number): Promise<string[]>;
+    addMany(stream: string, messages: readonly T[], ...options: OptionsArgument<AddManyOptions>): Promise<string[]>;
     /** True only if the timer had not entered the stream, and now never will. Its key is then free. */
-    cancel(stream: string, key: string | number): Promise<boolean>;
+    cancel(stream: string, key: string | number | bigint): Promise<boolean>;
 }
 
 export declare type RedisStatus = 'wait' | 'connecting' | 'connect' | 'ready' | 'reconnecting' | 'end';
@@ -2627,7 +2642,7 @@ export declare interface TimerPage {
     /** From 1 to 1,000. Default 100. */
     limit?: number | undefined;
     /** The last timer of the page before, or its key. */
-    after?: Pick<Timer, 'key' | 'dueAt'> | string | number | undefined;
+    after?: Pick<Timer, 'key' | 'dueAt'> | string | number | bigint | undefined;
 }
 
 /** Moves the due timers and ticks of some streams, and keeps the process alive. Get one from `client.runTimers()`. */
@@ -2716,7 +2731,7 @@ export declare interface User<Data = Json> {
     handle: string;
     /** Milliseconds since the Unix epoch. */
     createdAt: number;
-    data?: Data;
+    data?: AsJson<Data>;
 }
 
 /** A field that is left out stays as it is. */

@@ -87,23 +87,6 @@ describe('the log', () => {
     await logger.told(/^feedwire connection: Cannot reach Redis/)
   })
 
-  it('warns once of a nested value that JSON empties, and stores it as before', async (t) => {
-    const logger = recordingLogger()
-    const client = open(t, { logger })
-    const message = { order: { lines: [{ tags: new Set([1]) }, { tags: new Set([2]) }], plain: {} } }
-    await client.createProducer().addMany('jobs', [message, message])
-    const [stored] = await (await consume(client, 'jobs')).messages(1)
-    assert.deepEqual(stored, { order: { lines: [{ tags: {} }, { tags: {} }], plain: {} } })
-
-    const store = await openFeedStore(client)
-    await store.createUser({ id: 'u1', handle: 'sample' })
-    const post = await store.publish({ authorId: 'u1', body: 'Hello', data: { seen: new Map([[1, 2]]) } })
-    assert.deepEqual(post.data, { seen: {} })
-    assert.equal(logger.warnings.length, 2)
-    assert.match(logger.warnings[0], /"order" holds a Set at \.lines\[\]\.tags,/)
-    assert.match(logger.warnings[1], /data holds a Map at \.seen,/)
-  })
-
   it('warns once of an eviction policy that can lose entries', { skip: skipWithoutRedis() }, async (t) => {
     const server = await startRedis()
     async function warningsWith(limit, policy, user) {

@@ -2,7 +2,9 @@ import assert from 'node:assert/strict'
 import { it } from 'node:test'
 import { createClient } from 'feedwire'
 import { forEachBackend } from '../support/backends.mjs'
-import { consume, drained, fail, numbered } from '../support/consuming.mjs'
+import { consume, drained, fail, numbered, sideKeys } from '../support/consuming.mjs'
+import { scanKeys } from '../support/keys.mjs'
+import { until } from '../support/wait.mjs'
 
 const AWKWARD = ['a b', '{tag}', 'waiting', '*', '__proto__', '名前', '"\\\n\0', 'k'.repeat(512)]
 
@@ -36,14 +38,48 @@ forEachBackend((backend) => {
     assert.deepEqual([new Set(ids).size, await clients[0].xLen('jobs')], [AWKWARD.length, AWKWARD.length])
   })
 
-  it('forgets a key after dedupeFor, and leaves nothing of it', async (t) => {
+  it('forgets a key after dedupeFor, and keeps it for its new time when it is added again', async (t) => {
     const { client, producer } = open(t)
-    const first = await producer.add('jobs', { n: 1 }, { key: 'k', dedupeFor: 50 })
+    const add = (key, dedupeFor) => producer.add('jobs', { key }, { key, dedupeFor })
+    // So many expire before the last that it is not yet cleared when it comes again.
+    await Promise.all(numbered(100).map(({ n }) => add(n, 50)))
+    const first = await add('last', 60)
     await backend.pass(client, 100)
-    assert.notEqual(await producer.add('jobs', { n: 2 }, { key: 'k', dedupeFor: 50 }), first)
-    await backend.pass(client, 100)
-    if (backend.name !== 'acl') assert.deepEqual(await client.keys('*'), ['jobs'])
+    const second = await add('last', '1h')
+    assert.notEqual(second, first)
+    await Promise.all(numbered(100, 100).map(({ n }) => add(n, '1h')))
+    assert.equal(await add('last', '1h'), second)
   })
+
+  it('clears expired keys as others are added, a few at a time', async (t) => {
+    const { client, producer } = open(t)
+    const addAll = (messages, options) =>
+      Promise.all(messages.map((message) => producer.add('jobs', message, { key: message.n, ...options })))
+    await addAll(numbered(100), { dedupeFor: 50 })
+    await backend.pass(client, 100)
+    const [results] = await scanKeys(client, '*:dedupe-results')
+    const remembered = async () => (await client.hKeys(results)).filter((name) => Number(name) < 100).length
+    await addAll(numbered(1, 100))
+    assert.equal(await remembered(), 82)
+    await addAll(numbered(40, 101), { delay: '1h' })
+    assert.equal(await remembered(), 0)
+  })
+
+  for (const [mover, start] of [
+    ['a consumer', (client) => consume(client, 'jobs', { id: '$' })],
+    ['runTimers', (client) => client.runTimers('jobs')],
+  ]) {
+    it(`has ${mover} clear expired keys, until nothing is left of them`, async (t) => {
+      const { client } = open(t)
+      const adding = client.multi()
+      for (const { n } of numbered(20)) adding.add('jobs', { n }, { key: n, dedupeFor: 200 })
+      await adding.exec()
+      const kinds = async () => (await sideKeys(client)).filter((kind) => kind.startsWith('dedupe'))
+      assert.deepEqual(await kinds(), ['dedupe-expiries', 'dedupe-results'])
+      await start(client)
+      await until(async () => (await kinds()).length === 0)
+    })
+  }
 
   it('gives each keyed add of one turn its own fields and its own dedupeFor', async (t) => {
     const { client, producer } = open(t)
@@ -128,11 +164,50 @@ forEachBackend((backend) => {
     )
   })
 
-  it('ignores a last argument that is no object', async (t) => {
+  it('can be the callback of map, which passes an index and the array', async (t) => {
     const { client, producer } = open(t)
     await Promise.all(numbered(2).map(producer.add.bind(producer, 'jobs')))
     await Promise.all([numbered(1), numbered(1)].map(producer.addMany.bind(producer, 'jobs')))
     assert.equal(await client.xLen('jobs'), 4)
+  })
+
+  it('refuses an argument that it would not use', async (t) => {
+    const { client, producer } = open(t)
+    const [message, timers, schedules] = [{ n: 1 }, client.timers('jobs'), client.schedules('jobs')]
+    for (const rest of [['5m'], [5000], [true], [new Date()], [[]], [new Map()], [{}, { delay: 1 }]]) {
+      const refusal = { code: 'invalid_option', message: rest.length > 1 ? /too many/ : /such as { delay: '5m' }/ }
+      await assert.rejects(producer.add('jobs', message, ...rest), refusal)
+      await assert.rejects(producer.addMany('jobs', [message], ...rest), refusal)
+      await assert.rejects(
+        client
+          .multi()
+          .add('jobs', message, ...rest)
+          .exec(),
+        refusal,
+      )
+    }
+    const tooMany = { code: 'invalid_option', message: /too many arguments/ }
+    await assert.rejects(producer.cancel('jobs', 'a', 'b'), tooMany)
+    await assert.rejects(timers.count({ due: true }), tooMany)
+    await assert.rejects(timers.list({}, 10), tooMany)
+    await assert.rejects(schedules.set('s', { every: '1m', message }, { missed: 'all' }), tooMany)
+    await assert.rejects(schedules.list({ limit: 1 }), tooMany)
+    await assert.rejects(schedules.remove('a', 'b'), tooMany)
+    for (const method of ['runTimers', 'timers', 'schedules']) assert.throws(() => client[method]('a', 'b'), tooMany)
+    assert.throws(() => client.createProducer({}, { maxLen: 1 }), tooMany)
+    assert.throws(() => client.createProducer(new Map([['maxLen', 1]])), { code: 'invalid_option' })
+    assert.equal(await client.exists('jobs'), 0)
+  })
+
+  it('keeps 64-bit keys apart as BigInts, and refuses them as numbers', async (t) => {
+    const { client, producer } = open(t)
+    for (const key of [2n ** 53n, 2n ** 53n + 1n, `${2n ** 53n}`]) await producer.add('jobs', { n: 1 }, { key })
+    assert.equal(await client.xLen('jobs'), 2)
+    const rounded = { code: 'invalid_option', message: /past 2\^53/ }
+    await assert.rejects(producer.add('jobs', { n: 1 }, { key: 2 ** 53 }), rounded)
+    await assert.rejects(producer.cancel('jobs', -(2 ** 53)), rounded)
+    await assert.rejects(client.timers('jobs').list({ after: 2 ** 53 }), rounded)
+    await assert.rejects(client.schedules('jobs').remove(2 ** 53), rounded)
   })
 
   it('refuses wrong options with their cause, and stores nothing', async (t) => {
@@ -150,6 +225,17 @@ forEachBackend((backend) => {
       [{ key: 'k', dedupeFor: 0 }, /dedupeFor/],
       [{ delay: 1, at: 1 }, /not both/],
       [{ at: new Date('soon') }, /Give a valid Date/],
+      [{ at: 1_900_000_000 }, /Unix seconds/],
+      [{ at: new Date(1_900_000_000) }, /Unix seconds/],
+      [{ at: 1_900_000_000_000_000 }, /microseconds/],
+      [{ at: '2030-01-31T12:00' }, /no time zone/],
+      [{ at: '2030-01-31' }, /no time zone/],
+      [{ at: '5m' }, /not a time/],
+      [{ delay: 1_900_000_000_000 }, /like a date/],
+      [{ delay: 1_900_000_000 - 1_900_000_000_000 }, /like a date/],
+      [{ delay: new Date() }, /like a date/],
+      [{ delay: '2030-01-31T12:00:00Z' }, /like a date/],
+      [{ key: 'k', dedupeFor: 1_900_000_000_000 }, /like a date/],
       [{ replace: true, delay: 1 }, /needs a key/],
       [{ replace: true, key: 'k' }, /needs delay or at/],
       [{ key: 'k', delay: 1, maxWait: 5 }, /needs replace/],

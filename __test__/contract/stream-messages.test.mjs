@@ -26,9 +26,9 @@ forEachBackend((backend) => {
     assert.deepEqual(await roundTrip(t, messages), messages)
   })
 
-  it('leaves out undefined, and follows JSON below the top level', async (t) => {
+  it('leaves out undefined, at any depth', async (t) => {
     const message = { a: 'kept', b: undefined, c: { at: new Date(0), gone: undefined } }
-    assert.deepEqual(await roundTrip(t, [message]), [{ a: 'kept', c: { at: '1970-01-01T00:00:00.000Z' } }])
+    assert.deepEqual(await roundTrip(t, [message]), [{ a: 'kept', c: { at: new Date(0) } }])
   })
 
   it('stores half of an emoji as U+FFFD, and never joins halves across fields', async (t) => {

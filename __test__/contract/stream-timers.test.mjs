@@ -52,6 +52,19 @@ forEachBackend((backend) => {
     assert.equal(await client.timers('jobs').count(), 1)
   })
 
+  it('is due at once with a negative delay, and takes its time as text with a zone', async (t) => {
+    const { client, producer, timers } = open(t)
+    for (const at of ['2099-01-31T13:00:00+01:00', '2099-01-31T12:00Z', '2099-01-31 07:00:00-05']) {
+      await producer.add('jobs', { at }, { at })
+    }
+    assert.deepEqual(
+      (await timers.list()).map(({ dueAt }) => dueAt),
+      Array(3).fill(Date.UTC(2099, 0, 31, 12)),
+    )
+    for (const delay of [-5, '-1h']) await producer.add('jobs', { delay }, { delay })
+    assert.deepEqual(await (await consume(client, 'jobs')).messages(2), [{ delay: -5 }, { delay: '-1h' }])
+  })
+
   it("keeps to its producer's maxLen", async (t) => {
     const { client, producer, timers } = open(t, { maxLen: 2 })
     await producer.addMany('jobs', numbered(5), { delay: 0 })

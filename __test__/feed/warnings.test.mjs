@@ -32,11 +32,3 @@ test('a limit that is cut gives one warning', async (t) => {
   await logger.told(/at most 100 posts/)
   assert.equal(logger.warnings.length, 1)
 })
-
-test('a Set within data gives a warning that names its path', async (t) => {
-  const { store, logger } = await setUp(t)
-  await store.updateUser('ada', { data: { tags: new Set(['a']) } })
-  await store.publish({ authorId: 'ada', body: 'hello', data: { seen: new Map([[1, 2]]) } })
-  assert.match(logger.warnings[0], /user's data.*tags/)
-  assert.match(logger.warnings[1], /post's data.*seen/)
-})

@@ -14,7 +14,7 @@ export {
   StoreError,
   UnrecoverableError,
 } from './core/errors.js'
-export type { Json } from './core/json.js'
+export type { AsJson, Json } from './core/json.js'
 export type { Logger } from './core/log.js'
 export type { CloseOptions, Duration } from './core/types.js'
 export * from './feed/index.js'

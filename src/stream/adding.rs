@@ -154,11 +154,10 @@ pub fn check_field_count(message: &Message<'_>) -> Result<()> {
     Err(Error::new(Code::TooLarge, format!("{limit}. Nest them in one.")))
 }
 
-/// A key, or a schedule's name. A number stands for its digits.
+/// A key, or a schedule's name. JavaScript has made text of a number.
 pub fn read_key(name: &str, given: Value) -> Result<String> {
     let key = match given {
         Value::String(key) if !key.is_empty() => key,
-        Value::Number(number) => number.to_string(),
         other => {
             let message =
                 format!("{name} must be a number or a string that is not empty, not {}.", shown(&other));

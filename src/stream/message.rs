@@ -2,7 +2,8 @@
 //!
 //! A string is a plain field. Any other value is stored as its text or its bytes, and one reserved field
 //! records the types, as a JSON object of field names. Under its own name, which no other field can have, that object
-//! also holds the *envelope*: the headers, and the time at which a timer or a tick was due.
+//! also holds the *envelope*: the paths of the Dates and bytes inside JSON fields, the headers, and the time at which a
+//! timer or a tick was due.
 
 use serde_json::{Map, Value};
 
@@ -41,6 +42,8 @@ impl Kind {
 pub struct Message<'a> {
     values: Vec<(&'a [u8], &'a [u8])>,
     types: Option<String>,
+    /// The envelope's members `dates` and `bytes`, as JSON with no braces around it.
+    typed_paths: Option<&'a str>,
 }
 
 impl<'a> Message<'a> {
@@ -48,10 +51,15 @@ impl<'a> Message<'a> {
         let count = packed.word()? as usize;
         let mut values = Vec::with_capacity(count.min(1024));
         let mut types: Option<Map<String, Value>> = None;
+        let mut typed_paths = None;
         for _ in 0..count {
-            let kind =
-                *Kind::ALL.get(packed.word()? as usize).ok_or_else(|| Error::internal("Unknown type"))?;
-            let (name, value) = (packed.bytes()?, packed.bytes()?);
+            let (kind, name, value) = (packed.word()? as usize, packed.bytes()?, packed.bytes()?);
+            if kind == Kind::Envelope as usize {
+                let json = str::from_utf8(value).map_err(Error::internal)?;
+                typed_paths = json.strip_prefix('{').and_then(|json| json.strip_suffix('}'));
+                continue;
+            }
+            let kind = *Kind::ALL.get(kind).ok_or_else(|| Error::internal("Unknown type"))?;
             if kind != Kind::Text {
                 types
                     .get_or_insert_default()
@@ -59,22 +67,21 @@ impl<'a> Message<'a> {
             }
             values.push((name, value));
         }
-        Ok(Self { values, types: types.map(|types| Value::Object(types).to_string()) })
+        Ok(Self { values, types: types.map(|types| Value::Object(types).to_string()), typed_paths })
     }
 
     /// Adds the envelope. `headers` are JSON. A timer's is left open after `"dueAt":`, for `close_envelope` or a script.
     pub fn enclose(&mut self, headers: Option<&str>, is_timer: bool) {
-        if headers.is_none() && !is_timer {
+        if self.typed_paths.is_none() && headers.is_none() && !is_timer {
             return;
         }
         let types = self.types.as_deref().and_then(|types| types.strip_suffix('}'));
         let start = types.map_or("{".to_owned(), |types| format!("{types},"));
-        let contents = match (headers, is_timer) {
-            (Some(headers), false) => format!(r#""headers":{headers}}}}}"#),
-            (Some(headers), true) => format!(r#""headers":{headers},"dueAt":"#),
-            (None, _) => r#""dueAt":"#.to_owned(),
-        };
-        self.types = Some(format!(r#"{start}"{TYPES_FIELD}":{{{contents}"#));
+        let headers = headers.map(|headers| format!(r#""headers":{headers}"#));
+        let members = [self.typed_paths, headers.as_deref(), is_timer.then_some(r#""dueAt":"#)];
+        let members = members.into_iter().flatten().collect::<Vec<_>>().join(",");
+        let end = if is_timer { "" } else { "}}" };
+        self.types = Some(format!(r#"{start}"{TYPES_FIELD}":{{{members}{end}"#));
     }
 
     pub fn field_count(&self) -> usize {

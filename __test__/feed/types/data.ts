@@ -35,3 +35,10 @@ export async function untyped(store: FeedStore): Promise<void> {
   expect<User>(await store.updateUser('a', { data: profile }))
   for await (const row of store.export()) expect<Row>(row)
 }
+
+export async function dated(): Promise<void> {
+  const store = await openFeedStore<{ user: { born: Date; visits?: { at: Date }[] } }>('memory://')
+  const { data } = await store.createUser({ id: 1, data: { born: new Date() } })
+  expect<{ born: string; visits?: { at: string }[] } | undefined>(data)
+  await store.updateUser(1, { data })
+}

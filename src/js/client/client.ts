@@ -2,6 +2,7 @@ import { type Readable, type Transform, valueStreams, type Writable } from '../b
 import { Commands } from '../commands/commands.js'
 import { advanceTime } from '../core/advance.js'
 import { FeedwireError } from '../core/errors.js'
+import { refuseExtra } from '../core/extra-arguments.js'
 import { judgeable } from '../core/json.js'
 import type { CloseOptions, Duration } from '../core/types.js'
 import { DeadLetters } from '../groups/dead-letters.js'
@@ -110,7 +111,9 @@ export class RedisClient extends Commands<ClientEvents> {
     await advanceTime(this.#session.gateway, by)
   }
 
-  createProducer<T extends object = object>(options?: ProducerOptions): RedisProducer<T> {
+  createProducer<T extends object = object>(options?: ProducerOptions): RedisProducer<T>
+  createProducer<T extends object = object>(options?: ProducerOptions, ...extra: unknown[]): RedisProducer<T> {
+    refuseExtra('createProducer({ maxLen })', extra)
     const { gateway } = this.#session
     // One for all producers, so that their calls keep their order.
     this.#appender ??= new Appender(gateway, this.#tally)
@@ -118,17 +121,23 @@ export class RedisClient extends Commands<ClientEvents> {
   }
 
   /** The messages that wait to enter a stream. */
-  timers<T = Message>(stream: string): Timers<T> {
+  timers<T = Message>(stream: string): Timers<T>
+  timers<T = Message>(stream: string, ...extra: unknown[]): Timers<T> {
+    refuseExtra('timers(stream)', extra)
     return new Timers(this.#session.gateway, stream)
   }
 
   /** What adds to a stream at set times. */
-  schedules<T extends object = object>(stream: string): Schedules<T> {
+  schedules<T extends object = object>(stream: string): Schedules<T>
+  schedules<T extends object = object>(stream: string, ...extra: unknown[]): Schedules<T> {
+    refuseExtra('schedules(stream)', extra)
     return new Schedules(this.#session.gateway, stream)
   }
 
   /** Moves due timers and ticks, as any consumer does, for streams that only other programs read. */
-  runTimers(streams: string | readonly string[]): TimerRunner {
+  runTimers(streams: string | readonly string[]): TimerRunner
+  runTimers(streams: string | readonly string[], ...extra: unknown[]): TimerRunner {
+    refuseExtra('runTimers([stream, ...])', extra)
     return new TimerRunner(this.#session, streams)
   }
 

@@ -3,7 +3,7 @@ import { FeedwireError } from '../core/errors.js'
 import { Packer } from '../core/packed.js'
 import { type AddOptions, optionsIn } from '../stream/add-options.js'
 import { tracedAdd } from '../stream/tracing.js'
-import { additionRow } from './addition.js'
+import { ADDITION_ROW } from './addition.js'
 import { packCommand } from './codec.js'
 import { argumentsOf, type Dispatcher, readReply } from './dispatcher.js'
 import type { CommandRow, RedisValue } from './row.js'
@@ -107,12 +107,18 @@ export class CommandQueue {
   }
 
   add(...args: unknown[]): this {
-    const row = additionRow(() => this.#dispatcher().gateway.log)
-    if (!platform.observing.add.isWatched) return this.#queue(row, args)
-    const [stream, message, given] = args as Parameters<Batch['add']>
+    if (!platform.observing.add.isWatched) return this.#queue(ADDITION_ROW, args)
+    const [stream, message, ...rest] = args as Parameters<Batch['add']>
+    let given: AddOptions | undefined
+    try {
+      given = optionsIn('add', rest)
+    } catch (error) {
+      this.#mistake ??= error
+      return this
+    }
     const at = this.#rows.length
-    tracedAdd(stream, [message], optionsIn(given), async (options) => {
-      this.#queue(row, options ? [stream, message, options] : args)
+    tracedAdd(stream, [message], given, async (options) => {
+      this.#queue(ADDITION_ROW, [stream, message, options])
       const reply = (await new Promise<unknown[]>((resolve) => this.#watchers.push(resolve)))[at]
       if (reply instanceof FeedwireError) throw reply
       return reply

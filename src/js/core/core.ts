@@ -26,6 +26,8 @@ export interface Platform {
   createCore(receive: Receiver): Core
   /** A copy in the type that users of the platform expect: a `Buffer` in Node. */
   copyBytes(bytes: Uint8Array): Uint8Array
+  toBase64(bytes: Uint8Array): string
+  fromBase64(text: string): Uint8Array
   /** Reports a fault that has no caller to go to. */
   warn(error: unknown): void
   /** The certificate authorities that the platform trusts, as PEM. Absent where there is no TLS. */

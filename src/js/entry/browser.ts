@@ -15,6 +15,8 @@ function readModule(): Uint8Array {
 export const platform: Platform = {
   createCore: wasmCores(readModule, createBrowserLoop),
   copyBytes: (bytes) => bytes.slice(),
+  toBase64: (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join('')),
+  fromBase64: (text) => Uint8Array.from(atob(text), (char) => char.charCodeAt(0)),
   warn: (error) => console.warn(error),
   observing: unobserved,
 }

@@ -1,7 +1,8 @@
 // Puts whatever a caller passed into a form that crosses to the core, which does all the judging.
 import { FeedwireError } from '../core/errors.js'
-import { type Json, judgeable, stringifyData } from '../core/json.js'
+import { type Json, judgeable } from '../core/json.js'
 import type { Log } from '../core/log.js'
+import { stringifyData } from '../core/values.js'
 import type { Draft, UserDraft } from '../wire/feed.js'
 import type { IdPage, Page, PostChanges, PostInput, UserChanges, UserInput } from './types.js'
 
@@ -26,7 +27,7 @@ export function handleOf(value: unknown): Json {
 
 /** JSON text, or `null` if it was left out. */
 export function dataOf(owner: 'user' | 'post', value: unknown, log: Log): string | null {
-  return value === undefined ? null : stringifyData(value, `The ${owner}'s data`, 'invalid_message', log)
+  return value === undefined ? null : stringifyData(value, `The ${owner}'s data`, 'invalid_message')
 }
 
 export function time(now: unknown): Json {

@@ -1,4 +1,4 @@
-import type { Json } from '../core/json.js'
+import type { AsJson, Json } from '../core/json.js'
 import type { Duration } from '../core/types.js'
 
 export interface FeedStoreOptions {
@@ -34,7 +34,7 @@ export type DataOf<Types, Owner extends keyof FeedTypes> = Owner extends keyof T
   : Json
 
 /** What a write takes as `data`. Where no type was named, an interface fits too, although it is no `Json`. */
-export type DataInput<Data> = Json extends Data ? Data | object : Data
+export type DataInput<Data> = Json extends Data ? Data | object : Data | AsJson<Data>
 
 /** A safe integer or a BigInt stands for its digits. Ids always come back as strings. */
 export type IdInput = string | number | bigint
@@ -64,7 +64,7 @@ export interface User<Data = Json> {
   handle: string
   /** Milliseconds since the Unix epoch. */
   createdAt: number
-  data?: Data
+  data?: AsJson<Data>
 }
 
 /** A field that is left out stays as it is. */
@@ -103,7 +103,7 @@ export interface Post<Data = Json> {
   createdAt: number
   /** When the post was last edited, if it has been. */
   editedAt?: number
-  data?: Data
+  data?: AsJson<Data>
   /** The post that this one replies to. Only a viewer's posts have this and the next two. */
   replyTo?: string
   /** As they were typed. */

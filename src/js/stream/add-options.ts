@@ -1,19 +1,20 @@
 import { FeedwireError } from '../core/errors.js'
-import { type Json, judgeable } from '../core/json.js'
+import { type IndexAndArray, isIndexAndArray, refuseExtra } from '../core/extra-arguments.js'
+import { classOf, type Json, judgeable } from '../core/json.js'
 import type { Duration } from '../core/types.js'
 
 export interface AddManyOptions {
-  /** The message waits this long as a timer, and `add` resolves with the timer's key. */
+  /** The message waits this long as a timer, and `add` resolves with the timer's key. If negative, it is due at once. */
   delay?: Duration | undefined
-  /** The same, until a time on the server's clock. One in the past is due at once. */
-  at?: Date | number | undefined
+  /** The same, until a `Date`, epoch milliseconds or ISO text with a zone, on the server's clock. */
+  at?: Date | number | string | undefined
   /** For the handler's context and for dead letters, apart from the message. Up to 8 KiB. */
   headers?: Readonly<Record<string, string>> | undefined
 }
 
 export interface AddOptions extends AddManyOptions {
   /** A repeat adds nothing, and resolves with what the first did. Up to 512 bytes. */
-  key?: string | number | undefined
+  key?: string | number | bigint | undefined
   /** How long a key is remembered. Default `'1h'`. */
   dedupeFor?: Duration | undefined
   /** Gives the key's waiting timer this message and time, or else makes a new one. */
@@ -22,9 +23,24 @@ export interface AddOptions extends AddManyOptions {
   maxWait?: Duration | undefined
 }
 
-/** Anything but an object is no options at all, since `forEach` and `map` pass an index there. */
-export function optionsIn<Options>(lastArgument: Options | number | undefined): Options | undefined {
-  return typeof lastArgument === 'object' && lastArgument !== null ? lastArgument : undefined
+/** What may follow the message. */
+export type OptionsArgument<Options> = [options?: Options | undefined] | IndexAndArray
+
+/** The options among what follows the message of `method`. */
+export function optionsIn<Options>(method: 'add' | 'addMany', rest: OptionsArgument<Options>): Options | undefined {
+  if (rest.length === 0 || isIndexAndArray(rest)) return undefined
+  const options = rest[0] ?? undefined
+  if (options !== undefined && classOf(options) !== 'Object') {
+    const wanted = "an object, such as { delay: '5m' } or { at: date }"
+    throw new FeedwireError('invalid_option', `The options of ${method} must be ${wanted}, not ${classOf(options)}.`)
+  }
+  if (rest.length > 1) {
+    refuseExtra(
+      method === 'add' ? 'add(stream, message, options)' : 'addMany(stream, messages, options)',
+      rest.slice(1),
+    )
+  }
+  return options
 }
 
 /** The options in a form that the core can judge. */
@@ -41,11 +57,10 @@ export function addOptions(options: AddOptions | undefined): Json {
   return judged
 }
 
-/** A number stands for its digits. NaN does not, since unrelated messages would then share a key. */
-export function keyOf(key: unknown): Json {
+/** A number stands for its digits. NaN does not, nor one that was rounded, since two things would then share a key. */
+export function keyOf(key: unknown, name = 'key'): Json {
   if (typeof key !== 'number') return judgeable(key)
-  if (Number.isFinite(key)) return String(key)
-  throw new FeedwireError('invalid_option', `key cannot be ${key}. Give a string or a finite number.`)
+  if (Math.abs(key) <= Number.MAX_SAFE_INTEGER) return String(key)
+  const cause = Number.isFinite(key) ? ': past 2^53 - 1, different ids round to one number' : ''
+  throw new FeedwireError('invalid_option', `${name} cannot be ${key}${cause}. Give a string or a BigInt.`)
 }
-
-const classOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1)

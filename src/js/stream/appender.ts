@@ -93,7 +93,7 @@ export class Appender {
     for (const [index, message] of messages.entries()) {
       try {
         packer.word(0)
-        packMessage(packer, message, this.#gateway.log)
+        packMessage(packer, message)
       } catch (thrown) {
         const error = asMessageError(thrown)
         error.message = `At index ${index}: ${error.message}`
@@ -124,7 +124,7 @@ export class Appender {
     this.#isPacking = true
     try {
       this.#packer.word(place)
-      packMessage(this.#packer, message, this.#gateway.log)
+      packMessage(this.#packer, message)
       counts[place] = (counts[place] as number) + 1
     } catch (thrown) {
       this.#packer.length = start

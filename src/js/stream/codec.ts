@@ -2,9 +2,9 @@
 
 import { platform } from '#platform'
 import { describeThrown, FeedwireError } from '../core/errors.js'
-import { stringifyData } from '../core/json.js'
-import type { Log } from '../core/log.js'
+import { classOf, wellFormed } from '../core/json.js'
 import { isBytes, Packer, type Unpacker } from '../core/packed.js'
+import { dateOrText, encodeValue, hasToJson, isCopiedToJson, restoreTypes, type TypedPaths } from '../core/values.js'
 import type { Message, MessageValue, StreamMessageReply } from './types.js'
 
 const TEXT = 0
@@ -20,7 +20,7 @@ const MAX_MESSAGE_BYTES = 32 * 1024 * 1024
 const FIELD_OVERHEAD = 12
 
 /** What an entry carries beside its message. */
-export interface Envelope {
+export interface Envelope extends TypedPaths {
   readonly headers?: Readonly<Record<string, string>>
   readonly dueAt?: number
 }
@@ -41,32 +41,63 @@ export function headersOf(entry: StreamMessageReply<unknown>): Pick<Envelope, 'h
 const isOwn = Object.prototype.hasOwnProperty
 
 /** Writes a message. If that throws, part of it may have been written. */
-export function packMessage(packer: Packer, message: unknown, log: Log): void {
-  if (typeof message !== 'object' || message === null || Array.isArray(message) || ArrayBuffer.isView(message)) {
-    throw invalid('A message must be an object of fields, such as { text: "hello" }.')
-  }
+export function packMessage(packer: Packer, given: unknown): void {
+  const message = fieldsOf(given)
   const start = packer.length
   packer.word(0)
   let count = 0
+  let paths: TypedPaths | undefined
   // This form lets V8 read each value by its place, and makes no array of keys.
   for (const name in message) {
     if (!isOwn.call(message, name)) continue
-    const value = (message as Record<string, unknown>)[name]
+    const value = message[name]
     if (value === undefined) continue
     if (name === TYPES_FIELD) throw invalid(`The field name ${TYPES_FIELD} is reserved. Choose another.`)
-    if (typeof value === 'string') packField(packer, TEXT, name, value)
-    else packTypedField(packer, name, value, log)
+    if (typeof value === 'string') {
+      packField(packer, TEXT, name, value)
+    } else if (!packSimpleField(packer, name, value)) {
+      if (isCopiedToJson(name, value)) continue
+      const encoded = encodeValue(value, () => fieldLabel(name), 'invalid_message')
+      if (encoded.json === undefined) continue
+      packField(packer, JSON_TEXT, name, encoded.json)
+      if (encoded.paths) paths = withFieldPaths(paths, name, encoded.paths)
+    }
     if (packer.length - start - 4 - ++count * FIELD_OVERHEAD > MAX_MESSAGE_BYTES) throw tooLarge(name)
   }
   if (count === 0) throw invalid('A message needs at least one field that is not undefined.')
+  if (paths) {
+    packField(packer, ENVELOPE, '', wellFormed(JSON.stringify(paths)))
+    if (packer.length - start - 4 - ++count * FIELD_OVERHEAD > MAX_MESSAGE_BYTES) throw tooLarge(TYPES_FIELD)
+  }
   packer.setWord(start, count)
 }
 
+/** An ORM's model hides some of its fields with `toJSON`. */
+function fieldsOf(given: unknown): Record<string, unknown> {
+  const message = hasToJson(given) && !isBytes(given) ? given.toJSON('') : given
+  if (typeof message === 'object' && (message?.constructor === Object || classOf(message) === 'Object')) {
+    return message as Record<string, unknown>
+  }
+  const found = `${classOf(message)}${message === given ? '' : ', which its toJSON gave'}`
+  throw invalid(`A message must be an object of fields, such as { text: "hello" }, not ${found}.`)
+}
+
+/** Adds a field's paths to those of its message. */
+function withFieldPaths(all: TypedPaths = {}, name: string, ofField: TypedPaths): TypedPaths {
+  for (const type of ['dates', 'bytes'] as const) {
+    for (const path of ofField[type] ?? []) {
+      all[type] ??= []
+      all[type].push([name, ...path])
+    }
+  }
+  return all
+}
+
 /** A message by itself. */
-export function packedMessage(message: unknown, log: Log): Uint8Array {
+export function packedMessage(message: unknown): Uint8Array {
   const packer = new Packer()
   try {
-    packMessage(packer, message, log)
+    packMessage(packer, message)
   } catch (thrown) {
     throw asMessageError(thrown)
   }
@@ -81,18 +112,18 @@ export function asMessageError(thrown: unknown): FeedwireError {
   })
 }
 
-function packTypedField(packer: Packer, name: string, value: unknown, log: Log): void {
-  if (isBytes(value)) {
-    packField(packer, BYTES, name, value)
-  } else if (typeof value === 'object' && Object.prototype.toString.call(value) === '[object Date]') {
-    const text: string | null = (value as Date).toJSON()
-    if (text === null) throw invalid(`${fieldLabel(name)} is an invalid Date.`)
-    packField(packer, DATE, name, text)
-  } else if (typeof value === 'boolean' || Number.isFinite(value)) {
+/** False, with nothing written, for a value that is not a number, a boolean, a Date or bytes. */
+function packSimpleField(packer: Packer, name: string, value: unknown): boolean {
+  if (typeof value === 'boolean' || Number.isFinite(value)) {
     packField(packer, JSON_TEXT, name, Object.is(value, -0) ? '-0' : String(value))
+  } else if (isBytes(value)) {
+    packField(packer, BYTES, name, value)
+  } else if (hasToJson(value) && classOf(value) === 'Date' && !Number.isNaN(Number(value))) {
+    packField(packer, DATE, name, (value as Date).toISOString())
   } else {
-    packField(packer, JSON_TEXT, name, stringifyData(value, fieldLabel(name), 'invalid_message', log))
+    return false
   }
+  return true
 }
 
 function packField(packer: Packer, kind: number, name: string, value: string | Uint8Array): void {
@@ -126,9 +157,10 @@ export function unpackEntries<T = Message>(packed: Unpacker): StreamMessageReply
       shape = Array.from({ length: count }, () => ({ kind: packed.word(), name: packed.text() }))
     const message: Message = {}
     const entry = { id, message: message as T }
+    let envelope: Envelope | undefined
     for (const { name, kind } of shape) {
       if (kind === ENVELOPE) {
-        envelopes.set(entry, JSON.parse(packed.text())[TYPES_FIELD])
+        envelope = JSON.parse(packed.text())[TYPES_FIELD]
         continue
       }
       const value = kind === TEXT ? packed.text() : unpackTypedValue(packed, kind)
@@ -139,6 +171,10 @@ export function unpackEntries<T = Message>(packed: Unpacker): StreamMessageReply
         message[name] = value
       }
     }
+    if (envelope) {
+      envelopes.set(entry, envelope)
+      restoreTypes(message, envelope)
+    }
     entries.push(entry)
   }
   return entries
@@ -148,10 +184,7 @@ export function unpackEntries<T = Message>(packed: Unpacker): StreamMessageReply
 function unpackTypedValue(packed: Unpacker, kind: number): MessageValue {
   if (kind === BYTES) return platform.copyBytes(packed.bytes())
   const text = packed.text()
-  if (kind === DATE) {
-    const date = new Date(text)
-    return Number.isNaN(date.getTime()) ? text : date
-  }
+  if (kind === DATE) return dateOrText(text)
   try {
     return JSON.parse(text)
   } catch {

@@ -1,6 +1,7 @@
 import { platform } from '#platform'
+import { refuseExtra } from '../core/extra-arguments.js'
 import type { Gateway } from '../core/gateway.js'
-import { type AddManyOptions, type AddOptions, keyOf, optionsIn } from './add-options.js'
+import { type AddManyOptions, type AddOptions, keyOf, type OptionsArgument, optionsIn } from './add-options.js'
 import { type Appender, checkStream } from './appender.js'
 import { tracedAdd } from './tracing.js'
 
@@ -19,23 +20,35 @@ export class RedisProducer<T extends object = object> {
 
   /**
    * Resolves with the entry's id, or with a timer's key. Calls that resolve are stored in the order in which they
-   * were made. A number in place of the options is ignored.
+   * were made.
    */
-  add(stream: string, message: T, options?: AddOptions | number): Promise<string> {
-    const given = optionsIn(options)
+  add(stream: string, message: T, ...options: OptionsArgument<AddOptions>): Promise<string> {
+    let given: AddOptions | undefined
+    // Not `async`, which would cost each call a second promise.
+    try {
+      given = optionsIn('add', options)
+    } catch (error) {
+      return Promise.reject(error)
+    }
     if (!platform.observing.add.isWatched) return this.#appender.add(stream, this.#maxLen, message, given)
     return tracedAdd(stream, [message], given, (options) => this.#appender.add(stream, this.#maxLen, message, options))
   }
 
   /** Adds the messages in order. If any is invalid, none is added. */
-  addMany(stream: string, messages: readonly T[], options?: AddManyOptions | number): Promise<string[]> {
-    return tracedAdd(stream, messages, optionsIn(options), (options) =>
+  async addMany(
+    stream: string,
+    messages: readonly T[],
+    ...options: OptionsArgument<AddManyOptions>
+  ): Promise<string[]> {
+    return tracedAdd(stream, messages, optionsIn('addMany', options), (options) =>
       this.#appender.addMany(stream, this.#maxLen, messages, options),
     )
   }
 
   /** True only if the timer had not entered the stream, and now never will. Its key is then free. */
-  async cancel(stream: string, key: string | number): Promise<boolean> {
+  cancel(stream: string, key: string | number | bigint): Promise<boolean>
+  async cancel(stream: string, key: unknown, ...extra: unknown[]): Promise<boolean> {
+    refuseExtra('cancel(stream, key)', extra)
     checkStream(stream)
     return this.#gateway.call('stream.cancelTimer', [stream, keyOf(key)])
   }

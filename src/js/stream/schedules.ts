@@ -1,7 +1,9 @@
 import { FeedwireError } from '../core/errors.js'
+import { refuseExtra } from '../core/extra-arguments.js'
 import type { Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
 import type { Duration } from '../core/types.js'
+import { keyOf } from './add-options.js'
 import { checkStream } from './appender.js'
 import { packedMessage, unpackEntries } from './codec.js'
 import type { Message } from './types.js'
@@ -55,17 +57,21 @@ export class Schedules<T extends object = object> {
   }
 
   /** Its next tick stays as it is unless the timing has changed, so every replica can call this at boot. */
-  async set(name: string, schedule: ScheduleOptions<T>): Promise<void> {
+  set(name: string, schedule: ScheduleOptions<T>): Promise<void>
+  async set(name: string, schedule: ScheduleOptions<T>, ...extra: unknown[]): Promise<void> {
+    refuseExtra('set(name, { cron or every, message })', extra)
     if (typeof schedule !== 'object' || schedule === null) {
       throw new FeedwireError('invalid_option', "A schedule is an object, such as { every: '5m', message }.")
     }
     const { message, ...timing } = schedule
-    const packed = packedMessage(message, this.#gateway.log)
-    await this.#gateway.callPacked('stream.setSchedule', [this.#stream, judgeable(name), judgeable(timing)], packed)
+    const packed = packedMessage(message)
+    await this.#gateway.callPacked('stream.setSchedule', [this.#stream, nameOf(name), judgeable(timing)], packed)
   }
 
   /** All of them, in the order of their names. */
-  async list(): Promise<Schedule<object extends T ? Message : T>[]> {
+  list(): Promise<Schedule<object extends T ? Message : T>[]>
+  async list(...extra: unknown[]): Promise<Schedule<object extends T ? Message : T>[]> {
+    refuseExtra('list(), which gives every schedule', extra)
     const [schedules, packed] = await this.#gateway.callPacked('stream.listSchedules', this.#stream)
     const entries = unpackEntries(packed)
     return schedules.map(({ name, definition, nextAt }, at) => ({
@@ -77,7 +83,11 @@ export class Schedules<T extends object = object> {
   }
 
   /** False if there was none of that name. */
-  remove(name: string): Promise<boolean> {
-    return this.#gateway.call('stream.removeSchedule', [this.#stream, judgeable(name)])
+  remove(name: string): Promise<boolean>
+  async remove(name: string, ...extra: unknown[]): Promise<boolean> {
+    refuseExtra('remove(name)', extra)
+    return this.#gateway.call('stream.removeSchedule', [this.#stream, nameOf(name)])
   }
 }
+
+const nameOf = (name: unknown) => keyOf(name, "A schedule's name")

@@ -1,7 +1,9 @@
 import type { Dependent, Session } from '../client/session.js'
 import { FeedwireError } from '../core/errors.js'
+import { refuseExtra } from '../core/extra-arguments.js'
 import type { Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
+import { keyOf } from './add-options.js'
 import { checkStream } from './appender.js'
 import { headersOf, unpackEntries } from './codec.js'
 import type { Message } from './types.js'
@@ -19,7 +21,7 @@ export interface TimerPage {
   /** From 1 to 1,000. Default 100. */
   limit?: number | undefined
   /** The last timer of the page before, or its key. */
-  after?: Pick<Timer, 'key' | 'dueAt'> | string | number | undefined
+  after?: Pick<Timer, 'key' | 'dueAt'> | string | number | bigint | undefined
 }
 
 /** The messages that wait to enter one stream. Get them from `client.timers()`. */
@@ -34,15 +36,19 @@ export class Timers<T = Message> {
     this.#stream = stream
   }
 
-  count(): Promise<number> {
+  count(): Promise<number>
+  async count(...extra: unknown[]): Promise<number> {
+    refuseExtra('count()', extra)
     return this.#gateway.call('stream.countTimers', this.#stream)
   }
 
   /** A page of timers, soonest first. It is short only when nothing is left. */
-  async list(page?: TimerPage): Promise<Timer<T>[]> {
+  list(page?: TimerPage): Promise<Timer<T>[]>
+  async list(page?: TimerPage, ...extra: unknown[]): Promise<Timer<T>[]> {
+    refuseExtra('list({ limit, after })', extra)
     const listed: Timer<T>[] = []
     for (let wanted = page; ; ) {
-      const request = typeof wanted?.after === 'object' ? { ...wanted, after: placeOf(wanted.after) } : wanted
+      const request = wanted?.after === undefined ? wanted : { ...wanted, after: placeOf(wanted.after) }
       const [{ timers, rest }, packed] = await this.#gateway.callPacked('stream.listTimers', [
         this.#stream,
         judgeable(request),
@@ -58,8 +64,9 @@ export class Timers<T = Message> {
 }
 
 /** A whole timer's message need not cross. */
-function placeOf(timer: Pick<Timer, 'key' | 'dueAt'> | null): unknown {
-  return timer && { key: timer.key, dueAt: timer.dueAt }
+function placeOf(after: TimerPage['after'] | null): unknown {
+  if (typeof after !== 'object') return keyOf(after, 'after')
+  return after && { key: keyOf(after.key, 'after.key'), dueAt: after.dueAt }
 }
 
 /** Moves the due timers and ticks of some streams, and keeps the process alive. Get one from `client.runTimers()`. */

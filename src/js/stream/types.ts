@@ -1,11 +1,11 @@
 import type { FeedwireError } from '../core/errors.js'
-import type { Json } from '../core/json.js'
 import type { Duration } from '../core/types.js'
 import type { OrderOptions, RateLimitOptions } from './rules.js'
 import type { MessageSchema } from './schema.js'
 
-/** What a top-level field of a message can come back as. */
-export type MessageValue = Json | Uint8Array | Date
+/** What a field of a message can come back as. */
+export type MessageValue =
+  string | number | boolean | null | Uint8Array | Date | MessageValue[] | { [name: string]: MessageValue }
 
 export type Message = Record<string, MessageValue>
 
