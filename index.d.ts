@@ -2473,7 +2473,7 @@ export declare interface Slice<Item> {
 
 /** A page of one of a viewer's lists. Both may be as they come from a query string. */
 export declare interface SlicePage {
-    /** Default 20, and at most 100. */
+    /** Default 20, and at most 1,000. */
     limit?: number | string | undefined;
     /** The `next` of the page before. */
     cursor?: string | null | undefined;
@@ -2683,7 +2683,7 @@ export declare interface TopicEvent extends FeedEventBase {
     topic: string;
 }
 
-/** A post's score is (1 + its weighted counts) × 2^(−age / halfLife). With a `cursor`, only `limit` matters. */
+/** A post's score is (1 + its weighted counts) × 2^(−age / halfLife). Beside a `cursor`, these can only be the first page's. */
 export declare interface TopOptions extends SlicePage {
     /** Default: the viewer's home. */
     topic?: string | undefined;
@@ -2800,27 +2800,29 @@ export declare class Viewer<Types extends FeedTypes = object> {
     /** `now` becomes `createdAt`, and defaults to the server's clock. */
     publish(post: ViewerPostInput<DataInput<DataOf<Types, 'post'>>>, now?: number | Date): Promise<PostView<Types>>;
     /** Only for the viewer's own posts. */
-    edit(postId: IdInput, changes: PostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<PostView<Types>>;
+    edit(postId: IdInput, changes: ViewerPostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<PostView<Types>>;
     /** Only for the viewer's own posts. It takes all the replies beneath the post too. */
     delete(postId: IdInput): Promise<void>;
     /** `kind` is up to 64 bytes, and `'like'` by default. A user may hold several. */
     react(postId: IdInput, kind?: string, now?: number | Date): Promise<PostView<Types>>;
-    unreact(postId: IdInput, kind?: string): Promise<PostView<Types>>;
+    /** Also works on a post that the viewer can no longer see. It then gives `null`, as for one that does not exist. */
+    unreact(postId: IdInput, kind?: string): Promise<PostView<Types> | null>;
     /** A reply cannot be reposted, nor can a private user's post. */
     repost(postId: IdInput, now?: number | Date): Promise<PostView<Types>>;
-    unrepost(postId: IdInput): Promise<PostView<Types>>;
+    /** As `unreact`. */
+    unrepost(postId: IdInput): Promise<PostView<Types> | null>;
     /** A private user gets a request, which grants nothing until they accept it. */
     follow(userId: IdInput, now?: number | Date): Promise<FollowState>;
     /** Also withdraws a request. */
     unfollow(userId: IdInput): Promise<void>;
     removeFollower(userId: IdInput): Promise<void>;
-    /** A private user's posts, and the replies under them, are seen by their followers alone. */
+    /** Only followers see a private user's posts, and all under them. A reply is seen by its parent's author too. */
     setPrivate(isPrivate: boolean): Promise<void>;
     /** Those who ask to follow the viewer, newest first. */
     requests(page?: SlicePage): Promise<Slice<User<DataOf<Types, 'user'>>>>;
     accept(userId: IdInput): Promise<void>;
     reject(userId: IdInput): Promise<void>;
-    /** Ends both follows and any request, and hides each user from the other. */
+    /** Ends both follows and any request, and hides each user from the other. One who is blocked can block back. */
     block(userId: IdInput): Promise<void>;
     unblock(userId: IdInput): Promise<void>;
     /** Hides the user's posts and reposts from `home`, `topic`, `top`, `replies` and `live`. The user is not told. */
@@ -2858,13 +2860,20 @@ export declare class Viewer<Types extends FeedTypes = object> {
     live(options?: SubscribeOptions): Subscription<DataOf<Types, 'post'>, LiveItem<Types>>;
 }
 
+/** What is left out stays as it is. A list replaces the post's, and `null` empties it. */
+export declare interface ViewerPostChanges<Data = Json> extends PostChanges<Data> {
+    topics?: readonly string[] | null | undefined;
+    /** Those who were not mentioned before are notified. */
+    mentions?: readonly IdInput[] | null | undefined;
+}
+
 /** A post as a viewer's `publish` takes one. */
 export declare interface ViewerPostInput<Data = Json> extends Omit<PostInput<Data>, 'authorId'> {
-    /** Makes it a reply to this post. A reply has no `ttl` or `topics`. */
+    /** Makes it a reply to this post. A reply has no `ttl`, and its `topics` put it in no list. */
     replyTo?: IdInput | null | undefined;
     /** Up to 10, each of up to 128 bytes, and compared as handles are. */
     topics?: readonly string[] | undefined;
-    /** Up to 50 users to notify. Those who do not exist for the author are left out. */
+    /** Up to 50 users to notify, by id or as `@handle`. Those who do not exist for the author are left out. */
     mentions?: readonly IdInput[] | undefined;
 }
 

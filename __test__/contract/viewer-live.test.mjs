@@ -51,6 +51,22 @@ forEachViewerStore((setUpStore) => {
     assert.deepEqual(await heard(), ['deleted brief'])
   })
 
+  it('follows a post that an edit moves from one topic to another', async (t) => {
+    const { ann, dan, heard } = await setUp(t)
+    await ann.followTopic('in')
+    await say(dan, 'p', { topics: ['out'] })
+    const steps = [
+      [['far'], []],
+      [['in'], ['updated p']],
+      [['out'], ['deleted p']],
+      [[], []],
+    ]
+    for (const [topics, expected] of steps) {
+      await dan.edit('p', { topics })
+      assert.deepEqual(await heard(), expected)
+    }
+  })
+
   it('yields nothing of what is muted, blocked or private', async (t) => {
     const { ann, ben, cat, dan, heard } = await setUp(t)
     await Promise.all([ann.followTopic('t'), ann.mute('ben'), cat.block('ann'), dan.setPrivate(true)])

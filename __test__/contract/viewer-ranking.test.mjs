@@ -33,6 +33,11 @@ forEachViewerStore((setUp) => {
     assert.deepEqual([idsOf(second.items), second.items[1].counts.reposts], [['p4', 'p5'], 1])
     assert.deepEqual(await shown(ann.top({ cursor: second.next })), ['p6'])
     await assert.rejects(dan.top({ cursor }), refusal('invalid_cursor'))
+    assert.deepEqual(await ann.top({ topic: 'T', window: '48h', weights: { reply: 3 }, limit: 2, cursor }), second)
+    for (const other of [{ topic: 'u' }, { window: '1d' }, { halfLife: '1h' }, { weights: { reply: 0 } }]) {
+      const message = new RegExp(Object.keys(other)[0])
+      await assert.rejects(ann.top({ ...other, cursor: second.next }), { ...refusal('invalid_cursor'), message })
+    }
     if (!t.fullName.startsWith('memory')) return
     await pass(14 * 60_000)
     assert.deepEqual(await ann.top({ limit: 2, cursor }), second)
@@ -47,5 +52,8 @@ forEachViewerStore((setUp) => {
     await Promise.all([ben.react('p0'), ben.react('p1')])
     const ids = idsOf(await allPages((page) => ann.top(page), 100))
     assert.deepEqual([ids.length, ids[0], ids[1], ids.at(-1)], [1000, 'p1', 'p1000', 'p2'])
+    assert.deepEqual(await shown(ann.top({ limit: 1000 })), ids)
+    assert.deepEqual(idsOf(await allPages((page) => ann.home(page), 1000)), numbered('p', 1001).reverse())
+    await assert.rejects(ann.home({ limit: 1001 }), /1,?000/)
   })
 })

@@ -47,6 +47,8 @@ forEachViewerStore((setUp) => {
     await ben.react('p', 'wow', 4)
     assert.deepEqual(idsOf(await allPages((page) => ann.reactors('p', page), 1)), ['dan', 'cat', 'ben'])
     assert.deepEqual((await ann.reactors('p', { kind: 'wow' })).items, await store.getUsers(['ben', 'cat']))
+    const { next: cursor } = await ann.reactors('p', { kind: 'wow', limit: 1 })
+    await assert.rejects(ann.reactors('p', { kind: 'like', cursor }), refusal('invalid_cursor'))
     await dan.block('cat')
     assert.deepEqual(await shown(cat.reactors('p')), ['cat', 'ben'])
     assert.equal((await cat.post('p')).counts.reactions.like, 3)

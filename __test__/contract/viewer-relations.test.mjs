@@ -41,7 +41,7 @@ forEachViewerStore((setUp) => {
         assert.deepEqual(await shown(list), [])
       }
       await assert.rejects(stranger.replies('p'), refusal('post_not_found'))
-      assert.deepEqual(await shown(stranger.replies('open')), ['elsewhere'])
+      assert.deepEqual(await shown(stranger.replies('open')), [])
     }
     await assert.rejects(cat.react('under'), refusal('post_not_found'))
     await assert.rejects(say(cat, 'r', { replyTo: 'under' }), refusal('post_not_found'))

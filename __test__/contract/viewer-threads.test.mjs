@@ -73,7 +73,7 @@ forEachViewerStore((setUp) => {
       await assert.rejects(other.delete('r'), refusal('forbidden'))
     }
     await assert.rejects(ben.edit('none', { body: 'x' }), refusal('post_not_found'))
-    await assert.rejects(ann.edit('p', { topics: [] }), refusal('invalid_option'))
+    await assert.rejects(ann.edit('p', { replyTo: 'r' }), refusal('invalid_option'))
     const edited = await ben.edit('r', { body: 'Better', data: 1 })
     assert.deepEqual([edited.body, edited.data, typeof edited.editedAt], ['Better', 1, 'number'])
     assert.deepEqual((await ann.replies('p')).items, [edited])
@@ -92,7 +92,6 @@ forEachViewerStore((setUp) => {
       [{ replyTo: 'd32' }, 'too_large'],
       [{ replyTo: 'none' }, 'post_not_found'],
       [{ replyTo: 'd0', ttl: '1h' }, 'invalid_option'],
-      [{ replyTo: 'd0', topics: ['t'] }, 'invalid_option'],
       [{ topics: numbered('t', 11) }, 'too_large'],
       [{ topics: ['x'.repeat(129)] }, 'too_large'],
       [{ topics: 'rust' }, 'invalid_option'],

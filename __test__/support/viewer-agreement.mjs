@@ -57,10 +57,15 @@ export async function assertAgreement(store, names, context) {
       const isListed = ids(asked(viewer, `posts(${viewer})`)).includes(id)
       same(`whether ${viewer} lists ${id}`, isListed, view.viewer.reposted || view.authorId === viewer)
     }
-    // A visitor has no blocks or mutes, so their lists are whole.
+    // A visitor has no blocks or mutes, so their lists are whole, but for replies that privacy or a block hides.
     const counts = asked(null, `post(${id})`)?.counts
     if (!counts) continue
-    same(`the replies to ${id}`, asked(null, `replies(${id})`).length, counts.replies)
+    const replies = (await store.getPosts(names.posts)).filter(
+      (post) => post?.replyTo === id && users.includes(post.authorId),
+    )
+    same(`the count of replies to ${id}`, replies.length, counts.replies)
+    const open = replies.filter((reply) => asked(null, `post(${reply.id})`))
+    same(`the replies to ${id}`, ids(asked(null, `replies(${id})`)), ids(open))
     for (const kind of names.kinds) {
       const reactors = ids(asked(null, `reactors(${id},${kind})`))
       same(`the count of ${kind} on ${id}`, reactors.length, counts.reactions[kind] ?? 0)

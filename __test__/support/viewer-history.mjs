@@ -28,6 +28,11 @@ export function createHistory({ int, pick, chance }, steps, existing) {
   const draft = (more) => ({ id: freeId(), body: `b${step}`, ...more })
   const mentions = () => some('mentions', 0.3, [...new Set([user(), user()])])
   const topics = () => some('topics', 0.5, chance(0.8) ? [pick(SPELLINGS)] : NAMES.topics)
+  const links = () => ({
+    ...pick([{}, { topics: [] }, { mentions: [] }, { mentions: [user()] }]),
+    ...topics(),
+    ...mentions(),
+  })
 
   const own = (method, args) => () => ({ by: user(), method, args: args() })
   const towards = (method, more) => () => {
@@ -54,12 +59,14 @@ export function createHistory({ int, pick, chance }, steps, existing) {
   const publishing = [
     own('publish', () => [draft({ ...topics(), ...some('ttl', 0.3, '1h') }), now() - int(6) * HOUR]),
     own('publish', () => [draft({ ...topics(), ...mentions() }), now()]),
-    own('publish', () => [draft({ replyTo: post(), ...mentions() }), now()]),
+    own('publish', () => [draft({ replyTo: post(), ...topics(), ...mentions() }), now()]),
   ]
   const weighted = [
     ...publishing.map((call) => [6, call]),
     [1, own('edit', () => [post(), { body: 'Edited' }])],
     [2, asAuthor('edit', { body: 'Edited' })],
+    [5, after('publish', (by, [{ id }]) => ({ by, method: 'edit', args: [id, links()] }))],
+    [4, after('publish', (_, [{ id }]) => own('publish', () => [draft({ replyTo: id, ...mentions() }), now()])())],
     [2, own('delete', () => [post()])],
     [2, asAuthor('delete')],
     [14, own('react', () => [post(), pick(NAMES.kinds), now()])],

@@ -41,6 +41,11 @@ export class InboxModel {
     }
   }
 
+  /** Unlike a group that has been emptied, this one is news when it comes again. */
+  forget(owner, type, subject) {
+    this.#groups = this.#groups.filter((each) => each.owner !== owner || each.type !== type || each.subject !== subject)
+  }
+
   withdrawAll(owner, actor) {
     for (const group of this.#of(owner)) takeOut(group, actor)
   }

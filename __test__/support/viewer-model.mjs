@@ -1,5 +1,6 @@
 // The viewer's contract in its plainest form, for well-formed input. It keeps only facts, and works out each answer
 // from them. A list comes whole, and a refusal is thrown as its code.
+import { isDeepStrictEqual } from 'node:util'
 import { InboxModel } from './viewer-model-inbox.mjs'
 
 const DAY = 86_400_000
@@ -7,6 +8,7 @@ const DAY = 86_400_000
 const byId = (a, b) => (a.id < b.id ? -1 : a.id > b.id ? 1 : 0)
 const newestFirst = (a, b) => b.at - a.at || byId(b, a)
 const fold = (topic) => topic.normalize('NFKC').toLowerCase()
+const firstOf = (post) => (post.parent ? firstOf(post.parent) : post)
 
 function refuse(code) {
   throw Object.assign(new Error(code), { code })
@@ -82,8 +84,11 @@ export class SocialModel {
 
   sees(user, post) {
     if (!post || this.posts.get(post.id) !== post || this.areApart(user, post.author)) return false
-    if (post.parent) return this.sees(user, post.parent)
-    return !post.author.isPrivate || post.author === user || Boolean(user?.follows.has(post.author))
+    const { author, parent } = post
+    const isOpen = !author.isPrivate || author === user || Boolean(user?.follows.has(author))
+    if (!parent) return isOpen
+    if (this.areApart(author, parent.author) || this.areApart(author, firstOf(post).author)) return false
+    return (isOpen || parent.author === user) && this.sees(user, parent)
   }
 
   /** The post's own fields, as this user gets them. */
@@ -99,7 +104,7 @@ export class SocialModel {
 
   endRequest(asker, owner) {
     const wasAsked = asker.asked.delete(owner)
-    this.inbox.withdraw(owner, asker, 'follow_request')
+    this.inbox.forget(owner, 'follow_request', asker)
     return wasAsked
   }
 }
@@ -119,21 +124,24 @@ class ViewerModel {
     if (world.posts.has(id)) refuse('post_exists')
     const shown = { id, authorId: author.id, body, createdAt: at }
     for (const [name, value] of Object.entries({ replyTo, topics })) if (value) shown[name] = value
-    const named = (mentions ?? []).map((userId) => world.users.get(userId))
     const post = { id, at, author, parent, shown, topics: (topics ?? []).map(fold), reactions: [], reposts: new Map() }
-    post.mentions = named.filter((user) => user && !world.areApart(author, user))
+    post.mentions = []
     world.posts.set(id, post)
     if (parent) world.inbox.notify(parent.author, author, 'reply', post, at)
-    for (const user of post.mentions) {
-      if (user !== parent?.author) world.inbox.notify(user, author, 'mention', post, at)
-    }
+    this.#mention(post, mentions ?? [], at)
     return this.#view(post)
   }
 
-  edit(id, { body }) {
+  edit(id, { body, topics, mentions }) {
     const post = this.#visible(id)
     if (post.author !== this.#me) refuse('forbidden')
-    if (body !== post.shown.body) post.shown = { ...post.shown, body, editedAt: true }
+    const before = [post.shown, post.mentions]
+    post.shown = { ...post.shown, ...(body && { body }), ...(topics && { topics }) }
+    if (topics?.length === 0) delete post.shown.topics
+    if (topics) post.topics = topics.map(fold)
+    if (mentions) this.#mention(post, mentions, Date.now())
+    const isSame = before[1].length === post.mentions.length && before[1].every((user, n) => user === post.mentions[n])
+    if (!isSame || !isDeepStrictEqual(before[0], post.shown)) post.shown.editedAt = true
     return this.#view(post)
   }
 
@@ -153,12 +161,13 @@ class ViewerModel {
   }
 
   unreact(id, kind) {
-    const [user, post] = [this.#me, this.#visible(id)]
+    const [user, post] = [this.#me, this.#world.posts.get(id)]
+    if (!post) return null
     post.reactions = post.reactions.filter((held) => held.user !== user || held.kind !== kind)
     if (!post.reactions.some((held) => held.user === user)) {
       this.#world.inbox.withdraw(post.author, user, 'reaction', post)
     }
-    return this.#view(post)
+    return this.post(id)
   }
 
   repost(id, at) {
@@ -172,10 +181,11 @@ class ViewerModel {
   }
 
   unrepost(id) {
-    const [me, post] = [this.#me, this.#visible(id)]
+    const [me, post] = [this.#me, this.#world.posts.get(id)]
+    if (!post) return null
     post.reposts.delete(me)
     this.#world.inbox.withdraw(post.author, me, 'repost', post)
-    return this.#view(post)
+    return this.post(id)
   }
 
   follow(id, at) {
@@ -216,7 +226,7 @@ class ViewerModel {
   }
 
   block(id) {
-    const [me, other] = [this.#me, this.#found(id)]
+    const [me, other] = [this.#me, this.#world.user(id)]
     me.blocks.add(other)
     for (const [a, b] of [
       [me, other],
@@ -229,7 +239,7 @@ class ViewerModel {
   }
 
   unblock(id) {
-    this.#me.blocks.delete(this.#found(id))
+    this.#me.blocks.delete(this.#world.user(id))
   }
 
   mute(id) {
@@ -237,7 +247,7 @@ class ViewerModel {
   }
 
   unmute(id) {
-    this.#me.mutes.delete(this.#found(id))
+    this.#me.mutes.delete(this.#world.user(id))
   }
 
   followTopic(name) {
@@ -359,6 +369,18 @@ class ViewerModel {
   #visible(id) {
     const post = this.#world.posts.get(id)
     return this.#world.sees(this.#reader, post) ? post : refuse('post_not_found')
+  }
+
+  /** Replaces the post's mentions. */
+  #mention(post, ids, at) {
+    const [world, earlier] = [this.#world, post.mentions]
+    post.mentions = ids.map((id) => world.users.get(id)).filter((user) => user && !world.areApart(post.author, user))
+    for (const user of earlier) if (!post.mentions.includes(user)) world.inbox.forget(user, 'mention', post)
+    for (const user of post.mentions) {
+      if (!earlier.includes(user) && user !== post.parent?.author) {
+        world.inbox.notify(user, post.author, 'mention', post, at)
+      }
+    }
   }
 
   /** Each post once: at its own time if it `isDirect`, and otherwise at its earliest repost that `isHeard`. */

@@ -20,6 +20,8 @@ function plain(value) {
   if (rest.viewer?.reactions) rest.viewer = { ...rest.viewer, reactions: rest.viewer.reactions.toSorted() }
   if (rest.post) rest.post = plain(rest.post)
   if (rest.actors) delete rest.id
+  // An edit's mention has the server's time.
+  if (rest.post?.editedAt && rest.at > Date.now() - 43_200_000) rest.at = true
   return rest
 }
 

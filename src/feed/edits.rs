@@ -19,7 +19,11 @@ impl UserEdit {
 
 impl PostEdit {
     pub(super) fn read(changes: Value, rules: &Rules) -> Result<Self> {
-        let mut changes = Options::new("an edit of a post", changes)?;
+        Self::finish(Options::new("an edit of a post", changes)?, rules)
+    }
+
+    /// For changes from which the caller has taken its own.
+    pub(super) fn finish(mut changes: Options, rules: &Rules) -> Result<Self> {
         // Only the back end can tell whether the post will have data.
         let body = changes.take("body").map(|body| rules.body(&body, true)).transpose()?;
         let edit = Self { body, data: new_data("post", &mut changes)? };

@@ -33,9 +33,9 @@ export const VIEWER_ROUTES: Routes<Actor> = {
   'DELETE /posts/:postId': ({ me }, { postId }) => me.delete(postId),
   'GET /posts/:postId/replies': ({ me }, input) => me.replies(input.postId, page(input)),
   'PUT /posts/:postId/like': ({ me }, { postId }) => me.react(postId),
-  'DELETE /posts/:postId/like': ({ me }, { postId }) => me.unreact(postId),
+  'DELETE /posts/:postId/like': async ({ me }, { postId }) => found('post', await me.unreact(postId)),
   'PUT /posts/:postId/repost': ({ me }, { postId }) => me.repost(postId),
-  'DELETE /posts/:postId/repost': ({ me }, { postId }) => me.unrepost(postId),
+  'DELETE /posts/:postId/repost': async ({ me }, { postId }) => found('post', await me.unrepost(postId)),
 
   'GET /topics': ({ me }, input) => me.topics(page(input)),
   'GET /topics/:topic/posts': ({ me }, input) => me.topic(input.topic, page(input)),

@@ -36,8 +36,7 @@ impl Paging {
 
     pub fn cursor_at(&self, number: i64, text: &str) -> String {
         let place = format!("{number} {text}");
-        let mut cursor = digest(&format!("{}\n{place}", self.list));
-        cursor.truncate(CHECKSUM_DIGITS);
+        let mut cursor = checksum(&format!("{}\n{place}", self.list));
         place.bytes().for_each(|byte| _ = write!(cursor, "{byte:02x}"));
         cursor
     }
@@ -59,6 +58,10 @@ pub fn is_blank(given: &Value) -> bool {
 
 pub fn digest(text: &str) -> String {
     sha1_smol::Sha1::from(text).digest().to_string()
+}
+
+pub fn checksum(text: &str) -> String {
+    digest(text)[..CHECKSUM_DIGITS].to_owned()
 }
 
 fn invalid() -> Error {

@@ -93,9 +93,10 @@ impl Viewer {
             _ => return Err(Error::internal("no such list")),
         };
         let subject = match &list {
-            List::Posts(id) | List::Replies(id) | List::Reactors(id, _) => id,
-            List::Topic(key) => key.as_str(),
-            _ => "",
+            List::Reactors(id, kind) if !kind.is_empty() => format!("{}\t{kind}", &**id),
+            List::Posts(id) | List::Replies(id) | List::Reactors(id, _) => id.to_string(),
+            List::Topic(key) => key.clone(),
+            _ => String::new(),
         };
         let paging = Paging::read(&mut options, format!("{method} {subject}"), self.clock.log())?;
         options.finish()?;

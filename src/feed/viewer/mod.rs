@@ -19,14 +19,14 @@ use std::sync::Arc;
 
 pub use self::lists::{Entry, Item, List, ListPort};
 pub use self::live::{LiveItem, LivePort};
-pub use self::model::{Actor, Counts, Lead, Notification, OwnMarks, PostView, Standing, UserView};
+pub use self::model::{Actor, Counts, Lead, Notification, OwnMarks, PostView, Standing, UserView, Views};
 pub use self::notifications::{Badge, NotificationPort};
 pub use self::ranking::RankingPort;
 pub use self::reactions::ReactionPort;
 pub(super) use self::reactions::kind as reaction_kind;
 pub use self::relations::{Relation, RelationPort};
 pub use self::reposts::RepostPort;
-pub use self::threads::{NewLinks, ThreadPort};
+pub use self::threads::{LinkEdit, NewLinks, ThreadPort};
 pub use self::topics::TopicPort;
 pub(super) use self::topics::name as topic_name;
 use super::names::{Id, trim, user_id};
@@ -38,7 +38,7 @@ use crate::error::{Code, Error, Result, quoted};
 /// All the families. A back end that has them has the capability `social`.
 ///
 /// Every method fails with `user_not_found` if its actor does not exist, and treats a post or a user whom the actor
-/// may not see as one that does not exist. A refusal changes nothing.
+/// may not see as one that does not exist, but for blocking and undoing. A refusal changes nothing.
 pub trait ViewerPort:
     ListPort
     + ThreadPort
@@ -87,6 +87,11 @@ impl Viewer {
 /// No post has a malformed id.
 fn post_id(text: &str) -> Result<Id> {
     Id::parse(text).map_err(|_| refusal::post_not_found(text))
+}
+
+/// The post of a reaction or a repost. `None` if that is being undone and there can be no such post, which is no failure.
+fn target(text: &str, is_held: bool) -> Result<Option<Id>> {
+    if is_held { post_id(text).map(Some) } else { Ok(Id::parse(text).ok()) }
 }
 
 /// A topic's name or a reaction's kind, which is `what`.

@@ -1,5 +1,6 @@
 //! What a viewer gets.
 
+use foldhash::HashMap;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -36,6 +37,9 @@ pub struct PostView {
     pub counts: Counts,
     pub viewer: OwnMarks,
 }
+
+/// By the post's id.
+pub type Views = HashMap<String, PostView>;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

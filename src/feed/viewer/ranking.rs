@@ -8,10 +8,11 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::cursor::{Paging, digest};
+use super::cursor::{Paging, checksum, digest};
 use super::lists::{Item, List, Slice};
-use super::model::{Actor, Lead, PostView};
+use super::model::{Actor, Lead, Views};
 use super::{Viewer, topics};
+use crate::duration::millis;
 use crate::error::{Code, Error, Result};
 use crate::feed::model::number_of;
 use crate::feed::names::comparable;
@@ -23,13 +24,15 @@ const ORDER_LIFETIME: Duration = Duration::from_secs(15 * 60);
 const DEFAULT_WINDOW: Duration = Duration::from_secs(48 * 3600);
 const DEFAULT_HALF_LIFE: Duration = Duration::from_secs(6 * 3600);
 const DEFAULT_WEIGHTS: [(&str, f64); 3] = [("reaction", 1.0), ("repost", 2.0), ("reply", 3.0)];
+/// The options that decide an order.
+const SETTINGS: [&str; 4] = ["topic", "window", "halfLife", "weights"];
 
 #[async_trait]
 pub trait RankingPort {
     /// The first `count` of a home's or a topic's posts that are no older than `window`, in the list's order.
     async fn leads(&self, me: &Actor, list: &List, window: Duration, count: usize) -> Result<Vec<Lead>>;
-    /// The posts that can still be seen, in any order.
-    async fn follow_leads(&self, me: &Actor, trails: &[&str]) -> Result<Vec<PostView>>;
+    /// The posts that can still be seen.
+    async fn follow_leads(&self, me: &Actor, trails: &[&str]) -> Result<Views>;
     /// It may drop an order early, if the actor has many newer ones.
     async fn keep_order(&self, me: &Actor, digest: &str, order: &str, lifetime: Duration) -> Result<()>;
     async fn kept_order(&self, me: &Actor, digest: &str) -> Result<Option<String>>;
@@ -58,6 +61,13 @@ impl Formula {
         Ok(Self { half_life, weights })
     }
 
+    /// One for each of [`SETTINGS`], with spaces between.
+    fn checksums(&self, topic: Option<&str>, window: Duration) -> String {
+        let weights = self.weights.map(|weight| weight.to_bits().to_string()).join(" ");
+        let [window, half_life] = [window, self.half_life].map(|time| millis(time).to_string());
+        [topic.unwrap_or_default(), &window, &half_life, &weights].map(checksum).join(" ")
+    }
+
     /// The leads' trails, best first and a line each. Of equal scores the newer comes first.
     fn order(&self, leads: &[Lead]) -> String {
         let newest = leads.iter().map(|lead| lead.time).max().unwrap_or_default();
@@ -82,6 +92,7 @@ impl Formula {
 
 impl Viewer {
     pub async fn top(&self, given: Value) -> Result<Slice> {
+        let is_given = SETTINGS.map(|name| !given[name].is_null());
         let mut options = Options::new("top", given)?;
         let topic = options.take("topic").map(|topic| topics::name(&topic).map(comparable)).transpose()?;
         let window = options.duration_from("window", Duration::from_millis(1))?.unwrap_or(DEFAULT_WINDOW);
@@ -89,10 +100,14 @@ impl Viewer {
         let paging = Paging::read(&mut options, format!("top {}", self.actor.id), self.clock.log())?;
         options.finish()?;
 
+        let mut checksums = formula.checksums(topic.as_deref(), window);
         let list = topic.map_or(List::Home, List::Topic);
         let (order, from) = match &paging.start {
             Some(cursor) => {
-                let order = self.port.kept_order(&self.actor, &cursor.id).await?;
+                let (name, first) = cursor.id.split_once(' ').ok_or_else(expired)?;
+                check_settings(is_given, &checksums, first)?;
+                checksums = first.to_owned();
+                let order = self.port.kept_order(&self.actor, name).await?;
                 (order.ok_or_else(expired)?, cursor.created_at as usize)
             }
             None if list.is_own() && self.actor.is_visitor() => return Ok(Slice::default()),
@@ -108,7 +123,7 @@ impl Viewer {
             // A server that takes no writes still gives the first page. Its cursor then counts as expired.
             self.clock.log().failure("ranking_order", &error);
         }
-        Ok(Slice { items, next: Some(paging.cursor_at(next as i64, &name)) })
+        Ok(Slice { items, next: Some(paging.cursor_at(next as i64, &format!("{name} {checksums}"))) })
     }
 
     /// The posts from a position on that can still be seen, and the position of the one after them.
@@ -118,19 +133,31 @@ impl Viewer {
         for some in trails.chunks(limit + 1) {
             let mut views = self.port.follow_leads(&self.actor, some).await?;
             for trail in some {
-                if let Some(at) =
-                    views.iter().position(|view| trail.split('\t').next() == Some(&view.post.id))
-                {
+                if let Some(view) = trail.split('\t').next().and_then(|id| views.remove(id)) {
                     if items.len() == limit {
                         return Ok((items, Some(position)));
                     }
-                    items.push(Item::Post(Box::new(views.swap_remove(at))));
+                    items.push(Item::Post(Box::new(view)));
                 }
                 position += 1;
             }
         }
         Ok((items, None))
     }
+}
+
+/// A later page may repeat the first one's settings or leave them out, but its order can take no others.
+fn check_settings(is_given: [bool; 4], checksums: &str, first: &str) -> Result<()> {
+    let pairs = checksums.split(' ').zip(first.split(' '));
+    for ((name, is_given), (checksum, first)) in SETTINGS.iter().zip(is_given).zip(pairs) {
+        if is_given && checksum != first {
+            let message = format!(
+                "The cursor is of a ranking with another value for {name}. Leave the cursor out to start a new one."
+            );
+            return Err(Error::new(Code::InvalidCursor, message));
+        }
+    }
+    Ok(())
 }
 
 fn expired() -> Error {

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::model::{Actor, PostView};
-use super::{Viewer, label, post_id};
+use super::{Viewer, label, target};
 use crate::error::Result;
 use crate::feed::model::Millis;
 use crate::feed::rules::given_time;
@@ -13,7 +13,7 @@ const MAX_KIND_BYTES: usize = 64;
 
 #[async_trait]
 pub trait ReactionPort {
-    /// Gives the post as it then is, and whether anything changed.
+    /// Gives the post as it then is, if the actor may see it, and whether anything changed. Undoing needs no such post.
     async fn set_reaction(
         &self,
         me: &Actor,
@@ -21,7 +21,7 @@ pub trait ReactionPort {
         kind: &str,
         is_held: bool,
         now: Option<Millis>,
-    ) -> Result<(PostView, bool)>;
+    ) -> Result<(Option<PostView>, bool)>;
 }
 
 pub fn kind(given: &Value) -> Result<&str> {
@@ -29,8 +29,15 @@ pub fn kind(given: &Value) -> Result<&str> {
 }
 
 impl Viewer {
-    pub async fn react(&self, post: &str, given: &Value, is_held: bool, now: &Value) -> Result<PostView> {
-        let (me, post) = (self.writer()?, post_id(post)?);
+    pub async fn react(
+        &self,
+        post: &str,
+        given: &Value,
+        is_held: bool,
+        now: &Value,
+    ) -> Result<Option<PostView>> {
+        let me = self.writer()?;
+        let Some(post) = target(post, is_held)? else { return Ok(None) };
         Ok(self.port.set_reaction(me, &post, kind(given)?, is_held, given_time(now)?).await?.0)
     }
 }

@@ -28,35 +28,59 @@ impl NewLinks {
     }
 
     pub(in crate::feed) fn read(options: &mut Options, has_expiry: bool) -> Result<Self> {
-        let (mut links, mut topic_keys) = (Links::default(), Vec::new());
-        for topic in list(options, "topics", MAX_TOPICS)? {
-            let name = topics::name(&topic)?;
-            let key = comparable(name);
-            if !topic_keys.contains(&key) {
-                topic_keys.push(key);
-                links.topics.push(name.to_owned());
-            }
+        let Topics { names: topics, keys: topic_keys } = read_topics(options)?.unwrap_or_default();
+        let mentions = read_mentions(options)?.unwrap_or_default();
+        let reply_to = options.text("replyTo")?.map(|id| post_id(&id).map(String::from)).transpose()?;
+        if reply_to.is_some() && has_expiry {
+            return Err(Error::invalid_option("A reply has no ttl: it lasts as long as its parent."));
         }
-        for user in list(options, "mentions", MAX_MENTIONS)? {
-            let user = Id::parse(user.as_str().unwrap_or_default())?.into();
-            if !links.mentions.contains(&user) {
-                links.mentions.push(user);
-            }
-        }
-        links.reply_to = options.text("replyTo")?.map(|id| post_id(&id).map(String::from)).transpose()?;
-        if links.reply_to.is_some() && (has_expiry || !topic_keys.is_empty()) {
-            return Err(Error::invalid_option(
-                "A reply has no ttl or topics: it lasts as long as its parent, and shows only there.",
-            ));
-        }
-        Ok(Self { links, topic_keys })
+        Ok(Self { links: Links { reply_to, topics, mentions }, topic_keys })
     }
 }
 
-fn list(options: &mut Options, name: &'static str, most: usize) -> Result<Vec<Value>> {
+/// A post's topics as they were typed, and the key of each.
+#[derive(Default)]
+pub struct Topics {
+    pub names: Vec<String>,
+    pub keys: Vec<String>,
+}
+
+/// A list that is `None` stays as it is, and any other replaces the post's.
+pub struct LinkEdit {
+    pub topics: Option<Topics>,
+    pub mentions: Option<Vec<String>>,
+}
+
+fn read_topics(options: &mut Options) -> Result<Option<Topics>> {
+    let Some(given) = list(options, "topics", MAX_TOPICS)? else { return Ok(None) };
+    let mut found = Topics::default();
+    for topic in given {
+        let name = topics::name(&topic)?;
+        let key = comparable(name);
+        if !found.keys.contains(&key) {
+            found.keys.push(key);
+            found.names.push(name.to_owned());
+        }
+    }
+    Ok(Some(found))
+}
+
+fn read_mentions(options: &mut Options) -> Result<Option<Vec<String>>> {
+    let Some(given) = list(options, "mentions", MAX_MENTIONS)? else { return Ok(None) };
+    let mut users = Vec::new();
+    for user in given {
+        let user = Id::parse(user.as_str().unwrap_or_default())?.into();
+        if !users.contains(&user) {
+            users.push(user);
+        }
+    }
+    Ok(Some(users))
+}
+
+fn list(options: &mut Options, name: &'static str, most: usize) -> Result<Option<Vec<Value>>> {
     match options.take(name) {
-        None => Ok(Vec::new()),
-        Some(Value::Array(items)) if items.len() <= most => Ok(items),
+        None => Ok(None),
+        Some(Value::Array(items)) if items.len() <= most => Ok(Some(items)),
         Some(Value::Array(_)) => {
             Err(Error::new(Code::TooLarge, format!("A post has at most {most} {name}.")))
         }
@@ -75,7 +99,7 @@ pub trait ThreadPort {
         now: Option<Millis>,
     ) -> Result<PostView>;
     async fn view(&self, me: &Actor, post: &str) -> Result<Option<PostView>>;
-    async fn edit_own(&self, me: &Actor, post: &str, edit: &PostEdit) -> Result<PostView>;
+    async fn edit_own(&self, me: &Actor, post: &str, edit: &PostEdit, links: &LinkEdit) -> Result<PostView>;
     /// Takes all beneath the post too. One that does not exist is no failure.
     async fn delete_own(&self, me: &Actor, post: &str) -> Result<()>;
 }
@@ -102,7 +126,10 @@ impl Viewer {
     }
 
     pub async fn edit(&self, id: &str, changes: Value) -> Result<PostView> {
-        self.port.edit_own(self.writer()?, &post_id(id)?, &PostEdit::read(changes, &self.rules)?).await
+        let (me, id) = (self.writer()?, post_id(id)?);
+        let mut changes = Options::new("an edit of a post", changes)?;
+        let links = LinkEdit { topics: read_topics(&mut changes)?, mentions: read_mentions(&mut changes)? };
+        self.port.edit_own(me, &id, &PostEdit::finish(changes, &self.rules)?, &links).await
     }
 
     pub async fn delete(&self, id: &str) -> Result<()> {

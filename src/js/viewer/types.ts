@@ -1,10 +1,10 @@
 import type { Json } from '../core/json.js'
 import type { Duration } from '../core/types.js'
-import type { DataOf, FeedTypes, FollowCounts, IdInput, Post, PostInput, User } from '../feed/types.js'
+import type { DataOf, FeedTypes, FollowCounts, IdInput, Post, PostChanges, PostInput, User } from '../feed/types.js'
 
 /** A page of one of a viewer's lists. Both may be as they come from a query string. */
 export interface SlicePage {
-  /** Default 20, and at most 100. */
+  /** Default 20, and at most 1,000. */
   limit?: number | string | undefined
   /** The `next` of the page before. */
   cursor?: string | null | undefined
@@ -19,12 +19,19 @@ export interface Slice<Item> {
 
 /** A post as a viewer's `publish` takes one. */
 export interface ViewerPostInput<Data = Json> extends Omit<PostInput<Data>, 'authorId'> {
-  /** Makes it a reply to this post. A reply has no `ttl` or `topics`. */
+  /** Makes it a reply to this post. A reply has no `ttl`, and its `topics` put it in no list. */
   replyTo?: IdInput | null | undefined
   /** Up to 10, each of up to 128 bytes, and compared as handles are. */
   topics?: readonly string[] | undefined
-  /** Up to 50 users to notify. Those who do not exist for the author are left out. */
+  /** Up to 50 users to notify, by id or as `@handle`. Those who do not exist for the author are left out. */
   mentions?: readonly IdInput[] | undefined
+}
+
+/** What is left out stays as it is. A list replaces the post's, and `null` empties it. */
+export interface ViewerPostChanges<Data = Json> extends PostChanges<Data> {
+  topics?: readonly string[] | null | undefined
+  /** Those who were not mentioned before are notified. */
+  mentions?: readonly IdInput[] | null | undefined
 }
 
 export interface PostView<Types extends FeedTypes = object> extends Post<DataOf<Types, 'post'>> {
@@ -57,7 +64,7 @@ export interface ReactorsPage extends SlicePage {
   kind?: string | undefined
 }
 
-/** A post's score is (1 + its weighted counts) × 2^(−age / halfLife). With a `cursor`, only `limit` matters. */
+/** A post's score is (1 + its weighted counts) × 2^(−age / halfLife). Beside a `cursor`, these can only be the first page's. */
 export interface TopOptions extends SlicePage {
   /** Default: the viewer's home. */
   topic?: string | undefined

@@ -4,16 +4,7 @@ import { toStoreError } from '../feed/errors.js'
 import type { Connection } from '../feed/exporting.js'
 import type { Hub } from '../feed/hub.js'
 import { Subscriber } from '../feed/subscriber.js'
-import type {
-  DataInput,
-  DataOf,
-  FeedTypes,
-  IdInput,
-  PostChanges,
-  SubscribeOptions,
-  Subscription,
-  User,
-} from '../feed/types.js'
+import type { DataInput, DataOf, FeedTypes, IdInput, SubscribeOptions, Subscription, User } from '../feed/types.js'
 import type { Calls, Request } from '../wire/viewer.js'
 import type {
   FollowState,
@@ -26,10 +17,15 @@ import type {
   SlicePage,
   TopOptions,
   UserView,
+  ViewerPostChanges,
   ViewerPostInput,
 } from './types.js'
 
 type Route = Exclude<keyof Calls, 'viewer.publish' | 'viewer.liveItem'>
+
+function mentionsOf(mentions: unknown): unknown {
+  return Array.isArray(mentions) ? mentions.map(nameOf) : mentions
+}
 
 /** What a store shares with its viewers. @internal */
 export interface ViewerHost extends Connection {
@@ -61,7 +57,7 @@ export class Viewer<Types extends FeedTypes = object> {
       const links = {
         ...rest,
         replyTo: replyTo === undefined || replyTo === null ? null : nameOf(replyTo),
-        mentions: Array.isArray(mentions) ? mentions.map(nameOf) : mentions,
+        mentions: mentionsOf(mentions),
       }
       const fields = draft({ id, authorId: this.id ?? '', body, data, ttl }, this.#host.gateway.log)
       const request = this.#request('publish', '', judgeable(links), now)
@@ -72,9 +68,12 @@ export class Viewer<Types extends FeedTypes = object> {
   }
 
   /** Only for the viewer's own posts. */
-  async edit(postId: IdInput, changes: PostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<PostView<Types>> {
+  async edit(postId: IdInput, changes: ViewerPostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<PostView<Types>> {
     try {
-      return await this.#call('viewer.edit', 'edit', postId, postChanges(changes, this.#host.gateway.log))
+      const fields = postChanges(changes, this.#host.gateway.log) as object
+      const topics = changes.topics === null ? [] : changes.topics
+      const mentions = changes.mentions === null ? [] : mentionsOf(changes.mentions)
+      return await this.#call('viewer.edit', 'edit', postId, { ...fields, topics, mentions })
     } catch (error) {
       throw toStoreError(error)
     }
@@ -90,7 +89,8 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#call('viewer.react', 'react', postId, kind, now)
   }
 
-  unreact(postId: IdInput, kind?: string): Promise<PostView<Types>> {
+  /** Also works on a post that the viewer can no longer see. It then gives `null`, as for one that does not exist. */
+  unreact(postId: IdInput, kind?: string): Promise<PostView<Types> | null> {
     return this.#call('viewer.react', 'unreact', postId, kind)
   }
 
@@ -99,7 +99,8 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#call('viewer.repost', 'repost', postId, null, now)
   }
 
-  unrepost(postId: IdInput): Promise<PostView<Types>> {
+  /** As `unreact`. */
+  unrepost(postId: IdInput): Promise<PostView<Types> | null> {
     return this.#call('viewer.repost', 'unrepost', postId)
   }
 
@@ -118,7 +119,7 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#relate('removeFollower', userId)
   }
 
-  /** A private user's posts, and the replies under them, are seen by their followers alone. */
+  /** Only followers see a private user's posts, and all under them. A reply is seen by its parent's author too. */
   async setPrivate(isPrivate: boolean): Promise<void> {
     await this.#call('viewer.setPrivate', 'setPrivate', '', isPrivate)
   }
@@ -136,7 +137,7 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#relate('reject', userId)
   }
 
-  /** Ends both follows and any request, and hides each user from the other. */
+  /** Ends both follows and any request, and hides each user from the other. One who is blocked can block back. */
   block(userId: IdInput): Promise<void> {
     return this.#relate('block', userId)
   }

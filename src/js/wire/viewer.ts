@@ -106,8 +106,8 @@ export interface Calls {
   'viewer.post': { request: Request; reply: PostView | null }
   'viewer.edit': { request: Request; reply: PostView }
   'viewer.delete': { request: Request; reply: null }
-  'viewer.react': { request: Request; reply: PostView }
-  'viewer.repost': { request: Request; reply: PostView }
+  'viewer.react': { request: Request; reply: PostView | null }
+  'viewer.repost': { request: Request; reply: PostView | null }
   'viewer.followTopic': { request: Request; reply: boolean }
   'viewer.user': { request: Request; reply: UserView | null }
   'viewer.relate': { request: Request; reply: boolean }

@@ -23,6 +23,7 @@ pub enum Status {
     Prepared,
     Again,
     Who,
+    Privacy,
     Empty,
 }
 
@@ -47,6 +48,7 @@ impl Reply {
             "again" => Status::Again,
             "empty" => Status::Empty,
             "who" => Status::Who,
+            "privacy" => Status::Privacy,
             "refused" => return Err(refusal::by_rule(&reply.text()?)),
             "no_user" => return Err(refusal::user_not_found(&reply.text()?)),
             _ => return Err(reply::unexpected("a known status")),

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include time, feed/shard, feed/posts, feed/work, feed/window, feed/readers, feed/viewer/mentions
+-- @include time, feed/shard, feed/posts, feed/work, feed/window, feed/readers
 
 -- Reads a part of an author's posts, which ends early once it is large or has been much work.
 --
@@ -17,7 +17,6 @@ while heap[1] do
   local reader, first = pop(), #reply + 1
   spend(8)
   if append_post(reply, reader.id, author) then
-    filter_mentions(reply, reader.id)
     for at = first, #reply do
       bytes = bytes + #reply[at]
     end

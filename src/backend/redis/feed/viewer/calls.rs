@@ -1,4 +1,5 @@
-//! Runs the viewer's scripts, and answers what they ask about users of other shards (`lua/lib/call.lua`).
+//! Runs the viewer's scripts, and answers what they ask about users of other shards (`lua/lib/call.lua` and
+//! `lua/lib/privacy.lua`).
 
 use futures_util::future::{BoxFuture, try_join_all};
 use serde_json::{Map, Value};
@@ -13,6 +14,9 @@ use crate::backend::redis::feed::{MAX_ATTEMPTS, RedisFeed};
 use crate::backend::redis::script::Script;
 use crate::error::Result;
 use crate::feed::viewer::Actor;
+
+/// Whether a reader may read an author, by the pair of them as `lua/lib/privacy.lua` names it.
+pub type Readable = Map<String, Value>;
 
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
@@ -55,8 +59,17 @@ impl RedisFeed {
         call
     }
 
-    /// It is boxed so that the WebAssembly module holds it once.
-    pub(super) fn ask<'a>(&'a self, shard: &'a Shard, call: Call<'a>) -> BoxFuture<'a, Result<Reply>> {
+    pub(super) async fn ask(&self, shard: &Shard, call: Call<'_>) -> Result<Reply> {
+        self.ask_knowing(shard, call, &mut Readable::new()).await
+    }
+
+    /// Adds what it learns to `readable`. It is boxed so that the WebAssembly module holds it once.
+    fn ask_knowing<'a>(
+        &'a self,
+        shard: &'a Shard,
+        call: Call<'a>,
+        readable: &'a mut Readable,
+    ) -> BoxFuture<'a, Result<Reply>> {
         Box::pin(async move {
             let mut json = self.describe(call.me, !call.is_part || shard == self.shards.of(&call.me.id));
             json["mayAsk"] = true.into();
@@ -65,32 +78,58 @@ impl RedisFeed {
                 json["token"] = self.new_token().into();
             }
             for _ in 0..MAX_ATTEMPTS {
+                if !readable.is_empty() {
+                    json["readable"] = readable.clone().into();
+                }
                 let args = (json.to_string(), call.args, call.window);
                 let reply = if call.is_write && !call.me.is_import {
                     self.change(shard, call.script, args).await?
                 } else {
                     shard.run(call.script, args).await?
                 };
-                if reply.status != Status::Who {
-                    return Ok(reply);
-                }
-                let users = reply.texts()?;
-                let lives =
-                    try_join_all(users.iter().map(|user| self.life_of(user)).collect::<Vec<_>>()).await?;
-                for (user, life) in users.iter().zip(lives) {
-                    json["answers"][user] = life.unwrap_or_default().into();
+                match reply.status {
+                    Status::Who => self.find_lives(&reply.texts()?, &mut json["answers"]).await?,
+                    Status::Privacy => self.check_privacy(&reply.texts()?, readable).await?,
+                    _ => return Ok(reply),
                 }
             }
             Err(contended())
         })
     }
 
+    async fn find_lives(&self, users: &[String], answers: &mut Value) -> Result<()> {
+        let lives = try_join_all(users.iter().map(|user| self.life_of(user)).collect::<Vec<_>>()).await?;
+        for (user, life) in users.iter().zip(lives) {
+            answers[user] = life.unwrap_or_default().into();
+        }
+        Ok(())
+    }
+
+    async fn check_privacy(&self, pairs: &[String], readable: &mut Readable) -> Result<()> {
+        readable.extend(pairs.iter().map(|pair| (pair.clone(), false.into())));
+        let by_author = pairs.iter().map(|pair| (pair.split('\t').next().unwrap_or_default(), pair.as_str()));
+        for reply in self.run_by_shard(&lua::CHECK_PRIVACY, by_author.collect()).await? {
+            readable.extend(reply.texts()?.into_iter().map(|pair| (pair, true.into())));
+        }
+        Ok(())
+    }
+
     /// Runs a script built on `lua/lib/on-post.lua`, and gives the shard that answered.
     pub(super) async fn ask_post(&self, id: &str, call: Call<'_>) -> Result<(Reply, &Shard)> {
+        self.ask_post_knowing(id, call, &mut Readable::new()).await
+    }
+
+    /// Adds what it learns to `readable`.
+    pub(super) async fn ask_post_knowing(
+        &self,
+        id: &str,
+        call: Call<'_>,
+        readable: &mut Readable,
+    ) -> Result<(Reply, &Shard)> {
         let (mut shard, mut reservation) = (self.shards.of(id), String::new());
         loop {
             let args = [&[id, &reservation], call.args].concat();
-            let mut reply = self.ask(shard, Call { args: &args, ..call }).await?;
+            let mut reply = self.ask_knowing(shard, Call { args: &args, ..call }, readable).await?;
             if reply.status != Status::Elsewhere {
                 return Ok((reply, shard));
             } else if !reservation.is_empty() {

@@ -14,7 +14,7 @@ use crate::backend::redis::feed::scripts::{Reply, Status, flag};
 use crate::backend::redis::feed::shards::Shard;
 use crate::backend::redis::script::Script;
 use crate::error::Result;
-use crate::feed::viewer::{Actor, Entry, Item, List, ListPort, LiveItem, LivePort, PostView};
+use crate::feed::viewer::{Actor, Entry, Item, List, ListPort, LiveItem, LivePort, PostView, Views};
 use crate::feed::{Cursor, Millis, News, Page, refusal};
 
 /// How a list is read.
@@ -105,20 +105,36 @@ impl RedisFeed {
         Ok(entries)
     }
 
-    /// The views of those leads that can still be seen, in any order.
-    pub(super) async fn load(&self, me: &Actor, trails: &[&str], mutes_apply: bool) -> Result<Vec<PostView>> {
-        let mut shares = vec![vec![flag(mutes_apply)]; self.shards.all().len()];
+    /// The views of those leads that can still be seen, by the post's id.
+    pub(super) async fn load(&self, me: &Actor, trails: &[&str], mutes_apply: bool) -> Result<Views> {
+        let mut shares = vec![Vec::new(); self.shards.all().len()];
         for trail in trails {
-            shares[self.shards.of(trail.split('\t').nth(1).unwrap_or_default()).index].push(trail);
+            shares[self.shards.of(trail.split('\t').nth(1).unwrap_or_default()).index].push(*trail);
         }
-        let wanted = self.shards.all().iter().zip(&shares).filter(|(_, args)| args.len() > 1);
-        let loads = wanted.map(|(shard, args)| self.ask(shard, Call::read(me, &lua::LOAD, args).in_part()));
-        let mut views = Vec::new();
-        for reply in try_join_all(loads.collect::<Vec<_>>()).await? {
-            views.extend(reply.rest(Reply::view)?);
-        }
+        let loads = (self.shards.all().iter().zip(&shares))
+            .map(|(shard, trails)| self.load_in(shard, me, trails, mutes_apply));
+        let mut views: Vec<_> =
+            try_join_all(loads.collect::<Vec<_>>()).await?.into_iter().flatten().collect();
         self.fetch(views.iter_mut().flat_map(users_of_view).collect()).await?;
         views.retain_mut(settle_view);
+        Ok(views.into_iter().map(|view| (view.post.id.clone(), view)).collect())
+    }
+
+    /// That is one script, unless the script runs out of work.
+    async fn load_in(
+        &self,
+        shard: &Shard,
+        me: &Actor,
+        mut trails: &[&str],
+        mutes_apply: bool,
+    ) -> Result<Vec<PostView>> {
+        let mut views = Vec::new();
+        while !trails.is_empty() {
+            let args = [&[flag(mutes_apply)], trails].concat();
+            let mut reply = self.ask(shard, Call::read(me, &lua::LOAD, &args).in_part()).await?;
+            trails = &trails[trails.len() - reply.number::<usize>()?..];
+            views.extend(reply.rest(Reply::view)?);
+        }
         Ok(views)
     }
 
@@ -128,8 +144,9 @@ impl RedisFeed {
             if let &Entry { item: Item::Lead(ref lead), .. } = entry { Some(&*lead.trail) } else { None }
         };
         let trails: Vec<&str> = entries.iter().filter_map(trail).collect();
-        for view in self.load(me, &trails, !matches!(list, List::Posts(_))).await? {
-            if let Some(entry) = entries.iter_mut().find(|entry| entry.id == view.post.id) {
+        let mut views = self.load(me, &trails, !matches!(list, List::Posts(_))).await?;
+        for entry in entries.iter_mut() {
+            if let Some(view) = views.remove(&entry.id) {
                 entry.item = Item::Post(Box::new(view));
             }
         }

@@ -5,10 +5,21 @@ use async_trait::async_trait;
 use super::calls::Call;
 use super::lua;
 use crate::backend::redis::feed::RedisFeed;
-use crate::backend::redis::feed::scripts::optional;
+use crate::backend::redis::feed::scripts::{Reply, Status, optional};
 use crate::error::Result;
-use crate::feed::Millis;
 use crate::feed::viewer::{Actor, PostView, ReactionPort, RepostPort};
+use crate::feed::{Millis, refusal};
+
+impl RedisFeed {
+    /// The view after a write, and whether that changed anything.
+    async fn outcome(&self, id: &str, reply: Reply, is_held: bool) -> Result<(Option<PostView>, bool)> {
+        let has_changed = reply.status == Status::Ok;
+        match self.view_in(reply).await? {
+            None if is_held => Err(refusal::post_not_found(id)),
+            view => Ok((view, has_changed)),
+        }
+    }
+}
 
 #[async_trait]
 impl ReactionPort for RedisFeed {
@@ -19,10 +30,10 @@ impl ReactionPort for RedisFeed {
         kind: &str,
         is_held: bool,
         now: Option<Millis>,
-    ) -> Result<(PostView, bool)> {
+    ) -> Result<(Option<PostView>, bool)> {
         let script = if is_held { &lua::REACT } else { &lua::UNREACT };
         let (reply, _) = self.ask_post(post, Call::write(me, script, &[kind, &optional(now)])).await?;
-        self.outcome(post, reply).await
+        self.outcome(post, reply, is_held).await
     }
 }
 
@@ -34,13 +45,13 @@ impl RepostPort for RedisFeed {
         post: &str,
         is_held: bool,
         now: Option<Millis>,
-    ) -> Result<(PostView, bool)> {
+    ) -> Result<(Option<PostView>, bool)> {
         if is_held && !self.shards.is_single() {
             self.open_to_viewers().await?;
             self.shards.of(&me.id).run(&lua::ENROL_REPOSTER, me.id.as_str()).await?;
         }
         let script = if is_held { &lua::REPOST } else { &lua::UNREPOST };
         let (reply, _) = self.ask_post(post, Call::write(me, script, &[&optional(now)])).await?;
-        self.outcome(post, reply).await
+        self.outcome(post, reply, is_held).await
     }
 }

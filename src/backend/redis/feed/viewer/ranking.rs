@@ -8,7 +8,7 @@ use super::lua;
 use crate::backend::redis::feed::RedisFeed;
 use crate::duration::millis;
 use crate::error::Result;
-use crate::feed::viewer::{Actor, Item, Lead, List, PostView, RankingPort};
+use crate::feed::viewer::{Actor, Item, Lead, List, RankingPort, Views};
 
 /// How many orders a user keeps, and how many all visitors keep between them.
 const ORDERS_FOR_A_USER: u32 = 50;
@@ -28,7 +28,7 @@ impl RankingPort for RedisFeed {
             .collect())
     }
 
-    async fn follow_leads(&self, me: &Actor, trails: &[&str]) -> Result<Vec<PostView>> {
+    async fn follow_leads(&self, me: &Actor, trails: &[&str]) -> Result<Views> {
         self.load(me, trails, true).await
     }
 

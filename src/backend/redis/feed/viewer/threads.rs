@@ -1,28 +1,55 @@
 //! A viewer's posts. A reply lives with its thread, so its id is reserved in the name of the first post's author.
 
 use async_trait::async_trait;
+use serde_json::Value;
 
-use super::calls::Call;
+use super::calls::{Call, Readable};
 use super::lua;
 use crate::backend::redis::feed::RedisFeed;
 use crate::backend::redis::feed::edits::edit_args;
 use crate::backend::redis::feed::reservations::{Name, POST_ID};
-use crate::backend::redis::feed::scripts::{Status, json, optional};
+use crate::backend::redis::feed::scripts::{Status, flag, json, optional};
 use crate::duration::millis;
 use crate::error::Result;
-use crate::feed::viewer::{Actor, NewLinks, PostView, ThreadPort};
-use crate::feed::{Millis, NewPost, PostEdit, refusal};
+use crate::feed::viewer::{Actor, LinkEdit, NewLinks, PostView, ThreadPort};
+use crate::feed::{Millis, NewPost, PostEdit, comparable, refusal};
 
 impl RedisFeed {
-    /// Admits a new post's users to its thread's shard, and gives the user in whose shard that is.
-    async fn enter_thread(&self, me: &Actor, parent: &str, mentions: &str) -> Result<String> {
+    /// The users' ids, with tabs between. `@name` is a handle, unless a user has that very id.
+    async fn mentioned_ids(&self, mentions: &[String]) -> Result<String> {
+        let mut ids: Vec<String> = Vec::new();
+        for mention in mentions {
+            let id = match mention.strip_prefix('@') {
+                Some(handle) if !handle.is_empty() && self.life_of(mention).await?.is_none() => {
+                    self.find_handle(&comparable(handle)).await?.map(|user| user.id)
+                }
+                _ => Some(mention.clone()),
+            };
+            ids.extend(id.filter(|id| !ids.contains(id)));
+        }
+        Ok(ids.join("\t"))
+    }
+
+    /// Admits a new post's users to its thread's shard, and gives the user in whose shard that is. What it learns of
+    /// who may see a reply goes into `call`.
+    async fn enter_thread(
+        &self,
+        me: &Actor,
+        parent: &str,
+        mentions: &str,
+        call: &mut Value,
+    ) -> Result<String> {
         if self.shards.is_single() || (parent.is_empty() && mentions.is_empty()) {
             return Ok(me.id.clone());
         }
         let mut reply = if parent.is_empty() {
             self.ask(self.shards.of(&me.id), Call::write(me, &lua::ENTER_THREAD, &["", "", mentions])).await?
         } else {
-            self.ask_post(parent, Call::write(me, &lua::ENTER_THREAD, &[mentions])).await?.0
+            let (args, mut readable) = ([mentions], Readable::new());
+            let enter = Call::write(me, &lua::ENTER_THREAD, &args);
+            let (reply, _) = self.ask_post_knowing(parent, enter, &mut readable).await?;
+            call["readable"] = readable.into();
+            reply
         };
         if reply.status == Status::Missing { Err(refusal::post_not_found(parent)) } else { reply.text() }
     }
@@ -36,11 +63,12 @@ impl RedisFeed {
         times: [Option<Millis>; 3],
     ) -> Result<PostView> {
         self.open_to_viewers().await?;
-        let (parent, mentions) = (links.reply_to.as_deref().unwrap_or_default(), links.mentions.join("\t"));
-        let owner = self.enter_thread(me, parent, &mentions).await?;
+        let parent = links.reply_to.as_deref().unwrap_or_default();
+        let (mentions, mut call) = (self.mentioned_ids(&links.mentions).await?, self.describe(me, true));
+        let owner = self.enter_thread(me, parent, &mentions, &mut call).await?;
         let [now, edited_at, expires_at] = times.map(optional);
         let args = [
-            &self.describe(me, true).to_string(),
+            &call.to_string(),
             &owner,
             &*post.id,
             &post.body,
@@ -80,14 +108,25 @@ impl ThreadPort for RedisFeed {
         self.view_in(self.ask_post(post, Call::read(me, &lua::GET_POST, &[])).await?.0).await
     }
 
-    async fn edit_own(&self, me: &Actor, post: &str, edit: &PostEdit) -> Result<PostView> {
+    async fn edit_own(&self, me: &Actor, post: &str, edit: &PostEdit, links: &LinkEdit) -> Result<PostView> {
         let ((sets_body, body), (sets_data, data)) = edit_args(edit);
-        let (reply, _) =
-            self.ask_post(post, Call::write(me, &lua::EDIT, &[sets_body, body, sets_data, data])).await?;
+        let topics = links.topics.as_ref();
+        let args = [
+            flag(topics.is_some()),
+            &topics.map(|topics| topics.names.join("\t")).unwrap_or_default(),
+            &topics.map(|topics| topics.keys.join("\t")).unwrap_or_default(),
+            flag(links.mentions.is_some()),
+            &self.mentioned_ids(links.mentions.as_deref().unwrap_or_default()).await?,
+            sets_body,
+            body,
+            sets_data,
+            data,
+        ];
+        let (reply, _) = self.ask_post(post, Call::write(me, &lua::EDIT, &args)).await?;
         if reply.status == Status::Empty {
             Err(refusal::empty_post())
         } else {
-            Ok(self.outcome(post, reply).await?.0)
+            self.view_in(reply).await?.ok_or_else(|| refusal::post_not_found(post))
         }
     }
 

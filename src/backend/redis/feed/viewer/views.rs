@@ -1,5 +1,6 @@
 //! Reads what `lua/lib/views.lua` writes, and fetches the users that a script could only name.
 
+use foldhash::{HashMap, HashSet};
 use serde_json::value::RawValue;
 
 use crate::backend::redis::feed::scripts::{Reply, Status};
@@ -7,7 +8,7 @@ use crate::backend::redis::feed::{RedisFeed, merge};
 use crate::backend::redis::reply;
 use crate::error::Result;
 use crate::feed::viewer::{Counts, Entry, Item, Lead, Notification, OwnMarks, PostView};
-use crate::feed::{Id, Millis, User, refusal};
+use crate::feed::{Id, Millis, User};
 
 /// The `created_at` of a user who is yet to be fetched from their own shard.
 const ELSEWHERE: Millis = Millis::MIN;
@@ -111,31 +112,25 @@ impl RedisFeed {
     /// Fills in those of `users` who live in another shard than the script that named them.
     pub(super) async fn fetch(&self, mut users: Vec<&mut User>) -> Result<()> {
         users.retain(|user| !is_fetched(user));
-        let mut ids: Vec<Id> = Vec::new();
-        for user in &users {
-            if !ids.iter().any(|id| **id == user.id) {
-                ids.push(Id::stored(user.id.clone()));
+        let wanted: HashSet<&str> = users.iter().map(|user| &*user.id).collect();
+        let ids: Vec<Id> = wanted.into_iter().map(|id| Id::stored(id.to_owned())).collect();
+        let found = self.find_users(&ids).await?;
+        let by_id: HashMap<&str, &User> = found.iter().map(|user| (&*user.id, user)).collect();
+        for user in users {
+            if let Some(found) = by_id.get(&*user.id) {
+                user.clone_from(found);
             }
-        }
-        for found in self.find_users(&ids).await? {
-            users.iter_mut().filter(|user| user.id == found.id).for_each(|user| user.clone_from(&found));
         }
         Ok(())
     }
 
-    /// The view in a reply about one post, unless that is `missing`.
-    pub(super) async fn view_in(&self, mut reply: Reply) -> Result<Option<PostView>> {
+    /// The view in a reply about one post, if it has one.
+    pub(super) async fn view_in(&self, reply: Reply) -> Result<Option<PostView>> {
         if reply.status == Status::Missing {
             return Ok(None);
         }
-        let mut view = reply.view()?;
+        let Some(mut view) = reply.rest(Reply::view)?.pop() else { return Ok(None) };
         self.fetch(users_of_view(&mut view)).await?;
         Ok(settle_view(&mut view).then_some(view))
-    }
-
-    /// The view after a write, and whether that changed anything.
-    pub(super) async fn outcome(&self, id: &str, reply: Reply) -> Result<(PostView, bool)> {
-        let has_changed = reply.status == Status::Ok;
-        Ok((self.view_in(reply).await?.ok_or_else(|| refusal::post_not_found(id))?, has_changed))
     }
 }

@@ -1,4 +1,4 @@
--- @include feed/shard, feed/indexes
+-- @include feed/shard, feed/indexes, feed/viewer/mentions
 
 -- The author of a post in this shard, and the reservation of its id if that lies in another shard.
 -- A deleted user's post counts as gone although the sweep may not have reached it, and so does a reply
@@ -32,7 +32,8 @@ end
 
 -- Appends a post's id, author, time, body, data, time of editing and links to `reply`, the last three
 -- as '' if it has none. False if this author has no such post. `shard` is its shard's root, if that is not this one.
-local function append_post(reply, id, author, shard)
+-- `hides` names the users whose mentions this reader must not get.
+local function append_post(reply, id, author, shard, hides)
   local hash = (shard or root) .. 'post:' .. id
   local post = redis.call('HMGET', hash, 'authorId', 'createdAt', 'body', 'data', 'editedAt', 'links')
   if post[1] ~= author then
@@ -40,7 +41,8 @@ local function append_post(reply, id, author, shard)
   end
   local n = #reply
   reply[n + 1], reply[n + 2], reply[n + 3] = id, author, post[2]
-  reply[n + 4], reply[n + 5], reply[n + 6], reply[n + 7] = post[3], post[4] or '', post[5] or '', post[6] or ''
+  reply[n + 4], reply[n + 5], reply[n + 6] = post[3], post[4] or '', post[5] or ''
+  reply[n + 7] = post[6] and filter_mentions(post[6], shard or root, id, hides) or ''
   return true
 end
 

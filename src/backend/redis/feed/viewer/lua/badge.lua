@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include feed/shard, feed/viewer/call, feed/viewer/sight, feed/viewer/groups
+-- @include feed/shard, feed/viewer/call, feed/viewer/privacy, feed/viewer/sight, feed/viewer/groups
 
 -- Counts the unread groups in this shard's part of `me`'s inbox (lib/inbox.lua).
 --
@@ -22,4 +22,4 @@ local reply = { 'ok', tostring(unread), tostring(redis.call('ZCARD', inbox)), st
 for at = 2, #rows, 2 do
   reply[#reply + 1] = stamp(at)
 end
-return reply
+return privacy_question() or reply

@@ -10,7 +10,8 @@
 local FOREVER = 8.64e15
 local user, verb, span = ARGV[2], ARGV[3], tonumber(ARGV[4])
 local early = begin(ARGV[1], { user })
-if early or not is_found(user) then
+-- Being blocked stops nobody from blocking back, or from undoing their own block or mute.
+if early or not life_of(user) or (verb == 'mute' and not is_found(user)) then
   return early or { 'no_user', user }
 end
 

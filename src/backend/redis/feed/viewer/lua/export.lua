@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include time, feed/shard, feed/work, feed/posts, feed/viewer/mentions, feed/viewer/sight
+-- @include time, feed/shard, feed/work, feed/posts, feed/viewer/sight, feed/viewer/privacy
 
 -- Reads a stretch of what viewers have made in this shard, for an export.
 --
@@ -35,7 +35,6 @@ if section == 'replies' then
     if post then
       reply[#reply + 1] = 'post'
       append_post(reply, post.id, post.author)
-      filter_mentions(reply, post.id)
       spend((#reply[#reply - 3] + #reply[#reply - 2]) / 32)
     end
   end)

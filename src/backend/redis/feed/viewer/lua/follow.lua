@@ -1,7 +1,7 @@
 #!lua
 -- @effect once
 -- @include time, feed/shard, feed/events, feed/viewer/call, feed/viewer/blocks, feed/viewer/sight
--- @include feed/viewer/alerts, feed/viewer/follows, feed/viewer/inbox
+-- @include feed/viewer/alerts, feed/viewer/follows, feed/viewer/inbox, feed/viewer/privacy
 
 -- Follows a user, or asks to if they are private, in that user's shard. An import's call is always a request.
 --
@@ -33,5 +33,7 @@ emit('follow.requested', 'followerId', me, 'followeeId', user)
 admit()
 redis.call('ZADD', key('requests', user), time, me)
 redis.call('ZADD', key('requested', me), time, user)
+-- Each request needs a decision of its own, so it is news whatever became of an earlier one.
+drop_group(user, 'follow_request:' .. me)
 alert(user, 'follow_request:' .. me, time)
 return { 'ok', 'requested' }

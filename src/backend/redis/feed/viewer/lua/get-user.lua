@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include feed/shard, feed/users, feed/viewer/call, feed/viewer/sight
+-- @include feed/shard, feed/users, feed/viewer/call, feed/viewer/sight, feed/viewer/privacy
 
 -- Reads a user as a viewer sees them, in the user's shard.
 --

@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- @effect repeatable
 -- @include feed/shard, feed/viewer/call, feed/viewer/sight, feed/viewer/lists, feed/viewer/places, feed/viewer/views
+-- @include feed/viewer/privacy
 
 -- Says what an event about a first post means for `me`'s home as it is now, in the post's shard.
 --
@@ -35,9 +36,12 @@ if type == 'post.published' then
   place = not through and place
 elseif type == 'reposted' then
   place = through and through[1] == reposters[1] and place
-elseif type ~= 'post.updated' then
+elseif type ~= 'post.updated' or not place then
   local has_left
-  if type == 'post.deleted' then
+  if type == 'post.updated' then
+    -- The event has the topics that the edit took away too.
+    has_left = post and post.author == author and has_any(set_of(list.topics), split(topics))
+  elseif type == 'post.deleted' then
     has_left = list.has_author(author) or has_any(set_of(list.topics), split(topics)) or came_by_a_repost()
   else
     has_left = not place and came_by_a_repost()

@@ -1,6 +1,7 @@
 #!lua flags=no-writes
 -- @effect repeatable
 -- @include time, feed/shard, feed/merge, feed/viewer/call, feed/viewer/sight, feed/viewer/groups, feed/viewer/views
+-- @include feed/viewer/privacy
 
 -- Reads this shard's part of a page of `me`'s notifications (lib/inbox.lua).
 --
@@ -13,10 +14,10 @@ if early then
 end
 local sight = sight_of(me)
 
-return merge_page({ timelines('inbox', { me }) }, function(reply, reader)
+local page = merge_page({ timelines('inbox', { me }) }, asking_ahead(function(reply, reader)
   local group = reader.id
   local type, post, deleted = open_group(sight, group)
-  if not type then
+  if not type or privacy_question() then
     return false
   end
   local actors, shown = key('actors', me .. '\t' .. group), {}
@@ -32,4 +33,5 @@ return merge_page({ timelines('inbox', { me }) }, function(reply, reader)
     append_seen_post(reply, sight, post)
   end
   return true
-end)
+end))
+return privacy_question() or page

@@ -2,7 +2,7 @@
 -- @effect once
 -- @include time, feed/shard, feed/intents, feed/posts, feed/new-post, feed/clearing, feed/viewer/announce
 -- @include feed/viewer/call, feed/viewer/sight, feed/viewer/alerts, feed/viewer/lists, feed/viewer/lives
--- @include feed/viewer/views
+-- @include feed/viewer/links, feed/viewer/views
 
 -- Stores a viewer's post, in the shard of its thread. That is the shard of the first post's author, the `owner`.
 --
@@ -30,18 +30,12 @@ if step == 'whole' then
   end
 end
 
-local mentions, mention_lives = {}, {}
-for _, user in ipairs(split(named)) do
-  local life = not sight.hides(user) and life_of(user)
-  if life then
-    mentions[#mentions + 1], mention_lives[#mentions + 1] = user, life
-  end
-end
+local mentions, mention_lives = mentionable(sight, split(named))
 time, topics = time ~= '' and time or digits(server_time()), split(topics)
-local links = { replyTo = parent and parent.id or nil, topics = topics[1] and topics, mentions = mentions[1] and mentions }
+local parent_id = parent and parent.id or nil
 if not is_trusted then
   announce(parent and 'replied' or 'post.published', 'postId', id, 'authorId', me, 'createdAt', tonumber(time),
-    'replyTo', links.replyTo, 'topics', topics, 'mentions', mentions)
+    'replyTo', parent_id, 'topics', topics, 'mentions', mentions)
 end
 admit()
 
@@ -54,8 +48,8 @@ local function set(field, value)
   end
 end
 write_post(hash, me, time, body, data, edited, step == 'commit' and owner .. ' ' .. token)
-set('mentionLives', table.concat(mention_lives, '\t'))
-set('links', next(links) and cjson.encode(links) or '')
+set('mentionLives', mention_lives)
+set('links', encode_links(parent_id, topics, mentions))
 
 if parent then
   -- The parent's life comes first, so that a thread sorts from the top down.
@@ -73,18 +67,12 @@ if parent then
 else
   redis.call('ZADD', key('posts', me), time, id)
   redis.call('ZADD', newest, 'GT', time, me)
-  for _, topic in ipairs(split(topic_keys)) do
-    redis.call('ZADD', key('topic', topic), time, id)
-  end
-  if next(links) then
+  join_topics(post, split(topic_keys))
+  if topics[1] or mentions[1] then
     give_life(post, 'mentions', named, 'topics', topic_keys)
   end
 end
-for _, user in ipairs(mentions) do
-  if not parent or user ~= parent.author then
-    alert(user, 'mention:' .. post.life, time, post)
-  end
-end
+alert_mentioned(mentions, time, post, parent)
 if ttl ~= '' then
   local now = server_time()
   redis.call('PEXPIREAT', hash, digits(expires ~= '' and math.max(expires, now + 1) or now + ttl))

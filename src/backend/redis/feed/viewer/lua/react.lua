@@ -22,6 +22,10 @@ end
 if other_kinds >= MOST_KINDS then
   return { 'refused', 'kinds' }
 end
+local question = ask_before_alerts({ post.author }, post)
+if question then
+  return question
+end
 
 emit('reacted', 'userId', me, 'postId', post.id, 'authorId', post.author, 'kind', kind)
 admit()

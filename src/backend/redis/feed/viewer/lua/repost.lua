@@ -1,7 +1,7 @@
 #!lua
 -- @effect once
--- @include time, feed/shard, feed/events, feed/viewer/call, feed/viewer/sight, feed/viewer/on-post
--- @include feed/viewer/alerts, feed/viewer/lives, feed/viewer/marks, feed/viewer/views
+-- @include time, feed/shard, feed/events, feed/viewer/call, feed/viewer/on-post
+-- @include feed/viewer/alerts, feed/viewer/lives, feed/viewer/marks, feed/viewer/views, feed/viewer/privacy
 
 -- Adds a repost. With several shards, enrol-reposter.lua has run before it.
 --

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include feed/shard, feed/viewer/announce, feed/viewer/call, feed/viewer/sight
+-- @include feed/shard, feed/viewer/announce, feed/viewer/call, feed/viewer/privacy
 
 -- Makes `me` private or public, in `me`'s shard.
 --

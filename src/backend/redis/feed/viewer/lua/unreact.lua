@@ -5,13 +5,13 @@
 -- Takes a reaction back. The user stays in the post's notification while they hold another kind.
 --
 -- ARGV  as in lib/on-post.lua, then the kind
--- Reply: ok or unchanged, the view | missing | elsewhere, reservation
+-- Reply: ok or unchanged, the view if `me` may see the post | missing | elsewhere, reservation
 local kind = ARGV[4]
 local early, post, sight = begin_on_post()
-if early then
+if not post then
   return early
 elseif not has_mark(me, post.life, kind) then
-  return append_view({ 'unchanged' }, sight, post)
+  return early or append_view({ 'unchanged' }, sight, post)
 end
 
 emit('unreacted', 'userId', me, 'postId', post.id, 'authorId', post.author, 'kind', kind)
@@ -19,4 +19,4 @@ remove_mark(me, post.life, kind)
 if #marks_on(post.life, me) == (has_mark(me, post.life, '') and 1 or 0) then
   take_out(post.author, 'reaction:' .. post.life, me)
 end
-return append_view({ 'ok' }, sight, post)
+return early and { 'ok' } or append_view({ 'ok' }, sight, post)

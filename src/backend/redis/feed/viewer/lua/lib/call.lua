@@ -15,6 +15,8 @@ local me, is_only_shard, is_trusted
 -- The deleted users of whom this shard may still hold something, as a set.
 local gone = {}
 local answers, newcomers = {}, {}
+-- The answers to the questions of lib/privacy.lua.
+local readable
 
 -- Nil if there is no such user. It knows of `me`, of the users who were named to `begin`, and of guests.
 local function life_of(user)
@@ -66,6 +68,7 @@ end
 local function begin(json, named)
   local call = cjson.decode(json)
   me, is_only_shard, is_trusted, answers = call.me, call.isOnlyShard, call.isTrusted, call.answers
+  readable = call.readable or {}
   for _, user in ipairs(redis.call('SMEMBERS', deleting)) do
     gone[user] = true
   end

@@ -1,4 +1,4 @@
--- @include feed/shard, feed/work, feed/viewer/call, feed/viewer/sight, feed/viewer/lists
+-- @include feed/shard, feed/work, feed/viewer/call, feed/viewer/lists, feed/viewer/privacy
 
 -- A post can reach a list by many timelines, and shows once over all its pages. No cursor remembers what has shown.
 -- Instead each post has one *place*, which any page can work out, and its other entries are passed over.

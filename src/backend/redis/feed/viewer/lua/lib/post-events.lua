@@ -3,14 +3,20 @@
 -- The event of an edit or a deletion says in whose homes the post may show, since it cannot be asked once it is gone.
 local MOST_REPOSTERS_IN_EVENT = 100
 
-local function announce_post(kind, id, author)
+-- An edit that changes the topics concerns the followers of the old ones and of the `new_topics`.
+local function announce_post(kind, id, author, new_topics)
   if not events then
     return
   end
   local post = redis.call('HMGET', key('post', id), 'links', 'life')
   local links = cjson.decode(post[1] or '{}')
+  local topics = links.topics or {}
+  local listed = '\t' .. table.concat(topics, '\t') .. '\t'
+  for _, topic in ipairs(new_topics or {}) do
+    topics[#topics + 1] = not listed:find('\t' .. topic .. '\t', 1, true) and topic or nil
+  end
   local reposts = key('marked', (post[2] or '') .. '\t')
   local count = redis.call('ZCARD', reposts)
-  announce(kind, 'postId', id, 'authorId', author, 'replyTo', links.replyTo, 'topics', links.topics,
+  announce(kind, 'postId', id, 'authorId', author, 'replyTo', links.replyTo, 'topics', topics,
     'reposts', count > 0 and count or nil, 'repostedBy', redis.call('ZRANGE', reposts, 0, MOST_REPOSTERS_IN_EVENT - 1))
 end

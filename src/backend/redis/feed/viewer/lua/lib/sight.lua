@@ -1,7 +1,7 @@
--- @include time, feed/shard, feed/work, feed/viewer/call, feed/viewer/blocks
+-- @include time, feed/shard, feed/work, feed/viewer/call, feed/viewer/blocks, feed/viewer/privacy
 
 -- What a user may see. These are the only rules of visibility: every read, write and notification goes through them.
--- All that they need is in a thread's own shard, with its first post's author and that author's followers.
+-- All that they need is in a thread's own shard, but for the privacy of those who reply (lib/privacy.lua).
 
 -- The post under an id in this shard, as { id, author, time, life, parent, parent_life }, or false.
 local posts_read = {}
@@ -27,21 +27,28 @@ local function post_with(life)
   return post and post.life == life and post
 end
 
-local function is_private(user)
-  return redis.call('HEXISTS', key('user', user), 'private') == 1
+-- The post that a reply answers, or false if that has ended.
+local function parent_of(reply)
+  local parent = post_at(reply.parent)
+  return parent and parent.life == reply.parent_life and parent
 end
 
-local function follows(user, author)
-  return user and redis.call('ZSCORE', key('following', user), author)
+-- The first post of a thread, or false if anything above this post has ended.
+local function first_post_of(post)
+  if post and post.parent then
+    post.first = post.first or first_post_of(parent_of(post))
+    return post.first
+  end
+  return post
 end
 
 local function remembered(judge)
   local verdicts = {}
-  return function(user)
-    if verdicts[user] == nil then
-      verdicts[user] = judge(user) and true or false
+  return function(subject)
+    if verdicts[subject] == nil then
+      verdicts[subject] = judge(subject) and true or false
     end
-    return verdicts[user]
+    return verdicts[subject]
   end
 end
 
@@ -64,7 +71,7 @@ end
 --   hides(user)    the user is deleted, or there is a block between the two
 --   mutes(user)
 --   reads(author)  the author's threads are open to the viewer, if the author is not hidden
---   sees(post)     it stands, and so does all above it, and none of that is hidden or closed
+--   sees(post)     it stands, and so does all above it, and the viewer may see each of those
 local function sight_of(viewer)
   local judge, sight, now = not is_trusted and viewer, {}, nil
   local blocks, is_blocked_by = scores_in('blocking', judge), scores_in('blockers', judge)
@@ -78,14 +85,34 @@ local function sight_of(viewer)
     return ends and tonumber(ends) > now
   end
   sight.reads = remembered(function(author)
-    return is_trusted or author == viewer or not is_private(author) or follows(viewer, author)
+    return is_trusted or may_read(viewer, author)
+  end)
+  local reads_replies_of = remembered(function(author)
+    return may_read_reply(viewer, author)
+  end)
+  -- A block between a reply's author and the parent's or the thread's hides it from all. One who is private is read
+  -- by the parent's author too.
+  local function allows(reply, parent, first)
+    local function is_apart(other)
+      return other ~= reply.author and other ~= viewer and is_blocked(reply.author, other)
+    end
+    spend(6)
+    return not is_apart(parent.author) and (first.author == parent.author or not is_apart(first.author))
+      and (parent.author == viewer or reads_replies_of(reply.author))
+  end
+  local sees_parent = remembered(function(parent)
+    return sight.sees(parent)
   end)
   function sight.sees(post)
-    while post and post.parent and not sight.hides(post.author) do
-      local parent = post_at(post.parent)
-      post = parent and parent.life == post.parent_life and parent
+    if not post or sight.hides(post.author) then
+      return false
+    elseif not post.parent then
+      return sight.reads(post.author)
     end
-    return post and not sight.hides(post.author) and sight.reads(post.author)
+    local first, parent = first_post_of(post), parent_of(post)
+    -- Both are judged, so that one question covers the whole thread.
+    local is_allowed = first and (is_trusted or allows(post, parent, first))
+    return sees_parent(parent) and is_allowed
   end
   return sight
 end

@@ -1,5 +1,4 @@
 -- @include feed/shard, feed/work, feed/posts, feed/users, feed/viewer/call, feed/viewer/lists
--- @include feed/viewer/mentions
 
 -- Writes what a viewer gets into a reply, as views.rs reads it.
 local function append(reply, ...)
@@ -57,10 +56,9 @@ end
 
 -- As `append_post`, but without the mentions of users who do not exist for this viewer.
 local function append_seen_post(reply, sight, post)
-  append_post(reply, post.id, post.author)
+  append_post(reply, post.id, post.author, root, sight.hides)
   local n = #reply
   spend(6 + (#reply[n - 3] + #reply[n - 2]) / 256)
-  filter_mentions(reply, post.id, sight.hides)
 end
 
 local NOBODY = {}
