@@ -1037,9 +1037,6 @@ declare type InBytes<Reply> = Reply extends string ? Bytes : Reply extends objec
     [Key in keyof Reply]: InBytes<Reply[Key]>;
 } : Reply;
 
-/** What `forEach` and `map` pass after the item, when a bound method is their callback. */
-declare type IndexAndArray = [index: number, array: readonly unknown[]];
-
 declare const IOREDIS: {
     hset: CommandRow<Form<[key: RedisKey, fields: object] | [key: RedisKey, ...fields: RedisValue[]], number>>;
     hmset: CommandRow<Form<[key: RedisKey, fields: object] | [key: RedisKey, ...fields: RedisValue[]], "OK">>;
@@ -1790,9 +1787,6 @@ declare type Optional<Options> = {
     [Name in keyof Options]?: Options[Name] | undefined;
 };
 
-/** What may follow the message. */
-declare type OptionsArgument<Options> = [options?: Options | undefined] | IndexAndArray;
-
 /** For each value of `key`, an entry starts only when the one before it has succeeded or is a dead letter. */
 export declare interface OrderOptions<T = unknown> {
     key: KeyPath<T>;
@@ -2145,9 +2139,9 @@ export declare class RedisProducer<T extends object = object> {
      * Resolves with the entry's id, or with a timer's key. Calls that resolve are stored in the order in which they
      * were made.
      */
-    add(stream: string, message: T, ...options: OptionsArgument<AddOptions>): Promise<string>;
+    add(stream: string, message: T, options?: AddOptions): Promise<string>;
     /** Adds the messages in order. If any is invalid, none is added. */
-    addMany(stream: string, messages: readonly T[], ...options: OptionsArgument<AddManyOptions>): Promise<string[]>;
+    addMany(stream: string, messages: readonly T[], options?: AddManyOptions): Promise<string[]>;
     /** True only if the timer had not entered the stream, and now never will. Its key is then free. */
     cancel(stream: string, key: string | number | bigint): Promise<boolean>;
 }

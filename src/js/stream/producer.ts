@@ -22,6 +22,7 @@ export class RedisProducer<T extends object = object> {
    * Resolves with the entry's id, or with a timer's key. Calls that resolve are stored in the order in which they
    * were made.
    */
+  add(stream: string, message: T, options?: AddOptions): Promise<string>
   add(stream: string, message: T, ...options: OptionsArgument<AddOptions>): Promise<string> {
     let given: AddOptions | undefined
     // Not `async`, which would cost each call a second promise.
@@ -35,6 +36,7 @@ export class RedisProducer<T extends object = object> {
   }
 
   /** Adds the messages in order. If any is invalid, none is added. */
+  addMany(stream: string, messages: readonly T[], options?: AddManyOptions): Promise<string[]>
   async addMany(
     stream: string,
     messages: readonly T[],
