@@ -165,8 +165,8 @@ describe('on a real Cassandra', { skip: skipWithoutCassandra() }, () => {
     await Promise.all([1, 2, 3, 4].map(async () => assertWorks(await open(t, url, { ...patient, replication }))))
     const stored = await admin.execute('SELECT * FROM system_schema.keyspaces WHERE keyspace_name = ?', [keyspace])
     assert.equal(stored.first().replication.datacenter1, '1')
-    await admin.execute(`UPDATE ${keyspace}.feed_format SET version = 3 WHERE name = 'feedwire'`)
-    await assertRefused(open(t, url, patient), 'unsupported', /format 3/)
+    await admin.execute(`UPDATE ${keyspace}.feed_format SET version = 99 WHERE name = 'feedwire'`)
+    await assertRefused(open(t, url, patient), 'unsupported', /format 99/)
   })
 
   test("a ttl beyond Cassandra's range is kept, and the server's clock cannot be moved", async (t) => {

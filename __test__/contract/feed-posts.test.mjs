@@ -55,11 +55,11 @@ forEachFeedStoreAndMode((setUp, strictTest) => {
 
   test('a body is trimmed and measured as JavaScript does it', async (t) => {
     const { store, open } = await setUp(t, ['ada'])
-    for (const body of ['', ' \n\u00a0\ufeff', 'x'.repeat(281), `${'😀'.repeat(140)}x`, 5, null, undefined, ['a']]) {
+    for (const body of ['', ' \n\u00a0\ufeff', 'x'.repeat(281), `${'😀'.repeat(280)}x`, 5, null, undefined, ['a']]) {
       await assert.rejects(store.publish({ ...hello, body }), refusal('invalid_body'))
     }
     await assert.rejects(store.publish(), refusal('invalid_body'))
-    for (const body of [` ${'é'.repeat(280)} `, '😀'.repeat(140), '\u0085']) {
+    for (const body of [` ${'é'.repeat(280)} `, '😀'.repeat(280), '\u0085']) {
       assert.equal((await store.publish({ ...hello, body })).body, body.trim())
     }
     const terse = await open({ maxBodyLength: 4 })

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto'
 import { after, before, describe, test } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
 import { interrupt } from '../support/feed-crash.mjs'
+import { recordFormat } from '../support/feed-format.mjs'
 import { idsOf } from '../support/feed-stores.mjs'
 import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
 
@@ -18,7 +19,7 @@ describe('a feed write that stops between shards', { skip: skipWithoutRedis(), c
   async function atEachStep(write, check) {
     for (let steps = 0; ; steps++) {
       const keyPrefix = `${randomUUID()}:`
-      await server.cli('HSET', `${keyPrefix}feed:format`, 'version', 1, 'shards', 16)
+      await recordFormat(server, `${keyPrefix}feed:`, 16)
       const client = createClient({ url: server.url, keyPrefix })
       let writer
       try {
@@ -110,7 +111,7 @@ describe('a feed write that stops between shards', { skip: skipWithoutRedis(), c
       assert.deepEqual(await store.followCounts('bob'), { following: 0, followers: 0 })
 
       await (steps % 2 ? store.deleteUser('ada') : openFeedStore(client))
-      for (const text of ['ada', ':p1', ':follow', ':deleting']) assert.deepEqual(await keysWith(text), [])
+      for (const text of ['ada', ':p1', ':follow', ':unswept']) assert.deepEqual(await keysWith(text), [])
     }))
 
   test('a stalled deleteUser takes nothing from a new user with that id, who inherits nothing', () =>

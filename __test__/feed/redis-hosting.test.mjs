@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto'
 import { after, before, describe, test } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
 import { STREAM, takeIds, useShards } from '../support/feed-events.mjs'
+import { FORMAT_VERSION } from '../support/feed-format.mjs'
 import { numbered } from '../support/feed-stores.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
 import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
@@ -66,7 +67,7 @@ describe('a feed store on a server that refuses writes', { skip: skipWithoutRedi
     await assert.rejects(store.createUser({ id: 'ann', handle: 'ann' }), { retryable: true })
     await accept()
     await store.createUser({ id: 'ann', handle: 'ann' })
-    assert.deepEqual(await server.cli('HMGET', 'feed:format', 'version', 'shards'), ['1', '1'])
+    assert.deepEqual(await server.cli('HMGET', 'feed:format', 'version', 'shards'), [`${FORMAT_VERSION}`, '1'])
   })
 })
 

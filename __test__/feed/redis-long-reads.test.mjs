@@ -42,7 +42,6 @@ describe('long feed reads on Redis', { skip: skipWithoutRedis() }, () => {
   for (const [name, crowd] of Object.entries(CROWDS)) {
     test(`pages are right, in several scripts that write nothing: ${name}`, async (t) => {
       const { store, living } = await setUp(t, crowd)
-      // Nothing can be cleared, so each read meets all of it.
       await server.cli('CONFIG', 'SET', 'min-replicas-to-write', 1)
       t.after(() => server.cli('CONFIG', 'SET', 'min-replicas-to-write', 0))
       const random = createRandom(name)
@@ -109,28 +108,18 @@ describe('long feed reads on Redis', { skip: skipWithoutRedis() }, () => {
     assert.ok((await scriptsRunBy(() => store.postsByAuthor('ada', { limit: 100 }))) > 1)
   })
 
-  for (const direction of ['before', 'after']) {
-    test(`what an older release left is cleared once a read with ${direction} has met it`, async (t) => {
-      const { store, living } = await setUp(t, { authors: 3, each: 5000, livingEvery: 4999 })
-      const cursor = { createdAt: direction === 'before' ? 2e12 : 0, id: 'p' }
-      assert.deepEqual(await store.feed('reader', { [direction]: cursor }), living)
-      const listed = () => Promise.all(numbered('a', 3).map((id) => server.cli('ZRANGE', `${ROOT}posts:${id}`, 0, 9)))
-      await until(async () => (await listed()).flat().length === living.length)
-      assert.deepEqual((await listed()).flat().sort(), idsOf(living).sort())
-    })
-  }
-
-  test('a read goes on rightly although its timeline is pruned between two of its scripts', async (t) => {
-    const { store, living } = await setUp(t, { authors: 1, each: 30_000, livingEvery: 4999 })
+  test('a read goes on rightly although its timeline is cleared between two of its scripts', async (t) => {
+    const { living } = await setUp(t, { authors: 1, each: 30_000, livingEvery: 4999 })
     const reader = await interrupt(server, '', 1, (other) => other.feed('reader'))
     t.after(() => reader.crash())
     assert.equal(reader.isDone, false)
-    await store.feed('reader')
-    await until(async () => (await server.cli('ZCARD', `${ROOT}posts:a0`)) === living.length)
+    const entries = living.flatMap(({ id, createdAt }) => [createdAt, id])
+    await server.cli('DEL', `${ROOT}posts:a0`)
+    await server.cli('ZADD', `${ROOT}posts:a0`, ...entries)
     assert.deepEqual(await reader.resume(), living)
   })
 
-  test('a post whose life an older release has lengthened is cleared only at its new end', async (t) => {
+  test('a post that is listed as due too early is cleared only at its end', async (t) => {
     const { store } = await setUp(t)
     await store.createUser({ id: 'ada', handle: 'ada' })
     const post = await store.publish({ id: 'p', authorId: 'ada', body: 'Hello', ttl: '1h' })

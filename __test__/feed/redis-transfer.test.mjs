@@ -22,26 +22,6 @@ describe('export and import on Redis', { skip: skipWithoutRedis() }, () => {
     return openFeedStore(client, options)
   }
 
-  const version = () => server.cli('HGET', 'feed:format', 'version')
-
-  test('the format rises only for what the first version would damage', async (t) => {
-    const store = await setUp(t, { strict: false })
-    await store.import([userRow('auth0|abc', { handle: 'José', data: 1 }), postRow('a b', 'auth0|abc')])
-    await store.updateUser('auth0|abc', { handle: 'Zoë' })
-    await store.updatePost('a b', { body: 'edited' })
-    assert.equal(await version(), '1')
-    await store.createUser({ id: 'a b' })
-    assert.equal(await version(), '2')
-
-    const sharded = await setUp(t, { isSharded: true })
-    await sharded.createUser({ id: 'ada', handle: 'the_ada' })
-    await sharded.updateUser('ada', { handle: 'the_ada', data: 1 })
-    await sharded.updateUser('ada', { handle: 'prize' })
-    assert.equal(await version(), '2')
-    await sharded.deleteUser('ada')
-    assert.deepEqual(await server.cli('KEYS', 'feed:*'), ['feed:format'])
-  })
-
   for (const isSharded of [false, true]) {
     test(`an import makes no events${isSharded ? ', with shards' : ''}`, async (t) => {
       const store = await setUp(t, { isSharded, events: 'changes' })

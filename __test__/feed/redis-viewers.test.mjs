@@ -40,14 +40,12 @@ describe('viewers on Redis', { skip: skipWithoutRedis() }, () => {
     assert.deepEqual([await scriptsOf(() => ann.home()), await scriptsOf(() => ann.react('far'))], [1, 1])
   })
 
-  it('raises the format at the first write, and not for a read', async (t) => {
+  it('stores nothing for a read', async (t) => {
     const { client, store, ann } = await setUp(t)
     await store.publish({ id: 'p', authorId: 'ben', body: 'Hello' })
     const keys = (await client.keys('*')).sort()
     await Promise.all([ann.home(), ann.post('p'), ann.notifications(), ann.user('ben'), ann.top()])
-    assert.deepEqual([await client.hGet('feed:format', 'version'), (await client.keys('*')).sort()], ['1', keys])
-    await ann.react('p')
-    assert.equal(await client.hGet('feed:format', 'version'), '3')
+    assert.deepEqual((await client.keys('*')).sort(), keys)
   })
 
   it('hides a large post at once, and clears it in the background', async (t) => {

@@ -1,8 +1,9 @@
-// What only a real server shows: the stored layout, pruning, and the server's own limits.
+// What only a real server shows: the stored layout, and the server's own limits.
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { after, before, describe, test } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
+import { FORMAT_VERSION, recordFormat } from '../support/feed-format.mjs'
 import { idsOf, numbered } from '../support/feed-stores.mjs'
 import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
@@ -16,7 +17,7 @@ describe('the feed store on Redis', { skip: skipWithoutRedis() }, () => {
 
   async function setUp(t, users, { shards, ...options } = {}) {
     await server.cli('FLUSHALL')
-    if (shards) await server.cli('HSET', `${options.keyPrefix ?? ''}feed:format`, 'version', 1, 'shards', shards)
+    if (shards) await recordFormat(server, `${options.keyPrefix ?? ''}feed:`, shards)
     const client = createClient({ url: server.url, ...options })
     t.after(() => client.close())
     const store = await openFeedStore(client)
@@ -26,7 +27,6 @@ describe('the feed store on Redis', { skip: skipWithoutRedis() }, () => {
 
   const keys = async (pattern = '*') => (await server.cli('KEYS', pattern)).sort()
   const scores = (key) => server.cli('ZRANGE', `feed:{0}:${key}`, 0, -1, 'WITHSCORES')
-  const expiry = (store, id) => until(async () => !(await store.getPost(id)))
 
   async function scriptsRunBy(work) {
     await server.cli('CONFIG', 'RESETSTAT')
@@ -34,15 +34,15 @@ describe('the feed store on Redis', { skip: skipWithoutRedis() }, () => {
     return Number((await server.cli('INFO', 'commandstats')).match(/cmdstat_evalsha:calls=(\d+)/)[1])
   }
 
-  test('the layout is that of format version 1', async (t) => {
+  test('the layout is as documented', async (t) => {
     const store = await setUp(t, ['ada', 'bob'])
     await store.follow('bob', 'ada')
     await store.publish({ id: 'p1', authorId: 'ada', body: 'hello', data: { a: [] }, ttl: '1h' }, 1_700_000_000_123)
 
     const inShard =
-      'expiring followers:ada following:bob handle:ada handle:bob newest post:p1 posts:ada user:ada user:bob'
+      'expiring followers:ada following:bob handle:ada handle:bob newest post:p1 posts:ada user:ada user:bob users'
     assert.deepEqual(await keys(), ['feed:format', ...inShard.split(' ').map((key) => `feed:{0}:${key}`)])
-    assert.deepEqual(await server.cli('HMGET', 'feed:format', 'version', 'shards'), ['1', '1'])
+    assert.deepEqual(await server.cli('HMGET', 'feed:format', 'version', 'shards'), [`${FORMAT_VERSION}`, '1'])
     assert.deepEqual(await server.cli('HMGET', 'feed:{0}:user:ada', 'handle', 'createdAt'), ['ada', '1'])
     assert.equal(await server.cli('GET', 'feed:{0}:handle:ada'), 'ada')
     const post = await server.cli('HMGET', 'feed:{0}:post:p1', 'authorId', 'createdAt', 'body', 'data')
@@ -105,29 +105,6 @@ describe('the feed store on Redis', { skip: skipWithoutRedis() }, () => {
     ]) {
       assert.equal(await scriptsRunBy(call), 1, String(call))
     }
-  })
-
-  test('a read has expired and reused ids pruned, and the index lowered', async (t) => {
-    const store = await setUp(t, ['ada', 'bob', 'fan'])
-    await store.follow('fan', 'ada')
-    for (const [n, id] of ['kept', 'expired', 'reused'].entries())
-      await store.publish({ id, authorId: 'ada', body: id }, n)
-    // As the first release does it, which lists no post as expiring.
-    for (const id of ['expired', 'reused']) await server.cli('PEXPIRE', `feed:{0}:post:${id}`, 1)
-    await expiry(store, 'reused')
-    await store.publish({ id: 'reused', authorId: 'bob', body: 'mine' }, 9)
-    assert.equal(await server.cli('ZCARD', 'feed:{0}:posts:ada'), 3)
-
-    assert.deepEqual(idsOf(await store.feed('fan')), ['kept'])
-    await until(async () => (await server.cli('ZCARD', 'feed:{0}:posts:ada')) < 3)
-    assert.deepEqual(await scores('posts:ada'), ['kept', '0'])
-    assert.deepEqual(await scores('newest'), ['ada', '0', 'bob', '9'])
-  })
-
-  test('a timeline of expiring posts stays short although nobody reads it', async (t) => {
-    const store = await setUp(t, ['ada'])
-    for (let n = 0; n < 50; n++) await expiry(store, (await store.publish({ authorId: 'ada', body: 'hi', ttl: 1 })).id)
-    assert.ok((await server.cli('ZCARD', 'feed:{0}:posts:ada')) <= 3)
   })
 
   test('a feed over more followees than one script reads is still in order', async (t) => {

@@ -5,7 +5,7 @@ import { openFeedStore } from 'feedwire'
 import { sharedCassandra, skipWithoutCassandra } from '../support/cassandra-server.mjs'
 import { findFeeds, useFeeds } from './samples/basic/feed-checks.mjs'
 import { findNames, NAMES_OPTIONS, useNames } from './samples/names.mjs'
-import { cassandraFixturePath, createKeyspace, describeTables, dumpRows } from './support/cassandra-fixture.mjs'
+import { cassandraFixturePath, createKeyspace } from './support/cassandra-fixture.mjs'
 
 const skip = skipWithoutCassandra()
 const statementsOf = (commit) => readFileSync(cassandraFixturePath(commit), 'utf8').trimEnd().split('\n')
@@ -35,7 +35,8 @@ async function open(t, url = keyspace.url, options = {}) {
 describe('what 782ac24 stored on Cassandra', { skip }, () => {
   load(statementsOf('782ac24'))
 
-  it('is all found', async (t) => {
+  it('is all found, by stores that migrate it at once', async (t) => {
+    await Promise.all([1, 2, 3].map(() => open(t)))
     await findFeeds(await open(t))
     await findNames(await open(t, keyspace.url, NAMES_OPTIONS))
   })
@@ -47,54 +48,39 @@ describe('what 782ac24 stored on Cassandra', { skip }, () => {
 })
 
 describe('what 2f60f22 stored on Cassandra', { skip }, () => {
-  const statements = statementsOf('2f60f22')
-  load(statements)
+  load(statementsOf('2f60f22'))
 
-  async function schema() {
-    const { rows } = await keyspace.session.execute('SELECT version FROM feed_format')
-    const tables = await describeTables(keyspace.session)
-    return { version: Number(rows[0].version), tables: tables.map(({ create }) => create) }
+  async function version() {
+    const { rows } = await keyspace.session.execute("SELECT version FROM feed_format WHERE name = 'feedwire'")
+    return Number(rows[0].version)
   }
 
-  it('is all found, and not rewritten by that', async (t) => {
-    const tables = await describeTables(keyspace.session)
-    await findFeeds(await open(t))
-    assert.deepEqual(await dumpRows(keyspace.session, tables), statements.slice(tables.length))
-  })
-
-  it('can be changed and added to', async (t) => {
-    await useFeeds(await open(t))
-    assert.deepEqual(await schema(), { version: 1, tables: statements.filter((line) => line.startsWith('CREATE')) })
-  })
-
-  it('tells a role that may not alter tables which columns to add', async (t) => {
+  it('is left as it was by a role that may not alter tables, which is told the columns to add', async (t) => {
     const role = `reader_${process.pid}`
     await keyspace.session.execute(`CREATE ROLE ${role} WITH LOGIN = true AND PASSWORD = 'secret'`)
     for (const right of ['SELECT', 'MODIFY']) {
       await keyspace.session.execute(`GRANT ${right} ON KEYSPACE ${keyspace.session.keyspace} TO ${role}`)
     }
-    const store = await open(t, keyspace.url.replace(/\/\/.*@/, `//${role}:secret@`))
     const message = /ALTER TABLE users_by_id ADD data text; .* ALTER TABLE posts_by_author ADD edited_at bigint;$/
-    await assert.rejects(store.updateUser('ann', { handle: 'anna' }), { code: 'auth_failed', message })
-    await assert.rejects(store.updatePost('plain', { body: 'Edited' }), { code: 'auth_failed', message })
-    assert.equal((await schema()).version, 1)
+    await assert.rejects(open(t, keyspace.url.replace(/\/\/.*@/, `//${role}:secret@`)), {
+      code: 'auth_failed',
+      message,
+    })
+    assert.equal(await version(), 1)
   })
 
-  it('gains its columns when racing stores first need them, and a store that was open sees them', async (t) => {
-    const [reader, ...writers] = await Promise.all([1, 2, 3].map(() => open(t)))
-    const read = async () => [
-      await reader.getUser('ann'),
-      await reader.getPost('plain'),
-      await reader.postsByAuthor('ann'),
-    ]
-    const [ann, post] = await read()
+  it('is all found, by stores that migrate it at once', async (t) => {
+    await Promise.all([1, 2, 3].map(async () => findFeeds(await open(t))))
+    assert.equal(await version(), 3)
+  })
 
-    await Promise.all(['ann', 'org:7'].map((id, n) => writers[n].updateUser(id, { data: { bio: id } })))
-    assert.equal((await schema()).version, 1, 'the release does a profile no harm')
-    await writers[0].updateUser('ann', { handle: 'anna' })
-    const { editedAt } = await writers[1].updatePost('plain', { body: 'Edited' })
-    const edited = { ...post, body: 'Edited', editedAt }
-    assert.deepEqual(await read(), [{ ...ann, handle: 'anna', data: { bio: 'ann' } }, edited, [edited]])
-    assert.deepEqual([await reader.getUserByHandle('ann_a'), (await schema()).version], [null, 2])
+  it('can be changed and added to, also in its new columns', async (t) => {
+    const store = await open(t)
+    await useFeeds(store)
+    const [ann, post] = [await store.getUser('ann'), await store.getPost('plain')]
+    await store.updateUser('ann', { handle: 'anna', data: { bio: 'Hello' } })
+    const { editedAt } = await store.updatePost('plain', { body: 'Edited' })
+    assert.deepEqual(await store.getUserByHandle('anna'), { ...ann, handle: 'anna', data: { bio: 'Hello' } })
+    assert.deepEqual(await store.postsByAuthor('ann'), [{ ...post, body: 'Edited', editedAt }])
   })
 })

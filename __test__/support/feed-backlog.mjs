@@ -1,4 +1,4 @@
-// Fills a store of one shard with many authors at once, in the keys that the first release wrote.
+// Fills a store of one shard with many authors at once. Its expired posts are not listed, and so never cleared.
 
 const FILL = `
 local root, first, last, each, living_every, is_tied = KEYS[1], unpack(cjson.decode(ARGV[1]))

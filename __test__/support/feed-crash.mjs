@@ -17,7 +17,7 @@ function commandLength(text) {
 }
 
 /**
- * Starts `write(store)` on a store of its own, and lets only its first `steps` scripts reach `servers`, which is one
+ * Starts `write(store, client)` on a store of its own, and lets only its first `steps` scripts reach `servers`, which is one
  * server or a Cluster. Resolves once those have run, with:
  *
  *   isDone    whether the write needed no more
@@ -68,7 +68,7 @@ export async function interrupt(servers, keyPrefix, steps, write) {
   }
   const store = await openFeedStore(client)
   allowed = steps
-  const result = write(store)
+  const result = write(store, client)
   const settled = Promise.allSettled([result]).then(() => true)
   return {
     isDone: await Promise.race([stalled.promise, settled]),

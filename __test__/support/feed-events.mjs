@@ -3,13 +3,13 @@ import { randomUUID } from 'node:crypto'
 import { describe } from 'node:test'
 import { openFeedStore } from 'feedwire'
 import { forEachBackend } from './backends.mjs'
+import { recordFormat } from './feed-format.mjs'
 import { until } from './wait.mjs'
 
 export const STREAM = 'changes'
 
 /** Makes the store at the default prefix take the layout that a Cluster gets. */
-export const useShards = (server, keyPrefix = '') =>
-  server.cli('HSET', `${keyPrefix}feed:format`, 'version', 1, 'shards', 16)
+export const useShards = (server, keyPrefix = '') => recordFormat(server, `${keyPrefix}feed:`, 16)
 
 /**
  * Calls `defineTests(setUp)` for each kind. `setUp(t, users?, options?)` resolves with `{ store, client, pass }`.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use super::names::comparable;
+use super::spelling::topic_key;
 use crate::error::{Code, Error, Result};
 use crate::options::Options;
 use crate::stream::{Entry, EntryId, Fields};
@@ -97,7 +97,7 @@ impl Change {
                 return Some(Self::Follow { follower, followee, is_on: kind == "followed" });
             }
             "topic.followed" | "topic.unfollowed" => {
-                let (user, key) = (text("userId")?, comparable(field("topic")?));
+                let (user, key) = (text("userId")?, topic_key(field("topic")?));
                 return Some(Self::TopicFollow { user, key, is_on: kind == "topic.followed" });
             }
             "notification.added" | "notification.removed" | "notifications.read" => {
@@ -107,7 +107,7 @@ impl Change {
             "post.published" | "post.updated" | "post.deleted" if field("replyTo").is_none() => {
                 interests.push(interest::user(field("authorId")?));
                 news.topic_keys =
-                    list("topics").unwrap_or_default().iter().map(|name| comparable(name)).collect();
+                    list("topics").unwrap_or_default().iter().map(|name| topic_key(name)).collect();
                 news.reposters = list("repostedBy").unwrap_or_default();
                 news.has_more_reposters =
                     field("reposts").is_some_and(|count| count != news.reposters.len().to_string());

@@ -12,15 +12,17 @@ mod port;
 mod retention;
 mod rules;
 mod settings;
+mod spelling;
 mod store;
 pub mod transfer;
 pub mod viewer;
 
 pub use events::{EventPort, EventSettings, Extent, News};
 pub use model::{FollowCounts, Links, Millis, NewPost, NewUser, Post, PostEdit, Side, User, UserEdit};
-pub use names::{Handle, Id, MAX_ID_BYTES, comparable};
+pub use names::{Handle, Id, MAX_ID_BYTES};
 pub use page::{Cursor, IdPage, Page};
 pub use port::{Port, refusal};
 pub use retention::Retention;
 pub use settings::{Capabilities, Settings};
+pub use spelling::{handle_key, kind_key, kind_spelling, topic_key};
 pub use store::{Draft, Store, UserDraft};

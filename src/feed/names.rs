@@ -8,20 +8,11 @@ use std::ops::Deref;
 
 use serde::Serialize;
 
+use super::spelling::{HANDLE_SIGNS, flaw, handle_key, is_space, trim, verbatim_key, without_sign};
 use crate::error::{Code, Error, Result, quoted};
-use crate::unicode::{folded, nfkc};
 
 pub const MAX_ID_BYTES: usize = 256;
 const MAX_HANDLE_CHARACTERS: usize = 253;
-
-/// JavaScript's `trim`, which differs from Rust's in two characters.
-pub(super) fn trim(text: &str) -> &str {
-    text.trim_matches(is_space)
-}
-
-fn is_space(c: char) -> bool {
-    c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}')
-}
 
 /// The id of a user or a post.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
@@ -76,21 +67,35 @@ pub struct Handle {
     text: String,
     #[serde(skip)]
     key: String,
+    /// The same handle with its sign and its invisible characters counted, if that gives another key. A store may
+    /// hold handles that have the same key from before its migration, and all but one of them are kept under this one.
+    #[serde(skip)]
+    verbatim: Option<Box<Handle>>,
 }
 
 impl Handle {
+    /// Any handle that a store may hold.
     pub fn parse(text: &str) -> Result<Self> {
-        let handle = trim(text);
+        let typed = trim(text);
+        let handle = without_sign(typed, HANDLE_SIGNS);
         let is_short = handle.chars().nth(MAX_HANDLE_CHARACTERS).is_none();
-        if is_short && !handle.contains(|c: char| is_space(c) || c.is_control()) {
-            return Ok(Self::stored(handle.to_owned()));
+        if is_short && !typed.contains(|c: char| is_space(c) || c.is_control()) {
+            return Ok(Self { text: handle.to_owned(), ..Self::stored(typed.to_owned()) });
         }
         let rule = "A handle must be up to 253 characters without spaces or control characters,";
         Err(malformed(Code::InvalidHandle, rule, text))
     }
 
+    pub(super) fn parse_new(text: &str) -> Result<Self> {
+        let handle = Self::parse(text)?;
+        match flaw(handle.text(), &HANDLE_SIGNS).filter(|_| !handle.is_empty()) {
+            Some(flaw) => Err(malformed(Code::InvalidHandle, &format!("A handle {flaw},"), text)),
+            None => Ok(handle),
+        }
+    }
+
     pub(super) fn parse_strictly(text: &str) -> Result<Self> {
-        let handle = trim(text);
+        let handle = without_sign(trim(text), HANDLE_SIGNS);
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
         let starts_well = handle.starts_with(|c: char| c.is_ascii_alphabetic());
         if starts_well && handle.len() <= 20 && handle.bytes().all(is_allowed) {
@@ -101,10 +106,13 @@ impl Handle {
 
     /// A handle that a back end has read.
     pub fn stored(text: String) -> Self {
-        Self { key: comparable(&text), text }
+        let (key, exact) = (handle_key(&text), verbatim_key(&text));
+        let verbatim =
+            (exact != key).then(|| Box::new(Self { text: text.clone(), key: exact, verbatim: None }));
+        Self { text, key, verbatim }
     }
 
-    /// As it was typed.
+    /// As it was typed, but for a leading `@`.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -114,14 +122,23 @@ impl Handle {
         &self.key
     }
 
+    /// Each key under which the user with this handle may be stored.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self).chain(self.verbatim.as_deref()).map(Self::key)
+    }
+
+    /// The handle to look up or to take: the verbatim one if `find` gives a user for its key, and otherwise this one.
+    pub async fn resolve<'a, User, Found>(&'a self, find: impl FnOnce(&'a str) -> Found) -> Result<&'a Self>
+    where
+        Found: Future<Output = Result<Option<User>>>,
+    {
+        let Some(verbatim) = self.verbatim.as_deref() else { return Ok(self) };
+        Ok(if Box::pin(find(verbatim.key())).await?.is_some() { verbatim } else { self })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.text.is_empty()
     }
-}
-
-/// The same text for all spellings of a name that differ only in letter case or in their Unicode form.
-pub fn comparable(name: &str) -> String {
-    if name.is_ascii() { name.to_ascii_lowercase() } else { nfkc(&folded(&nfkc(name))) }
 }
 
 fn malformed(code: Code, rule: &str, given: &str) -> Error {

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::model::{Millis, number_of, time_of};
-use super::names::{Id, trim};
+use super::names::Id;
+use super::spelling::trim;
 use crate::error::{Error, Result};
 use crate::log::Log;
 use crate::options::Options;

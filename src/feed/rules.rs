@@ -4,16 +4,21 @@ use std::time::Duration;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::model::{Millis, time_of};
-use super::names::{Handle, Id, trim};
+use super::names::{Handle, Id};
 use super::port::refusal;
+use super::spelling::trim;
 use crate::duration;
 use crate::error::{Code, Error, Result};
 use crate::options::Options;
 use crate::shown::shown;
 
 const MAX_DATA_BYTES: usize = 64 * 1024;
+/// One character can carry any number of accents, so a body has a limit in bytes too. The longest emoji has 35.
+const MAX_BYTES_PER_CHARACTER: usize = 40;
+const MAX_BODY_BYTES: usize = 256 * 1024;
 pub const SHORTEST_TTL: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Copy)]
@@ -37,12 +42,13 @@ impl Rules {
     pub fn handle(&self, given: &Value) -> Result<Handle> {
         let text =
             text_of(given).ok_or_else(|| Error::new(Code::InvalidHandle, "A handle must be a string."))?;
-        if self.is_strict { Handle::parse_strictly(text) } else { Handle::parse(text) }
+        if self.is_strict { Handle::parse_strictly(text) } else { Handle::parse_new(text) }
     }
 
     /// `has_data` says whether the post has something else to show.
     pub fn body(&self, given: &Value, has_data: bool) -> Result<String> {
-        let most = self.max_body_length;
+        let max_length = self.max_body_length;
+        let max_bytes = MAX_BODY_BYTES.min(max_length * MAX_BYTES_PER_CHARACTER);
         let message = match text_of(given).map(trim) {
             None => "A post's body must be a string.".to_owned(),
             Some("") if self.is_strict => {
@@ -51,13 +57,21 @@ impl Rules {
                     .to_owned()
             }
             Some("") if !has_data => return Err(refusal::empty_post()),
-            Some(body) if body.len() > most && body.encode_utf16().nth(most).is_some() => {
-                format!("The body's length is over {most}. Shorten it, or raise maxBodyLength.")
+            Some(body) if body.len() > max_length && is_longer(body, max_length, max_bytes) => {
+                format!("The body's length is over {max_length}. Shorten it, or raise maxBodyLength.")
+            }
+            Some(body) if body.len() > max_bytes => {
+                format!("The body is {} bytes, and the limit is {max_bytes}. Shorten it.", body.len())
             }
             Some(body) => return Ok(body.to_owned()),
         };
         Err(Error::new(Code::InvalidBody, message))
     }
+}
+
+/// Counts characters as a reader does, and looks at no more than `max_bytes`.
+fn is_longer(body: &str, max_length: usize, max_bytes: usize) -> bool {
+    body[..body.floor_char_boundary(max_bytes)].graphemes(true).nth(max_length).is_some()
 }
 
 fn text_of(given: &Value) -> Option<&str> {

@@ -34,6 +34,8 @@ export async function findNames(store) {
   }
   assert.equal((await store.getUserByHandle('STRASSE')).id, 'renamed')
   assert.equal(await store.getUserByHandle('before'), null)
+  assert.equal((await store.getUserByHandle('softhyphen')).id, 'hyphen')
+  assert.equal((await store.getUserByHandle('signed')).id, 'sign')
 
   const ids = []
   for await (const { id } of store.users()) ids.push(id)
@@ -48,6 +50,21 @@ export async function useNames(store) {
   await assert.rejects(store.createUser({ id: 'other', handle: 'JOSÉ' }), { code: 'handle_taken' })
   await store.updateUser('renamed', { handle: 'again' })
   assert.equal((await store.createUser({ id: 'heir', handle: 'strasse' })).handle, 'strasse')
+  for (const handle of ['softhyphen', 'signed', 'sam\u200bple']) {
+    await assert.rejects(store.createUser({ id: 'other', handle }), { code: 'handle_taken' })
+  }
+
+  // A form sends the handle again with each change of the profile.
+  for (const { id, handle } of USERS.filter(({ id }) => id === 'lookalike' || id === 'hyphen')) {
+    assert.equal((await store.updateUser(id, { handle, data: 1 })).handle, handle)
+  }
+  await assert.rejects(store.updateUser('lookalike', { handle: 'sample' }), { code: 'handle_taken' })
+  await store.updateUser('hyphen', { handle: 'dash' })
+  await store.deleteUser('sign')
+  for (const [id, handle] of Object.entries({ soft: 'soft\u00adhyphen', signed: '@signed' })) {
+    assert.equal(await store.getUserByHandle(handle), null)
+    await store.createUser({ id, handle })
+  }
   await store.deleteUser('lookalike')
   assert.equal((await store.getUserByHandle('sample')).id, 'plain')
 }

@@ -56,7 +56,7 @@ export async function findSocial(store) {
 
   assert.deepEqual(await idsIn(ben.home()), ['secret', 'tagged', 'first'])
   assert.deepEqual(await idsIn(dee.home()), ['first', 'untagged'])
-  assert.deepEqual((await idsIn(eve.home())).slice(-2), ['tagged', 'first'])
+  assert.deepEqual(await idsIn(eve.home()), ['untagged', 'tagged', 'first'])
   assert.deepEqual([await dee.post('secret'), await troll.post('first')], [null, null])
 
   const first = await ben.post('first')
@@ -65,11 +65,14 @@ export async function findSocial(store) {
   assert.deepEqual(first.viewer, { reactions: ['like'], reposted: true })
   assert.deepEqual([await idsIn(eve.replies('first')), await idsIn(eve.replies('reply'))], [['reply'], ['nested']])
 
-  for (const topic of ['#tagged', 'ca\u00adfé']) assert.ok((await idsIn(eve.topic(topic))).includes('tagged'))
-  for (const topic of ['tagged', 'café']) assert.ok((await idsIn(eve.topic(topic))).includes('untagged'))
+  for (const topic of ['#tagged', 'ca\u00adfé', 'tagged', 'café']) {
+    assert.deepEqual(await idsIn(eve.topic(topic)), ['untagged', 'tagged'])
+  }
+  const { counts, viewer } = await eve.post('tagged')
+  assert.deepEqual([counts.reactions, viewer.reactions], [{ [HEART]: 3 }, [HEART]])
   assert.deepEqual(await idsIn(eve.reactors('tagged')), ['eve', 'dee', 'ben'])
   assert.deepEqual(await idsIn(eve.reactors('untagged', { kind: EMOJI_HEART })), ['eve'])
-  assert.equal((await eve.post('untagged')).counts.reactions.Like, 1)
+  assert.deepEqual((await eve.post('untagged')).counts.reactions, { [EMOJI_HEART]: 1, Like: 1 })
   assert.equal((await eve.topics()).items.length, 3)
 
   assert.deepEqual(await idsIn(cy.requests()), ['dee'])
@@ -92,7 +95,7 @@ export async function findSocial(store) {
 export async function useSocial(store) {
   const { ann, ben, cy, dee, eve } = viewersOf(store)
 
-  await eve.unreact('untagged', EMOJI_HEART)
+  await eve.unreact('untagged', HEART)
   assert.deepEqual((await eve.post('untagged')).counts.reactions, { Like: 1 })
   await ben.unrepost('first')
   await cy.accept('dee')

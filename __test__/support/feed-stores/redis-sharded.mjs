@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createClient, openFeedStore } from 'feedwire'
+import { recordFormat } from '../feed-format.mjs'
 import { skipWithoutRedis, startRedis } from '../redis-server.mjs'
 
 export const skip = skipWithoutRedis
@@ -16,7 +17,7 @@ export async function start() {
       return {
         async open(options) {
           const prefix = typeof options?.prefix === 'string' ? options.prefix : 'feed:'
-          await server.cli('HSET', `${keyPrefix}${prefix}format`, 'version', 1, 'shards', 16)
+          await recordFormat(server, keyPrefix + prefix, 16)
           return openFeedStore(client, options)
         },
         pass: sleep,

@@ -14,7 +14,8 @@ use foldhash::{HashMap, HashSet};
 use super::port::TransferPort;
 use crate::clock::{Clock, give_way};
 use crate::error::{Error, Result};
-use crate::feed::names::{Id, comparable};
+use crate::feed::names::Id;
+use crate::feed::spelling::verbatim_key;
 
 /// From this many users on, sorting them would hold up other work.
 const MANY: usize = 20_000;
@@ -120,7 +121,7 @@ impl Roster {
         let hasher = RandomState::default();
         let named = (0..self.len()).filter(|place| !self.is_gone(*place) && !self.handle(*place).is_empty());
         let mut hashes: Vec<_> =
-            named.map(|place| (hasher.hash_one(comparable(self.handle(place))), place)).collect();
+            named.map(|place| (hasher.hash_one(verbatim_key(self.handle(place))), place)).collect();
         hashes.sort_unstable();
         let shared = hashes.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1);
         shared.flatten().map(|(_, place)| *place).collect()

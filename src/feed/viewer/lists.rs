@@ -9,7 +9,7 @@ use super::model::{Actor, Lead, Notification, PostView};
 use super::{Viewer, post_id, reactions, topics};
 use crate::error::{Error, Result};
 use crate::feed::model::{Millis, User};
-use crate::feed::names::{Id, comparable, user_id};
+use crate::feed::names::{Id, user_id};
 use crate::feed::page::Cursor;
 use crate::options::Options;
 
@@ -21,7 +21,7 @@ pub enum List {
     Topic(String),
     Notifications,
     Requests,
-    /// With the kind, or an empty one for all. Newest first.
+    /// With the kind's key, or an empty one for all. Newest first.
     Reactors(Id, String),
     /// Oldest first.
     Replies(Id),
@@ -79,12 +79,12 @@ impl Viewer {
         let list = match method {
             "home" => List::Home,
             "posts" => List::Posts(user_id(subject)?),
-            "topic" => List::Topic(comparable(topics::name(&subject.into())?)),
+            "topic" => List::Topic(topics::key(&subject.into())?),
             "replies" => List::Replies(post_id(subject)?),
             "reactors" => {
                 let kind = options.take("kind").filter(|kind| kind != "");
-                let kind = kind.as_ref().map(reactions::kind).transpose()?;
-                List::Reactors(post_id(subject)?, kind.unwrap_or_default().to_owned())
+                let kind = kind.as_ref().map(reactions::key).transpose()?;
+                List::Reactors(post_id(subject)?, kind.unwrap_or_default())
             }
             "requests" => List::Requests,
             "blocked" => List::Blocked,

@@ -9,7 +9,7 @@ use super::lists::{Item, List};
 use super::model::{Actor, PostView};
 use crate::error::Result;
 use crate::feed::events::News;
-use crate::feed::names::comparable;
+use crate::feed::spelling::topic_key;
 
 /// More than anybody may follow.
 const ALL_TOPICS: usize = 10_000;
@@ -38,7 +38,7 @@ impl Viewer {
 
     pub async fn topic_keys(&self) -> Result<Vec<String>> {
         let entries = self.port.list(&self.actor, &List::Topics, None, ALL_TOPICS).await?;
-        let key = |item| if let Item::Topic(name) = item { Some(comparable(&name)) } else { None };
+        let key = |item| if let Item::Topic(name) = item { Some(topic_key(&name)) } else { None };
         Ok(entries.into_iter().filter_map(|entry| key(entry.item)).collect())
     }
 

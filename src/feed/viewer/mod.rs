@@ -29,9 +29,10 @@ pub use self::reposts::RepostPort;
 pub use self::threads::{LinkEdit, NewLinks, ThreadPort};
 pub use self::topics::TopicPort;
 pub(super) use self::topics::name as topic_name;
-use super::names::{Id, trim, user_id};
+use super::names::{Id, user_id};
 use super::port::refusal;
 use super::rules::Rules;
+use super::spelling::{flaw, trim};
 use crate::clock::Clock;
 use crate::error::{Code, Error, Result, quoted};
 
@@ -105,4 +106,14 @@ fn label<'a>(what: &str, given: &'a serde_json::Value, most_bytes: usize) -> Res
     let given = if text.is_empty() { "empty or of another type".into() } else { quoted(text) };
     let rule = format!("{what} must be 1 to {most_bytes} bytes of text without control characters");
     Err(Error::new(code, format!("{rule}, but this one is {given}.")))
+}
+
+/// For a label that is to be stored, and not only looked up.
+fn new_label<'a>(what: &str, label: &'a str, signs: &[&str]) -> Result<&'a str> {
+    match flaw(label, signs) {
+        Some(flaw) => {
+            Err(Error::invalid_option(format!("{what} {flaw}, but this one is {}.", quoted(label))))
+        }
+        None => Ok(label),
+    }
 }

@@ -15,7 +15,6 @@ use super::{Viewer, topics};
 use crate::duration::millis;
 use crate::error::{Code, Error, Result};
 use crate::feed::model::number_of;
-use crate::feed::names::comparable;
 use crate::options::Options;
 use crate::shown::shown;
 
@@ -94,7 +93,7 @@ impl Viewer {
     pub async fn top(&self, given: Value) -> Result<Slice> {
         let is_given = SETTINGS.map(|name| !given[name].is_null());
         let mut options = Options::new("top", given)?;
-        let topic = options.take("topic").map(|topic| topics::name(&topic).map(comparable)).transpose()?;
+        let topic = options.take("topic").map(|topic| topics::key(&topic)).transpose()?;
         let window = options.duration_from("window", Duration::from_millis(1))?.unwrap_or(DEFAULT_WINDOW);
         let formula = Formula::read(&mut options)?;
         let paging = Paging::read(&mut options, format!("top {}", self.actor.id), self.clock.log())?;

@@ -7,8 +7,9 @@ use super::model::{Actor, PostView};
 use super::{Viewer, post_id, topics};
 use crate::error::{Code, Error, Result};
 use crate::feed::model::{Links, Millis, NewPost, PostEdit};
-use crate::feed::names::{Id, comparable};
+use crate::feed::names::Id;
 use crate::feed::rules::given_time;
+use crate::feed::spelling::topic_key;
 use crate::options::Options;
 
 const MAX_TOPICS: usize = 10;
@@ -24,7 +25,7 @@ pub struct NewLinks {
 impl NewLinks {
     /// For links that have been judged.
     pub fn of(links: Links) -> Self {
-        Self { topic_keys: links.topics.iter().map(|name| comparable(name)).collect(), links }
+        Self { topic_keys: links.topics.iter().map(|name| topic_key(name)).collect(), links }
     }
 
     pub(in crate::feed) fn read(options: &mut Options, has_expiry: bool) -> Result<Self> {
@@ -56,7 +57,7 @@ fn read_topics(options: &mut Options) -> Result<Option<Topics>> {
     let mut found = Topics::default();
     for topic in given {
         let name = topics::name(&topic)?;
-        let key = comparable(name);
+        let key = topic_key(name);
         if !found.keys.contains(&key) {
             found.keys.push(key);
             found.names.push(name.to_owned());

@@ -6,7 +6,7 @@ export interface FeedStoreOptions {
   prefix?: string | undefined
   /** `false` takes any text as an id, most as a handle, and users and posts without a handle or a body. Default true. */
   strict?: boolean | undefined
-  /** The greatest `length` of a post's body. Default 280. */
+  /** The most characters in a post's body, where an emoji counts as one. Default 280. */
   maxBodyLength?: number | undefined
   /** A stream that gets a `FeedEvent` for each change. `subscribe` needs it. Give every writer the same name. */
   events?: string | undefined

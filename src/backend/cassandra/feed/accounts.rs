@@ -37,6 +37,12 @@ pub struct Account {
     pub revision: Option<i64>,
 }
 
+impl Account {
+    pub fn has_handle_key(&self, key: &str) -> bool {
+        self.handle.keys().any(|own| own == key)
+    }
+}
+
 impl From<Account> for User {
     fn from(Account { member, handle, created_at, data, .. }: Account) -> Self {
         Self { id: member.id, handle: handle.text().to_owned(), created_at, data }
@@ -67,9 +73,12 @@ impl CassandraFeed {
         if account.state != RESERVED {
             return Ok(account.state == ACTIVE);
         }
-        let holding = self.holding(account.handle.key(), Read::Plain).await?;
-        let holds_handle = holding.is_some_and(|holding| holding.holder == account.member);
-        Ok(holds_handle && self.activate(&account.member).await?.as_deref() == Some(ACTIVE))
+        for key in account.handle.keys() {
+            if self.holding(key, Read::Plain).await?.is_some_and(|holding| holding.holder == account.member) {
+                return Ok(self.activate(&account.member).await?.as_deref() == Some(ACTIVE));
+            }
+        }
+        Ok(false)
     }
 
     /// For a member who holds their handle. Gives the state afterwards, or `None` if the reservation is gone.

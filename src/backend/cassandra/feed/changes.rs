@@ -18,12 +18,6 @@ impl StoredPost {
 }
 
 impl CassandraFeed {
-    /// Comes before a write with `edited_at`.
-    pub(super) async fn allow_edits(&self) -> Result<()> {
-        self.add_later_columns().await?;
-        self.raise_format().await
-    }
-
     /// Both rows are overwritten where they stand, so no reader misses the post.
     pub(super) async fn edit_post(&self, id: &str, edit: &PostEdit) -> Result<Option<StoredPost>> {
         let mut found = self.visible_post(id).await?;
@@ -50,7 +44,6 @@ impl CassandraFeed {
             self.put_copy(&post).await?;
             return Ok(Some(post));
         }
-        self.allow_edits().await?;
         let entry = Entry { body, data, edited_at: Some(self.engine.now()), ..post.entry.clone() };
         let edited = StoredPost { author: post.author.clone(), version: post.version + 2, entry };
         match self.attempt(self.put_post(&edited, Some(&post))).await? {

@@ -50,7 +50,7 @@ impl CassandraFeed {
     pub(super) async fn account_by_handle(&self, key: &str) -> Result<Option<Account>> {
         let Some(Holding { holder, .. }) = self.holding(key, Read::Plain).await? else { return Ok(None) };
         let account = self.account(&holder.id).await?;
-        Ok(account.filter(|account| account.member == holder && account.handle.key() == key))
+        Ok(account.filter(|account| account.member == holder && account.has_handle_key(key)))
     }
 
     /// Keeps a handle for the account's next revision, or for its creation. False if another user has it.
@@ -116,7 +116,7 @@ impl CassandraFeed {
         let account = self.stored_account(&holder.id, Read::Plain).await?;
         match account.filter(|account| account.member == *holder) {
             Some(account) if account.state == ACTIVE => {
-                if account.handle.key() == key {
+                if account.has_handle_key(key) {
                     return Ok(Standing::Held);
                 }
                 if account.revision <= *revision {

@@ -10,6 +10,7 @@ mod entries;
 mod follows;
 mod format;
 mod handles;
+mod migration;
 mod overrule;
 mod pages;
 mod post_rows;
@@ -27,7 +28,6 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::try_join;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use tokio::sync::OnceCell;
 
 use self::accounts::Member;
 use self::entries::{Entry, NEVER, Place, data_text};
@@ -57,8 +57,6 @@ pub struct CassandraFeed {
     engine: Arc<dyn Engine>,
     prefix: String,
     clock: Clock,
-    columns_added: OnceCell<()>,
-    format_raised: OnceCell<()>,
 }
 
 /// What became of a conditional write.
@@ -85,19 +83,9 @@ impl CassandraFeed {
             return Err(Error::invalid_option("On Cassandra, prefix must be at most 256 bytes."));
         }
         schema::create_tables(&*engine, clock).await?;
-        Ok(Self {
-            engine,
-            prefix: prefix.to_owned(),
-            clock: clock.clone(),
-            columns_added: OnceCell::new(),
-            format_raised: OnceCell::new(),
-        })
-    }
-
-    /// Comes before a statement that names a column which the first tables lacked.
-    async fn add_later_columns(&self) -> Result<()> {
-        let add = || schema::add_later_columns(&*self.engine, &self.clock);
-        self.columns_added.get_or_try_init(add).await.copied()
+        let feed = Self { engine, prefix: prefix.to_owned(), clock: clock.clone() };
+        Box::pin(feed.migrate()).await?;
+        Ok(feed)
     }
 
     fn prefix(&self) -> &str {
@@ -184,6 +172,7 @@ impl Port for CassandraFeed {
     }
 
     async fn user_by_handle(&self, handle: &Handle) -> Result<Option<User>> {
+        let handle = handle.resolve(|key| self.account_by_handle(key)).await?;
         Ok(self.account_by_handle(handle.key()).await?.map(User::from))
     }
 

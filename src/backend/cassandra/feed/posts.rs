@@ -26,9 +26,6 @@ const TOMBSTONE_LEAD_MICROS: i64 = 60_000_000;
 impl CassandraFeed {
     pub(super) async fn add_post(&self, author: &str, entry: Entry) -> Result<()> {
         let author = self.member(author).await?;
-        if entry.edited_at.is_some() {
-            self.allow_edits().await?;
-        }
         let post = StoredPost { author, version: self.engine.now() * 1000, entry };
         self.reserve_post(&post).await?;
         self.list_post(&post).await.map_err(unfinished)

@@ -6,16 +6,16 @@ use super::accounts::{ACTIVE, Account};
 use super::{ATTEMPTS, CassandraFeed, Outcome, contended, unfinished};
 use crate::backend::cassandra::engine::{Cql, Read, query};
 use crate::error::Result;
-use crate::feed::{UserEdit, refusal};
+use crate::feed::{Handle, UserEdit, refusal};
 
 const SET_PROFILE: Cql = "UPDATE @users_by_id SET handle = ?, data = ?, revision = ?
     WHERE prefix = ? AND user_id = ? IF claim = ? AND state = ? AND revision = ?";
 
 impl Account {
-    fn edited(&self, UserEdit { handle, data }: &UserEdit) -> Self {
+    fn edited(&self, handle: Option<&Handle>, data: &Option<Option<Box<RawValue>>>) -> Self {
         Self {
             member: self.member.clone(),
-            handle: handle.as_ref().unwrap_or(&self.handle).clone(),
+            handle: handle.unwrap_or(&self.handle).clone(),
             created_at: self.created_at,
             state: self.state.clone(),
             data: data.as_ref().unwrap_or(&self.data).clone(),
@@ -30,16 +30,16 @@ impl Account {
 
 impl CassandraFeed {
     pub(super) async fn edit_account(&self, id: &str, edit: &UserEdit) -> Result<Account> {
+        let handle = match &edit.handle {
+            Some(handle) => Some(handle.resolve(|key| self.account_by_handle(key)).await?),
+            None => None,
+        };
         let mut found = self.account(id).await?;
         for tries in 0..ATTEMPTS {
             let old = found.ok_or_else(|| refusal::user_not_found(id))?;
-            let new = old.edited(edit);
+            let new = old.edited(handle, &edit.data);
             if new.profile() == old.profile() {
                 return Ok(old);
-            }
-            self.add_later_columns().await?;
-            if new.handle != old.handle {
-                self.raise_format().await?;
             }
             if self.replace_account(&old, &new).await.map_err(unfinished)? {
                 return Ok(new);
@@ -53,7 +53,7 @@ impl CassandraFeed {
     /// False if the account must be read again.
     async fn replace_account(&self, old: &Account, new: &Account) -> Result<bool> {
         let (member, (handle, data)) = (&old.member, new.profile());
-        let is_rename = new.handle.key() != old.handle.key();
+        let is_rename = !new.handle.keys().eq(old.handle.keys());
         if is_rename && !self.reserve_handle(old, new.handle.key()).await? {
             return Err(refusal::handle_taken(handle));
         }
@@ -73,7 +73,9 @@ impl CassandraFeed {
             self.stored_account(&member.id, Read::Serial).await?;
         }
         if is_rename && outcome != Outcome::Refused {
-            self.leave_handle(old.handle.key()).await;
+            for key in old.handle.keys() {
+                self.leave_handle(key).await;
+            }
         }
         if is_rename && outcome != Outcome::Applied {
             self.leave_handle(new.handle.key()).await;

@@ -2,10 +2,6 @@
 //!
 //! A *life* is a random number that tells one user or post from an earlier one with the same id. The stored format
 //! has it in the columns named `claim`.
-//!
-//! Tables that an earlier version made lack the [`LATER_COLUMNS`], which are added when the first is needed: opening
-//! a store changes no table, and another process may add them at any time. So rows are read by `SELECT *`, and a
-//! statement names such a column only if it has a value for it, or has seen one there.
 
 use super::format;
 use crate::backend::cassandra::engine::{Cql, Engine};
@@ -69,6 +65,7 @@ macro_rules! later_column {
     };
 }
 
+/// What the tables of format 1 may lack.
 const LATER_COLUMNS: [(&str, &str, Cql); 5] = [
     later_column!("users_by_id", "data", "text"),
     later_column!("users_by_id", "revision", "bigint"),
@@ -86,7 +83,7 @@ pub async fn add_later_columns(engine: &dyn Engine, clock: &Clock) -> Result<()>
         if error.code == Code::AuthFailed {
             let statements = LATER_COLUMNS.map(|(.., cql)| cql).join("; ").replace('@', "");
             error.message += &format!(
-                " Profiles and edits need more columns. Grant ALTER, or run this in the keyspace: {statements};"
+                " The tables need more columns. Grant ALTER, or run this in the keyspace: {statements};"
             );
         }
         error
@@ -111,16 +108,16 @@ async fn beside_others<F: Future<Output = Result<()>>>(clock: &Clock, change: im
 async fn create_missing(engine: &dyn Engine) -> Result<()> {
     let existing = engine.table_names().await?;
     let exists = |table: &str| existing.iter().any(|name| name == table);
-    let has_format = exists(FORMAT_TABLE) && format::is_recorded(engine).await?;
+    if exists(FORMAT_TABLE) {
+        format::refuse_unknown(engine).await?;
+    }
     for (name, cql) in TABLES {
         if !exists(name) {
             engine.change_schema(cql).await?;
         }
     }
-    if !has_format {
-        format::record_first(engine).await?;
-    }
-    Ok(())
+    // This fails until the last table can be used.
+    format::refuse_unknown(engine).await
 }
 
 async fn add_missing(engine: &dyn Engine) -> Result<()> {

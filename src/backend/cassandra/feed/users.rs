@@ -21,12 +21,7 @@ impl CassandraFeed {
         NewUser { id, handle, data }: &NewUser,
         created_at: Millis,
     ) -> Result<()> {
-        if data.is_some() {
-            self.add_later_columns().await?;
-        }
-        if handle.key() != handle.text() {
-            self.raise_format().await?;
-        }
+        let handle = handle.resolve(|key| self.account_by_handle(key)).await?;
         for _ in 0..ATTEMPTS {
             let member = Member { id: id.to_string(), life: self.new_life() };
             let account = Account {
@@ -134,7 +129,9 @@ impl CassandraFeed {
     async fn sweep(&self, account: &Account) -> Result<()> {
         self.sweep_edges(&account.member).await?;
         self.sweep_posts(&account.member).await?;
-        self.release_handle(account.handle.key(), &account.member).await?;
+        for key in account.handle.keys() {
+            self.release_handle(key, &account.member).await?;
+        }
         self.release_id(account).await
     }
 

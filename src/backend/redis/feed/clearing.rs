@@ -1,17 +1,14 @@
 //! Clears what expired posts leave, in the background, so that reads need not write and nothing waits to be read.
 //!
-//! Every open store runs a clearer for each shard, and any number of them may do the same work at once. A clearer has
-//! two jobs: the posts that the shard's `expiring` lists as due (`lua/lib/clearing.lua`), and the timelines on which
-//! a read has met a post that is gone, which is how those of an older release come to light. `expiring` also calls
-//! it to the shard's [`Chores`].
+//! Every open store runs a clearer for each shard, and any number of them may do the same work at once. A clearer sees
+//! to the posts that the shard's `expiring` lists as due (`lua/lib/clearing.lua`). That list also calls it to the
+//! shard's [`Chores`].
 
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::future::{BoxFuture, pending};
-use parking_lot::Mutex;
-use tokio::sync::Notify;
 
 use super::scripts::{self, Status};
 use super::shards::{Shard, Shards};
@@ -27,9 +24,6 @@ const SHORTEST_REST: Duration = Duration::from_secs(1);
 const LONGEST_REST: Duration = Duration::from_secs(30);
 /// Between two scripts, so that a backlog leaves room for other work.
 const BREATH: Duration = Duration::from_millis(2);
-/// The most timelines that wait to be pruned, and that go to one script. A later read reports the others again.
-const MOST_STALE: usize = 50_000;
-const PRUNE_BATCH: usize = 500;
 
 /// What viewers' writes leave to be done, some of it in other shards.
 #[async_trait]
@@ -40,46 +34,21 @@ pub trait Chores: Send + Sync {
 
 /// Clears until it is dropped.
 pub struct Clearing {
-    clearers: Vec<Arc<Clearer>>,
     scope: Clock,
 }
 
 impl Clearing {
-    pub fn start(shards: &Shards, clock: &Clock) -> Self {
+    pub fn start(shards: &Shards, chores: &Weak<dyn Chores>, clock: &Clock) -> Self {
         let scope = clock.child();
-        let start = |shard: &Shard| {
-            let clearer = Arc::new(Clearer {
-                shard: shard.clone(),
-                clock: scope.clone(),
-                chores: OnceLock::new(),
-                stale: Mutex::default(),
-                reported: Notify::new(),
-            });
+        for shard in shards.all() {
+            let clearer =
+                Arc::new(Clearer { shard: shard.clone(), clock: scope.clone(), chores: chores.clone() });
             if let Some(engine) = shard.link().engine() {
                 engine.participants.enrol(Arc::downgrade(&clearer) as Weak<dyn Participant>);
             }
-            scope.spawn(clearer.clone().run());
-            clearer
-        };
-        Self { clearers: shards.all().iter().map(start).collect(), scope }
-    }
-
-    pub fn take_on(&self, chores: Weak<dyn Chores>) {
-        for clearer in &self.clearers {
-            clearer.chores.get_or_init(|| chores.clone());
+            scope.spawn(clearer.run());
         }
-    }
-
-    /// Takes what `lua/lib/gone.lua` reports: an author and an id for each timeline.
-    pub fn prune(&self, shard: &Shard, stale: Vec<String>) {
-        if stale.is_empty() {
-            return;
-        }
-        let clearer = &self.clearers[shard.index];
-        let mut waiting = clearer.stale.lock();
-        let room = (MOST_STALE * 2).saturating_sub(waiting.len());
-        waiting.extend(stale.into_iter().take(room));
-        clearer.reported.notify_one();
+        Self { scope }
     }
 }
 
@@ -92,17 +61,14 @@ impl Drop for Clearing {
 struct Clearer {
     shard: Shard,
     clock: Clock,
-    chores: OnceLock<Weak<dyn Chores>>,
-    /// Authors and ids in turn.
-    stale: Mutex<Vec<String>>,
-    reported: Notify,
+    chores: Weak<dyn Chores>,
 }
 
 impl Clearer {
     async fn run(self: Arc<Self>) {
         let (mut next_look, mut failures) = (Duration::ZERO, 0);
         loop {
-            self.clock.timeout(SHORTEST_REST, self.reported.notified()).await;
+            self.clock.sleep(SHORTEST_REST).await;
             match self.turn(&mut next_look).await {
                 Ok(()) => failures = 0,
                 Err(error) => {
@@ -114,22 +80,19 @@ impl Clearer {
         }
     }
 
-    /// Does both jobs until neither has anything left. `next_look` is an uptime.
+    /// Clears until nothing is due. `next_look` is an uptime.
     async fn turn(&self, next_look: &mut Duration) -> Result<()> {
-        loop {
-            let mut has_more = self.prune_batch().await?;
-            if self.shard.take_was_used() || self.clock.uptime() >= *next_look {
-                *next_look = Duration::ZERO;
-                match self.until_due().await? {
-                    Some(rest) => *next_look = self.clock.uptime() + rest.min(LONGEST_REST),
-                    None => has_more |= self.clear_batch().await?,
-                }
-            }
-            if !has_more {
-                return Ok(());
+        while self.shard.take_was_used() || self.clock.uptime() >= *next_look {
+            *next_look = Duration::ZERO;
+            if let Some(rest) = self.until_due().await? {
+                *next_look = self.clock.uptime() + rest.min(LONGEST_REST);
+                break;
+            } else if !self.clear_batch().await? {
+                break;
             }
             self.clock.sleep(BREATH).await;
         }
+        Ok(())
     }
 
     /// `None` if a post is due now. It only reads, so it is quiet on a server that refuses writes.
@@ -145,29 +108,14 @@ impl Clearer {
         Ok(Duration::from_millis(due as u64).checked_sub(now))
     }
 
-    /// Both batches say whether there is more to do.
+    /// Says whether there is more to do.
     async fn clear_batch(&self) -> Result<bool> {
         let mut reply = self.shard.run(&scripts::CLEAR_EXPIRED, &[] as &[&str]).await?;
         let has_more = reply.status == Status::Again;
-        match self.chores.get().and_then(Weak::upgrade) {
+        match self.chores.upgrade() {
             Some(chores) if reply.flag()? => Ok(chores.do_some(&self.shard).await? || has_more),
             _ => Ok(has_more),
         }
-    }
-
-    async fn prune_batch(&self) -> Result<bool> {
-        let batch = {
-            let mut stale = self.stale.lock();
-            let keep = stale.len().saturating_sub(PRUNE_BATCH * 2);
-            stale.split_off(keep)
-        };
-        if batch.is_empty() {
-            return Ok(false);
-        }
-        let unfinished = self.shard.run(&scripts::PRUNE_TIMELINES, batch).await?.texts()?;
-        let mut stale = self.stale.lock();
-        stale.extend(unfinished);
-        Ok(!stale.is_empty())
     }
 }
 

@@ -2,7 +2,6 @@
 
 use serde_json::value::RawValue;
 
-use super::format::Version;
 use super::reservations::{HANDLE, Name, owner_of};
 use super::scripts::{self, Status, contended, flag, json};
 use super::{MAX_ATTEMPTS, RedisFeed};
@@ -13,11 +12,11 @@ impl RedisFeed {
     /// A rename reserves the new handle as `createUser` does. Its commit makes that reservation stand and the old
     /// one fall, so whatever is left of either after a crash blocks nobody.
     pub(super) async fn edit_user(&self, id: &str, edit: &UserEdit) -> Result<User> {
-        let (key, typed) =
-            (edit.handle.as_ref().map_or("", Handle::key), edit.handle.as_ref().map(Handle::text));
-        if !key.is_empty() && self.shards.of(key) != self.shards.of(id) {
-            self.format.raise(Version::FreeNames).await?;
-        }
+        let handle = match &edit.handle {
+            Some(handle) => Some(handle.resolve(|key| self.find_handle(key)).await?),
+            None => None,
+        };
+        let (key, typed) = (handle.map_or("", Handle::key), handle.map(Handle::text));
         let name = Name { kind: HANDLE, text: key, owner: id, ttl: None };
         let [(sets_handle, typed), (sets_data, data)] = [field(typed), data_field(&edit.data)];
         let args = [id, sets_handle, key, typed, sets_data, data];

@@ -8,7 +8,6 @@ use parking_lot::Mutex;
 use redis::{ToRedisArgs, Value};
 
 use super::RedisFeed;
-use super::format::Version;
 use super::relay::Outbox;
 use super::scripts::{self, Reply, Status};
 use super::shards::{Shard, Shards};
@@ -70,7 +69,7 @@ impl RedisFeed {
         script: &Script,
         args: impl ToRedisArgs + Sync,
     ) -> Result<Reply> {
-        self.format.raise(Version::First).await?;
+        self.format.record().await?;
         let Some(events) = &self.events else { return shard.run(script, args).await };
         let outbox = events.outboxes.get(shard.index);
         let target = outbox.map_or(&events.stream, |outbox| &outbox.key);

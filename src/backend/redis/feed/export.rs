@@ -11,7 +11,7 @@ const FOLLOWS_PER_PART: usize = 1000;
 const POSTS_PER_PART: usize = 500;
 
 impl RedisFeed {
-    /// Scans one shard after another. `from` is a shard's index, a space, and where its scan stands.
+    /// Lists one shard after another. `from` is a shard's index, a space, and the last id that it gave.
     pub(super) async fn scan_shards(&self, from: Option<&str>) -> Result<Part<Identity>> {
         let (index, place) = from.and_then(|from| from.split_once(' ')).unwrap_or(("0", ""));
         let shard = index.parse().ok().and_then(|index: usize| self.shards.all().get(index));

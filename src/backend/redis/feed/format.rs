@@ -1,8 +1,12 @@
-//! The version of a store's format. It stays 1 until something is stored that a release which knows only that
-//! version would damage, so that a deploy can be rolled back until then.
+//! The hash `format`, which says how a store is laid out.
+//!
+//! `version` is the format that the store has or is on its way to, and `migrated` the last one that it has reached.
+//! So a release that does not know `version` refuses the store from the first step of a migration on.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use redis::Value;
 
 use super::scripts;
 use super::shards::{count_on_cluster, is_known_count};
@@ -10,29 +14,17 @@ use crate::backend::redis::connection::Effect;
 use crate::backend::redis::{Link, reply};
 use crate::error::{Error, Result, quoted};
 
-/// Each version allows all that those before it do.
-#[derive(Clone, Copy)]
-pub enum Version {
-    First = 1,
-    /// A user's id may hold a space, and a handle may be reserved under a token other than its user's life.
-    FreeNames = 2,
-    /// A viewer has written. A block bars follows, and a user may have left replies and reactions in any shard.
-    Viewers = 3,
-}
-
-const LATEST: Version = Version::Viewers;
-
-fn is_known(version: &str) -> bool {
-    version.parse().is_ok_and(|version| (Version::First as u8..=LATEST as u8).contains(&version))
-}
+/// The format that this code reads and writes, which is that of the last migration.
+pub const VERSION: u32 = 5;
 
 pub struct Format {
     link: Arc<Link>,
-    key: Vec<u8>,
+    key: String,
     /// A store keeps the number of shards that it was created with.
     pub shards: usize,
-    /// The stored version is at least this. It is 0 until a new store's format is recorded.
-    reached: AtomicU8,
+    /// The last version that the store had reached when it was opened.
+    pub migrated: u32,
+    is_recorded: AtomicBool,
 }
 
 impl Format {
@@ -40,51 +32,62 @@ impl Format {
     pub async fn open(link: Arc<Link>, prefix: &str) -> Result<Self> {
         let prefix = format!("{}{prefix}", link.key_prefix());
         let shards = if link.is_cluster() { count_on_cluster(&prefix)? } else { 1 };
-        let mut format =
-            Self { link, key: format!("{prefix}format").into(), shards, reached: AtomicU8::new(0) };
-        if !format.read().await? {
-            match format.raise(Version::First).await {
-                // Another process may have been first.
-                Ok(()) => _ = format.read().await?,
+        let key = format!("{prefix}format");
+        let mut format = Self { link, key, shards, migrated: VERSION, is_recorded: AtomicBool::new(false) };
+        let read = redis::cmd("HMGET").arg(&format.key).arg(&["version", "migrated", "shards"]).take();
+        let mut stored = format.parse(format.link.run(Effect::Repeatable, read).await?)?;
+        if stored.is_none() {
+            match format.write(0).await {
                 Err(error) if reply::refuses_writes(&error) => {}
-                Err(error) => return Err(error),
+                written => stored = written?,
             }
+        }
+        if let Some(stored) = stored {
+            (format.migrated, format.shards) = stored;
+            format.is_recorded = AtomicBool::new(true);
         }
         Ok(format)
     }
 
-    pub fn has_reached(&self, version: Version) -> bool {
-        self.reached.load(Ordering::Relaxed) >= version as u8
-    }
-
-    /// Comes before the write that needs `version`.
-    pub async fn raise(&self, version: Version) -> Result<()> {
-        if !self.has_reached(version) {
-            let args = ((version as u8).to_string(), self.shards);
-            self.link.eval(&scripts::RAISE_FORMAT, &[&self.key], &args).await?;
-            self.reached.fetch_max(version as u8, Ordering::Relaxed);
+    /// Comes before any change, in case the store was new and could not be recorded when it was opened.
+    pub async fn record(&self) -> Result<()> {
+        if !self.is_recorded.load(Ordering::Relaxed) {
+            if self.write(0).await? != Some((VERSION, self.shards)) {
+                return Err(Error::unsupported(format!(
+                    "Another process has created the feed store at {} in another format. Open it again.",
+                    quoted(&self.key)
+                )));
+            }
+            self.is_recorded.store(true, Ordering::Relaxed);
         }
         Ok(())
     }
 
-    /// Takes on the stored format, and says whether there is one.
-    async fn read(&mut self) -> Result<bool> {
-        let command = redis::cmd("HMGET").arg(&self.key).arg("version").arg("shards").take();
-        let fields = reply::tuple(self.link.run(Effect::Repeatable, command).await?)?;
-        let [version, shards] = fields.map(|field| reply::optional(field, reply::text));
+    /// Notes that the store has reached `version`, and is on its way to the latest.
+    pub async fn note_migrated(&self, version: u32) -> Result<()> {
+        self.write(version).await.map(drop)
+    }
+
+    async fn write(&self, migrated: u32) -> Result<Option<(u32, usize)>> {
+        let args = (VERSION, migrated, self.shards);
+        self.parse(self.link.eval(&scripts::WRITE_FORMAT, &[self.key.as_bytes()], &args).await?)
+    }
+
+    /// The version that the store has reached and its number of shards, or `None` if there is no store.
+    fn parse(&self, fields: Value) -> Result<Option<(u32, usize)>> {
+        let [version, migrated, shards] =
+            reply::tuple(fields)?.map(|field| reply::optional(field, reply::text));
         let (version, shards) = match (version?, shards?) {
-            (None, None) => return Ok(false),
+            (None, None) => return Ok(None),
             (version, shards) => (version.unwrap_or_default(), shards.unwrap_or_default()),
         };
-        match shards.parse() {
-            Ok(count) if is_known_count(count) && is_known(&version) => {
-                (self.shards, self.reached) = (count, AtomicU8::new(version.parse().unwrap_or_default()));
-                Ok(true)
-            }
+        let reached = migrated?.unwrap_or_else(|| version.clone());
+        match (version.parse(), reached.parse(), shards.parse()) {
+            (Ok(1..=VERSION), Ok(reached), Ok(count)) if is_known_count(count) => Ok(Some((reached, count))),
             _ => Err(Error::unsupported(format!(
                 "The feed store at {} has format version {} with {} shards, which this release cannot read. \
                  Upgrade feedwire, or choose another prefix.",
-                quoted(&String::from_utf8_lossy(&self.key)),
+                quoted(&self.key),
                 quoted(&version),
                 quoted(&shards)
             ))),

@@ -148,17 +148,15 @@ impl RedisFeed {
     where
         Run: Future<Output = Result<Option<Reply>>>,
     {
-        let (mut items, mut stale) = (Vec::new(), Vec::new());
+        let mut items = Vec::new();
         while let Some(mut reply) = ask(shard, window.clone()).await? {
             (window.slice, window.readers) = (reply.text()?, reply.text()?);
-            stale.extend(reply.list()?);
             items.extend(reply.rest(T::read)?);
             window.narrow_to(&mut items);
             if window.slice.is_empty() && window.readers.is_empty() {
                 break;
             }
         }
-        self.clearing.prune(shard, stale);
         Ok(items)
     }
 }

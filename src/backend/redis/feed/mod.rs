@@ -12,6 +12,7 @@ mod follows;
 mod format;
 mod import;
 mod merge;
+mod migrations;
 mod pages;
 mod posts;
 mod relay;
@@ -21,12 +22,13 @@ mod shards;
 mod users;
 mod viewer;
 
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
 
-use self::clearing::Clearing;
+use self::clearing::{Chores, Clearing};
 use self::events::Events;
 use self::format::Format;
 use self::pages::Respite;
@@ -47,7 +49,9 @@ pub struct RedisFeed {
     shards: Shards,
     format: Arc<Format>,
     events: Option<Events>,
-    clearing: Arc<Clearing>,
+    /// Set once the store is open.
+    clearing: OnceLock<Clearing>,
+    is_open_to_viewers: Arc<AtomicBool>,
     respite: Respite,
     clock: Clock,
 }
@@ -67,16 +71,18 @@ impl RedisFeed {
             Some(stream) => Some(Events::open(link, stream, prefix, &shards, clock).await?),
             None => None,
         };
-        let clearing = Arc::new(Clearing::start(&shards, clock));
         let feed = Arc::new(Self {
             shards,
             format,
             events,
-            clearing,
+            clearing: OnceLock::new(),
+            is_open_to_viewers: Arc::default(),
             respite: Respite::default(),
             clock: clock.clone(),
         });
-        feed.clearing.take_on(Arc::<Self>::downgrade(&feed));
+        Box::pin(feed.without_events().migrate()).await?;
+        let chores: Weak<dyn Chores> = Arc::<Self>::downgrade(&feed);
+        feed.clearing.get_or_init(|| Clearing::start(&feed.shards, &chores, clock));
         feed.resume_sweeps().await;
         Ok(feed)
     }
@@ -87,12 +93,12 @@ impl RedisFeed {
 
     /// The same store, whose writes append no events.
     fn without_events(&self) -> Self {
-        let (format, clearing) = (self.format.clone(), self.clearing.clone());
         Self {
             shards: self.shards.clone(),
-            format,
+            format: self.format.clone(),
             events: None,
-            clearing,
+            clearing: OnceLock::new(),
+            is_open_to_viewers: self.is_open_to_viewers.clone(),
             respite: Respite::default(),
             clock: self.clock.clone(),
         }
@@ -115,7 +121,7 @@ impl Port for RedisFeed {
     }
 
     async fn user_by_handle(&self, handle: &Handle) -> Result<Option<User>> {
-        self.find_handle(handle.key()).await
+        self.find_by_handle(handle).await
     }
 
     async fn users(&self, ids: &[Id]) -> Result<Vec<User>> {

@@ -2,20 +2,17 @@
 
 use futures_util::future::{join_all, try_join_all};
 
-use super::format::Version;
 use super::reservations::{HANDLE, Name, POST_ID, owner_of};
 use super::scripts::{self, Reply, Status, contended, flag, json, optional};
 use super::shards::Shard;
 use super::{MAX_ATTEMPTS, RedisFeed};
 use crate::error::{Code, Error, Result};
-use crate::feed::{Millis, NewUser, User, refusal};
+use crate::feed::{Handle, Millis, NewUser, User, refusal};
 
 impl RedisFeed {
     pub(super) async fn add_user(&self, user: &NewUser, now: Option<Millis>) -> Result<Millis> {
         let NewUser { id, handle, data } = user;
-        if id.contains(' ') {
-            self.format.raise(Version::FreeNames).await?;
-        }
+        let handle = handle.resolve(|key| self.find_handle(key)).await?;
         let name = Name { kind: HANDLE, text: handle.key(), owner: id, ttl: None };
         let args = [id, handle.key(), handle.text(), json(data.as_deref()), &optional(now)];
         for _ in 0..MAX_ATTEMPTS {
@@ -33,6 +30,10 @@ impl RedisFeed {
 
     pub(super) async fn find_user(&self, id: &str) -> Result<Option<User>> {
         user_in(self.shards.of(id).run(&scripts::GET_USER, (id, "")).await?)
+    }
+
+    pub(super) async fn find_by_handle(&self, handle: &Handle) -> Result<Option<User>> {
+        self.find_handle(handle.resolve(|key| self.find_handle(key)).await?.key()).await
     }
 
     pub(super) async fn find_handle(&self, key: &str) -> Result<Option<User>> {
@@ -85,7 +86,7 @@ impl RedisFeed {
     pub(super) async fn unswept(&self) -> Result<Vec<String>> {
         let lists = self.shards.all().iter().map(|shard| async {
             let list =
-                shard.if_it_has(&["deleting"], shard.run(&scripts::LIST_DELETED, &[] as &[&str])).await?;
+                shard.if_it_has(&["unswept"], shard.run(&scripts::LIST_DELETED, &[] as &[&str])).await?;
             list.map_or(Ok(Vec::new()), Reply::texts)
         });
         Ok(try_join_all(lists).await?.concat())

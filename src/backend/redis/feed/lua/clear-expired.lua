@@ -11,7 +11,7 @@ local function clear(entry)
   local id, author, life = entry:match('(.*)\t(.*)\t(.*)')
   local post = redis.call('HMGET', key('post', id), 'authorId', 'life')
   if post[1] == author and (post[2] or '') == life then
-    -- A release that knows no `expiring` has changed the expiry, or used the id again.
+    -- A script sees keys as they were when it began, and the clock as it is now.
     redis.call('ZREM', expiring, entry)
     track_expiry(id)
   else

@@ -8,7 +8,7 @@
 -- Reply: ok, time | exists | deleting | taken | elsewhere, reservation | prepared | again
 local step, token, id, handle, typed, data, time = unpack(ARGV)
 local refusal = user_exists(id) and { 'exists' }
-  or redis.call('SISMEMBER', deleting, id) == 1 and { 'deleting' }
+  or is_unswept(id) and { 'deleting' }
 local early = pass_gate(step, id, token, refusal)
 if early then
   return early
@@ -25,6 +25,7 @@ end
 local user = key('user', id)
 time = time ~= '' and time or digits(server_time())
 redis.call('HSET', user, 'handle', handle, 'createdAt', time, 'life', token)
+redis.call('ZADD', all_users, 0, id)
 if typed ~= handle then
   redis.call('HSET', user, 'typed', typed)
 end

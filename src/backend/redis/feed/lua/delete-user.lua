@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include feed/shard, feed/events, feed/sweep, feed/viewer/chores
+-- @include feed/shard, feed/events, feed/sweep, feed/users, feed/viewer/chores
 
 -- Hides a user, with their posts and edges, in the user's shard.
 --
@@ -20,6 +20,7 @@ elseif handle then
   redis.call('RENAME', key('user', id), key('deleted', id))
   redis.call('SADD', deleting, id)
   redis.call('ZREM', newest, id)
+  redis.call('ZREM', all_users, id)
   if has_viewers == 1 then
     call_clearer()
   end
@@ -27,4 +28,4 @@ elseif handle then
     sweep_home(id, {})
   end
 end
-return { handle and 'ok' or 'missing', tostring(redis.call('SISMEMBER', deleting, id)), tostring(has_viewers) }
+return { handle and 'ok' or 'missing', is_unswept(id) and '1' or '0', tostring(has_viewers) }

@@ -37,11 +37,11 @@ local page = merge_page(sources, function(reply, reader)
     spend_on_post(reply)
     return true
   end
-  -- Only feed.lua can report a timeline that needs pruning.
+  -- Only feed.lua can pass quickly over posts that are gone.
   give_up()
 end)
 if is_spent() then
-  return { 'ok', all, '', '', {} }
+  return { 'ok', all, '', '' }
 end
 table.insert(page, 2, left)
 return page

@@ -30,12 +30,6 @@ redis.call('ZADD', timeline, time, id)
 redis.call('ZADD', newest, 'GT', time, author)
 
 if ttl ~= '' then
-  -- Each expiring post pays for a little pruning, which also reaches ids that `expiring` does not list.
-  for _, other in ipairs(redis.call('ZRANDMEMBER', timeline, 3)) do
-    if redis.call('HGET', key('post', other), 'authorId') ~= author then
-      unlist(author, { other })
-    end
-  end
   redis.call('PEXPIRE', post, ttl)
   track_expiry(id)
 end

@@ -1,11 +1,12 @@
 //! Runs the viewer's scripts, and answers what they ask about users of other shards (`lua/lib/call.lua` and
 //! `lua/lib/privacy.lua`).
 
+use std::sync::atomic::Ordering;
+
 use futures_util::future::{BoxFuture, try_join_all};
 use serde_json::{Map, Value};
 
 use super::lua;
-use crate::backend::redis::feed::format::Version;
 use crate::backend::redis::feed::merge::Window;
 use crate::backend::redis::feed::reservations::owner_of;
 use crate::backend::redis::feed::scripts::{Reply, Status, contended};
@@ -149,13 +150,14 @@ impl RedisFeed {
         .await
     }
 
-    /// Comes before any write of a viewer. An older release would follow past a block, and leave a deleted user's
-    /// replies behind, so the format is raised. Before that, each shard learns that its users may be in others.
+    /// Comes before any write of a viewer, so that each shard knows that its users may have acted in others.
     pub(super) async fn open_to_viewers(&self) -> Result<()> {
-        if !self.shards.is_single() && !self.format.has_reached(Version::Viewers) {
+        self.format.record().await?;
+        if !self.shards.is_single() && !self.is_open_to_viewers.load(Ordering::Relaxed) {
             self.run_in_all(&lua::OPEN, "").await?;
+            self.is_open_to_viewers.store(true, Ordering::Relaxed);
         }
-        self.format.raise(Version::Viewers).await
+        Ok(())
     }
 
     /// For a script that takes no call.

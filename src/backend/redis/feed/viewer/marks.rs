@@ -8,7 +8,7 @@ use crate::backend::redis::feed::RedisFeed;
 use crate::backend::redis::feed::scripts::{Reply, Status, optional};
 use crate::error::Result;
 use crate::feed::viewer::{Actor, PostView, ReactionPort, RepostPort};
-use crate::feed::{Millis, refusal};
+use crate::feed::{Millis, kind_key, kind_spelling, refusal};
 
 impl RedisFeed {
     /// The view after a write, and whether that changed anything.
@@ -32,7 +32,8 @@ impl ReactionPort for RedisFeed {
         now: Option<Millis>,
     ) -> Result<(Option<PostView>, bool)> {
         let script = if is_held { &lua::REACT } else { &lua::UNREACT };
-        let (reply, _) = self.ask_post(post, Call::write(me, script, &[kind, &optional(now)])).await?;
+        let args = [&*kind_key(kind), &optional(now), &kind_spelling(kind)];
+        let (reply, _) = self.ask_post(post, Call::write(me, script, &args)).await?;
         self.outcome(post, reply, is_held).await
     }
 }

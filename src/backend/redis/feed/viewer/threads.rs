@@ -12,7 +12,7 @@ use crate::backend::redis::feed::scripts::{Status, flag, json, optional};
 use crate::duration::millis;
 use crate::error::Result;
 use crate::feed::viewer::{Actor, LinkEdit, NewLinks, PostView, ThreadPort};
-use crate::feed::{Millis, NewPost, PostEdit, comparable, refusal};
+use crate::feed::{Handle, Millis, NewPost, PostEdit, refusal};
 
 impl RedisFeed {
     /// The users' ids, with tabs between. `@name` is a handle, unless a user has that very id.
@@ -20,12 +20,15 @@ impl RedisFeed {
         let mut ids: Vec<String> = Vec::new();
         for mention in mentions {
             let id = match mention.strip_prefix('@') {
-                Some(handle) if !handle.is_empty() && self.life_of(mention).await?.is_none() => {
-                    self.find_handle(&comparable(handle)).await?.map(|user| user.id)
+                Some(name) if !name.is_empty() && self.life_of(mention).await?.is_none() => {
+                    let user = self.find_by_handle(&Handle::stored(mention.clone())).await?;
+                    user.map_or_else(|| name.to_owned(), |user| user.id)
                 }
-                _ => Some(mention.clone()),
+                _ => mention.clone(),
             };
-            ids.extend(id.filter(|id| !ids.contains(id)));
+            if !ids.contains(&id) {
+                ids.push(id);
+            }
         }
         Ok(ids.join("\t"))
     }

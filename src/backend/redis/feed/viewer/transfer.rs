@@ -11,7 +11,7 @@ use crate::backend::redis::reply;
 use crate::error::{Code, Result};
 use crate::feed::transfer::{Act, ActRow, Fate, Part, PostRow, Row, ViewerSection};
 use crate::feed::viewer::{Actor, NewLinks, ReactionPort, Relation, RelationPort, RepostPort, TopicPort};
-use crate::feed::{Id, NewPost, comparable};
+use crate::feed::{Id, NewPost, topic_key};
 
 impl RedisFeed {
     pub(in crate::backend::redis::feed) async fn has_met_viewers(&self) -> Result<bool> {
@@ -66,7 +66,7 @@ impl RedisFeed {
                 Some(end) if self.time_until(end, &me.id).await?.is_zero() => return Ok(Fate::Skipped),
                 end => relate(Relation::Stance("mute", end)).await.map(|(is_new, _)| is_new),
             },
-            Act::Topic => self.set_topic(me, &comparable(subject), subject, true).await,
+            Act::Topic => self.set_topic(me, &topic_key(subject), subject, true).await,
             Act::Private => self.set_private(me, true).await,
         };
         self.fate_of(is_new)

@@ -1,4 +1,4 @@
--- @include feed/shard, feed/work, feed/window, feed/readers
+-- @include feed/shard, feed/work, feed/readers
 
 -- An expired post's id stays on its timelines until it is cleared (lib/clearing.lua). Posts that expire tend to
 -- lie together, so a reader that meets one passes over those behind it in strides that grow, at a small part of
@@ -21,9 +21,8 @@ local function count_missing(keys)
   return low
 end
 
--- For a `take` (lib/merge.lua) whose reader stands at the id of a post that is gone from this shard. If that is
--- on an author's timeline, the reply names the author and the newest such id, for prune-timelines.lua.
-local function skip_gone(reply, reader)
+-- For a `take` (lib/merge.lua) whose reader stands at the id of a post that is gone from this shard.
+local function skip_gone(reader)
   local stride = reader.stride or FIRST_STRIDE
   local rank = redis.call(rank_of, reader.timeline, reader.id) + 1
   local ids = redis.call(range_by_rank, reader.timeline, rank, rank + stride - 1)
@@ -35,10 +34,4 @@ local function skip_gone(reply, reader)
   local missing = count_missing(keys)
   reader.stride = missing == stride and math.min(stride * 4, LONGEST_STRIDE) or nil
   move_to(reader, rank + missing)
-
-  if reader.kind == 'posts' and (upwards or not reader.reported_at) then
-    local stale = reply[4]
-    local at = reader.reported_at or #stale + 1
-    stale[at], stale[at + 1], reader.reported_at = reader.name, upwards and ids[missing] or reader.id, at
-  end
 end

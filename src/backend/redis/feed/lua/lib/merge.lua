@@ -100,9 +100,9 @@ end
 -- `take` appends what the caller wants of the entry to the reply, and spends what that costs.
 --
 -- Reply: ok, '' (lib/followees.lua puts a slice here), the readers if the page is unfinished or '',
---        a list of the timelines that need pruning (lib/gone.lua), then what `take` appended
+--        then what `take` appended
 local function merge_page(sources, take)
-  local reply, found, lowest = { 'ok', '', '', {} }, 0, lowest_time()
+  local reply, found, lowest = { 'ok', '', '' }, 0, lowest_time()
   local opened = restore_readers(sources)
   start_work()
   for _, source in ipairs(sources) do

@@ -9,7 +9,7 @@ end
 -- The `take` (lib/merge.lua) of the store's own pages, for readers of authors' timelines.
 local function take_post(reply, reader)
   if not append_post(reply, reader.id, reader.name) then
-    return skip_gone(reply, reader)
+    return skip_gone(reader)
   end
   spend_on_post(reply)
   return true

@@ -6,7 +6,8 @@
 -- Because one declared key is always missing, a Cluster answers TRYAGAIN while the slot migrates,
 -- rather than run a script on half of the shard.
 local root, newest = KEYS[1], KEYS[2]
-local deleting = root .. 'deleting'
+-- The ids of the shard's users, by bytes, and of its deleted users whose sweep has not ended.
+local all_users, deleting = root .. 'users', root .. 'unswept'
 
 local function key(kind, id)
   return root .. kind .. ':' .. id

@@ -36,3 +36,8 @@ local function handle_in_the_way(handle)
   local user, reservation = find_handle(handle)
   return user and { 'taken' } or reservation and { 'elsewhere', reservation } or nil
 end
+
+-- Whether a deleted user has left something under this id (get-deleted.lua).
+local function is_unswept(id)
+  return redis.call('SISMEMBER', deleting, id) == 1 or redis.call('EXISTS', key('deleted', id)) == 1
+end

@@ -1,18 +1,18 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include time, feed/work, feed/merge, feed/viewer/on-post, feed/viewer/marks, feed/viewer/views
+-- @include time, feed/work, feed/merge, feed/viewer/on-post, feed/viewer/kinds, feed/viewer/marks, feed/viewer/views
 
 -- Reads a page of those who have reacted to a post. One who holds several kinds shows once, at their first.
 --
--- ARGV  as in lib/on-post.lua, then a kind or '' for all, and the window (lib/window.lua)
+-- ARGV  as in lib/on-post.lua, then a kind's key or '' for all, and the window (lib/window.lua)
 -- Reply: as in lib/merge.lua, with users | missing | elsewhere, reservation
 local early, post, sight = begin_on_post()
 if early then
   return early
 end
-local names = {}
+local names, wanted = {}, kind_on(post.life, ARGV[4])
 for kind in pairs(post.life and reaction_counts(post.life) or {}) do
-  names[#names + 1] = (ARGV[4] == '' or ARGV[4] == kind) and mark_name(post.life, kind) or nil
+  names[#names + 1] = (wanted == '' or wanted == kind) and mark_name(post.life, kind) or nil
 end
 
 local function is_first(user, time)

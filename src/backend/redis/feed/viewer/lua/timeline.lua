@@ -60,7 +60,7 @@ local function take(reply, reader)
   end
   local post, time, reposters = post_at(reader.id), reader.time, nil
   if not post or (is_by_author and post.author ~= reader.name) then
-    return skip_gone(reply, reader)
+    return skip_gone(reader)
   -- An author's timeline is opened only for one who may read it.
   elseif not is_by_author then
     time, reposters = place_of(post)

@@ -1,16 +1,18 @@
 #!lua flags=allow-oom
 -- @effect once
 -- @include feed/events, feed/viewer/call, feed/viewer/on-post, feed/viewer/inbox, feed/viewer/marks, feed/viewer/views
+-- @include feed/viewer/kinds
 
 -- Takes a reaction back. The user stays in the post's notification while they hold another kind.
 --
--- ARGV  as in lib/on-post.lua, then the kind
+-- ARGV  as in lib/on-post.lua, then the kind's key
 -- Reply: ok or unchanged, the view if `me` may see the post | missing | elsewhere, reservation
-local kind = ARGV[4]
 local early, post, sight = begin_on_post()
 if not post then
   return early
-elseif not has_mark(me, post.life, kind) then
+end
+local kind = kind_on(post.life, ARGV[4])
+if not has_mark(me, post.life, kind) then
   return early or append_view({ 'unchanged' }, sight, post)
 end
 

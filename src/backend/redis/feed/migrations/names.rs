@@ -1,0 +1,64 @@
+//! Version 5 keeps handles, topics and kinds of reaction under keys that have no sign and no invisible character.
+//!
+//! Topics that come to share a key are merged, and so are a post's kinds. Users cannot be merged: one whose new key
+//! is taken stays under the old one, which `Handle::resolve` finds.
+
+use futures_util::FutureExt;
+
+use super::{Migration, Step, lua};
+use crate::backend::redis::feed::reservations::{HANDLE, Name};
+use crate::backend::redis::feed::scripts::Status;
+use crate::error::Result;
+use crate::feed::{handle_key, kind_key, kind_spelling, topic_key};
+
+pub const MIGRATION: Migration = Migration {
+    version: 5,
+    first: None,
+    kinds: &["user", "topic", "topics", "life", "uncopied"],
+    visit: |step, names| visit(step, names).boxed(),
+};
+
+async fn visit(step: &Step<'_>, mut names: Vec<String>) -> Result<()> {
+    while !names.is_empty() {
+        let mut reply = step.run(&lua::FIND_NAMES, &names).await?;
+        if reply.status == Status::Unchanged {
+            break;
+        }
+        names.drain(..reply.number::<usize>()?);
+        let mut topics = Vec::new();
+        for (what, owner, old) in reply.rest(|reply| Ok((reply.text()?, reply.text()?, reply.text()?)))? {
+            match what.as_str() {
+                "handle" => move_handle(step, &owner, &old).await?,
+                "kind" => merge_kind(step, owner, old).await?,
+                _ => {
+                    let new = topic_key(&old);
+                    if new != old {
+                        topics.extend([what, owner, old, new]);
+                    }
+                }
+            }
+        }
+        // Lua can unpack only some thousands of values.
+        for batch in topics.chunks(4 * 250) {
+            step.repeat(&lua::MERGE_TOPICS, batch.to_vec()).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn move_handle(step: &Step<'_>, user: &str, old: &str) -> Result<()> {
+    let new = handle_key(old);
+    if new != old {
+        let name = Name { kind: HANDLE, text: &new, owner: user, ttl: None };
+        let mut reply = step.feed.commit_named(&name, &lua::MOVE_HANDLE, (user, old, &new)).await?;
+        if reply.status == Status::Ok {
+            step.feed.release(HANDLE, &[(old, &reply.text()?)]).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn merge_kind(step: &Step<'_>, life: String, old: String) -> Result<()> {
+    let (key, spelling) = (kind_key(&old), kind_spelling(&old));
+    if key == old { Ok(()) } else { step.repeat(&lua::MERGE_KIND, vec![life, old, key, spelling]).await }
+}
