@@ -589,7 +589,7 @@ export declare interface ConsumerOptions<T = unknown> {
     group?: string | undefined;
     /** Default: the client's `clientName`, or else a unique name. */
     name?: string | undefined;
-    /** Default 3. With 0, the first failure makes a dead letter. */
+    /** Default 3, or as many as `retryTime` lists if that is more. With 0, the first failure makes a dead letter. */
     retries?: number | undefined;
     /** The wait before each retry, of which the last repeats, or a function. Default `['15s', '1m', '15m']`. */
     retryTime?: readonly Duration[] | Duration | RetryTimeFunction | undefined;
@@ -598,17 +598,17 @@ export declare interface ConsumerOptions<T = unknown> {
     /** How many handlers run at once, over all streams. Default 1. */
     concurrency?: number | undefined;
     /**
-     * Entries with the same value run one at a time, in stream order. As `{ key }`, that holds across the group and
-     * through retries and crashes. As a field's name, it holds within this consumer, and a retry loses its place.
+     * Entries with the same value at this path run one at a time and in stream order, across the group and through
+     * retries and crashes. `'account'` is short for `{ key: 'account' }`.
      */
-    orderBy?: string | OrderOptions<T> | undefined;
+    orderBy?: KeyPath<T> | OrderOptions<T> | undefined;
     /** Limits how often handlers start, for each stream, across the group. */
     rateLimit?: RateLimitOptions<T> | undefined;
     /** How many handlers run at once, for each stream, across the group. */
     groupConcurrency?: number | undefined;
     /** A lease that is not renewed for this long is taken over. Default `'30s'`. */
     claimAfter?: Duration | undefined;
-    /** After this, the attempt has failed and its slot is free. Default `'15m'`. */
+    /** After this, the attempt has failed and its slot is free. By default there is no limit. */
     handlerTimeout?: Duration | undefined;
     /** How many take-overs redeliver an entry. The next makes it a dead letter. Default 2. */
     maxStalls?: number | undefined;
@@ -704,8 +704,9 @@ export declare interface DrainOptions {
 export declare type Duration = number | string;
 
 /**
- * The familiar part of Node's `EventEmitter`, typed, and for browsers too. It differs in two ways, both so that
- * an event cannot end the process: an unheard `'error'` is dropped, and a listener's own error becomes a warning.
+ * The familiar part of Node's `EventEmitter`, typed, and for browsers too. So that an event cannot end the
+ * process, an unheard `'error'` is dropped, and a listener's own error becomes a warning. A listener runs in the
+ * asynchronous context in which it was added.
  */
 export declare class Emitter<Events extends {
     [Name in keyof Events]: unknown[];
@@ -716,7 +717,8 @@ export declare class Emitter<Events extends {
     off<Name extends keyof Events>(event: Name, listener: (...args: Events[Name]) => unknown): this;
     addListener<Name extends keyof Events>(event: Name, listener: (...args: Events[Name]) => unknown): this;
     removeListener<Name extends keyof Events>(event: Name, listener: (...args: Events[Name]) => unknown): this;
-    removeAllListeners(event?: keyof Events): this;
+    /** As in Node, only a call with no argument removes the listeners of every event. */
+    removeAllListeners(...given: [event?: keyof Events]): this;
     listenerCount(event: keyof Events): number;
     /** Accepted for compatibility. There is no limit on listeners. */
     setMaxListeners(_limit: number): this;
@@ -826,8 +828,11 @@ export declare class FeedStore<Types extends FeedTypes = object> {
     export(options?: ExportOptions): AsyncIterableIterator<Row<Types>>;
     /** Stores rows with their own dates, and makes no events. What exists is left alone, so it may be repeated. */
     import(rows: Iterable<RowInput<Types>> | AsyncIterable<RowInput<Types>>, options?: ImportOptions): Promise<ImportCounts>;
-    /** Ends subscriptions. Calls that have started still finish. A client that was passed to `openFeedStore` stays open. */
-    close(): Promise<void>;
+    /**
+     * Ends subscriptions. Calls that have started still finish, within `timeout` if the store has a connection of its own.
+     * A client that was passed to `openFeedStore` stays open.
+     */
+    close(options?: CloseOptions): Promise<void>;
     [Symbol.asyncDispose](): Promise<void>;
 }
 
@@ -1952,8 +1957,7 @@ export declare interface PrivacyEvent extends FeedEventBase {
 
 export declare interface ProcessErrorData<T = Message> {
     stream: string;
-    /** Always there. It is optional for programs that make such data themselves. */
-    group?: string;
+    group: string;
     message: StreamMessageReply<T>;
     /** How many retries came before this attempt. */
     retries: number;
@@ -1966,12 +1970,12 @@ export declare interface ProcessingEvents {
     'retry-failed': [error: Error, data: RetryFailedMessage];
     'entry-lost': [data: {
         stream: string;
-        group?: string;
+        group: string;
         id: string;
     }];
     'group-recreated': [data: {
         stream: string;
-        group?: string;
+        group: string;
     }];
 }
 
@@ -2123,7 +2127,7 @@ export declare class RedisConsumer extends Emitter<ConsumerEvents> {
     drain(options?: DrainOptions): Promise<void>;
     /** Acknowledges an entry whatever its handler does, and cancels any retry of it. */
     addAckMessage(stream: string, id: string): void;
-    /** Hands unstarted entries back to the group, and waits up to `timeout` for running handlers. */
+    /** Hands unstarted entries back to the group, and waits up to `timeout` for running handlers. Of several calls, the earliest timeout counts. */
     close(options?: CloseOptions): Promise<void>;
     [Symbol.asyncDispose](): Promise<void>;
 }
@@ -2185,8 +2189,7 @@ export declare interface RetentionOptions {
 
 export declare interface RetryFailedMessage<T = Message> {
     stream: string;
-    /** Always there. It is optional for programs that make such data themselves. */
-    group?: string;
+    group: string;
     message: StreamMessageReply<T>;
     retries: number;
     /** When each retry began. */
@@ -2209,8 +2212,7 @@ export declare interface RetryLaterOptions {
 
 export declare interface RetryMessage<T = Message> {
     stream: string;
-    /** Always there. It is optional for programs that make such data themselves. */
-    group?: string;
+    group: string;
     message: StreamMessageReply<T>;
     /** The number of the retry that is about to run. */
     retries: number;
@@ -2642,7 +2644,8 @@ export declare interface TimerPage {
 /** Moves the due timers and ticks of some streams, and keeps the process alive. Get one from `client.runTimers()`. */
 export declare class TimerRunner {
     #private;
-    close(): Promise<void>;
+    /** Waits up to `timeout` for a move that is under way. */
+    close(options?: CloseOptions): Promise<void>;
     [Symbol.asyncDispose](): Promise<void>;
 }
 

@@ -1,6 +1,7 @@
 // Generated from src/js by `npm run types`.
 
 import { ClientOptions } from 'feedwire';
+import { CloseOptions } from 'feedwire';
 import { RedisClient } from 'feedwire';
 
 export declare interface AllOptions {
@@ -64,7 +65,7 @@ export declare class Client {
     /** Sends any command to a real server. */
     execute(command: readonly (string | number | boolean)[]): Promise<unknown>;
     /** Closes the connection if `open` made it. */
-    close(): Promise<void>;
+    close(options?: CloseOptions): Promise<void>;
 }
 
 /** A `Date`, ISO text, or epoch milliseconds. */

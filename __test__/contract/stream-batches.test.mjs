@@ -194,8 +194,7 @@ forEachBackend((backend) => {
     }
     const options = { batch: { size: 10 }, concurrency: 2, orderBy: 'account', handler }
     const { consumer, batches } = await consumeBatches(client, 'jobs', options)
-    // With no `wait`, a batch is made of what is at hand. So the first ones end only when every key is.
-    await until(async () => (await client.streamStats('jobs')).groups[0].pending >= 140)
+    await until(() => batches.length > 0)
     gate.resolve()
     await consumer.drain()
     assert.deepEqual([faults, batches.flat().length], [[], 300])
@@ -247,8 +246,7 @@ forEachBackend((backend) => {
   })
 
   it('refuses a wrong batch with the cause, and creates nothing', async (t) => {
-    const logger = recordingLogger()
-    const client = backend.connect(t, { logger })
+    const client = backend.connect(t)
     const consumer = client.createConsumer({ group: 'workers' })
     const executable = () => {}
     for (const [batch, message] of [
@@ -265,8 +263,6 @@ forEachBackend((backend) => {
 
     await consumer.listen({ name: 'jobs', batch: { size: ' 5 ' }, executable })
     await assert.rejects(consumer.listen({ name: 'jobs', batch: { size: 6 }, executable }), /already has a handler/)
-    await consumer.listen({ name: 'others', batchSize: 5, executable })
-    await logger.told(/unknown_option.*"batchSize" has no effect/)
   })
 
   if (!backend.isMemory) return

@@ -24,17 +24,17 @@ forEachBackend((backend) => {
   it('hands prefetched entries on at once, while its running handler goes on', async (t) => {
     const client = backend.connect(t)
     const gate = deferred()
-    await client.createProducer().addMany('jobs', Array(30).fill({ key: 'same' }))
-    const options = { claimAfter: '1h', orderBy: 'key', concurrency: 2, handler: () => gate.promise }
-    const first = await consume(client, 'jobs', options)
-    await until(async () => (await client.streamStats('jobs')).groups[0].pending === 30)
+    await client.createProducer().addMany('jobs', numbered(600))
+    const handler = ({ message }) => message.n === 400 && gate.promise
+    const first = await consume(client, 'jobs', { claimAfter: '1h', handler })
+    await first.messages(401)
     const closed = first.consumer.close()
     const second = await consume(client, 'jobs', { claimAfter: '1h', maxStalls: 0 })
-    await second.messages(29)
+    await second.messages(199)
     gate.resolve()
     await closed
     assert.equal((await drained(client, 'jobs')).dead, 0)
-    assert.deepEqual([first.seen.length, second.seen.length], [1, 29])
+    assert.deepEqual([first.seen.length, second.seen.length], [401, 199])
   })
 
   it('has stored each outcome by the time that it resolves', async (t) => {

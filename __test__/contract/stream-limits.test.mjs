@@ -28,8 +28,9 @@ forEachBackend((backend) => {
     await drained(client, 'jobs')
     assert.equal(times.length, 25)
     assert.ok(tightest(times, 5) >= 200, `${tightest(times, 5)}`)
+    await backend.pass(client, 250)
     await Promise.all(workers.map(({ consumer }) => consumer.close()))
-    await until(async () => (await sideKeys(client)).length === 0)
+    assert.deepEqual(await sideKeys(client), [])
   })
 
   it('gives each value its own limit, and one that is used up holds up no other', async (t) => {
@@ -177,7 +178,6 @@ forEachBackend((backend) => {
       [{ rateLimit: { max: 1, duration: 1000 } }, /duration is per/],
       [{ rateLimit: { max: 1, per: '1s', by: '.a' } }, /by must be a field/],
       [{ groupConcurrency: 1.5 }, /whole number/],
-      [{ groupConcurrency: 2, orderBy: 'account' }, /\{ key: "account" \}/],
     ]) {
       assert.throws(() => client.createConsumer({ group: 'g', ...options }), { code: 'invalid_option', message })
     }

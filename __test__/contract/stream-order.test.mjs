@@ -252,6 +252,7 @@ forEachBackend((backend) => {
       [{}, /needs a key/],
       [{ keys: 'a' }, /Did you mean key/],
       [{ key: 'a..b' }, /path such as/],
+      ['a..b', /orderBy must be a field/],
       [{ key: 'a'.repeat(257) }, /256 bytes/],
       [{ key: 'a', onDead: 'stop' }, /'continue', 'hold'/],
       [['a'], /must be an object/],

@@ -3,7 +3,6 @@ import { it } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { forEachBackend } from '../support/backends.mjs'
 import { consume, drained, fail, numbered } from '../support/consuming.mjs'
-import { recordingLogger } from '../support/logger.mjs'
 import { createRandom } from '../support/random.mjs'
 import { deferred, until } from '../support/wait.mjs'
 
@@ -28,29 +27,6 @@ forEachBackend((backend) => {
     const byKey = (list) => list.toSorted((a, b) => JSON.stringify(a.key).localeCompare(JSON.stringify(b.key)))
     assert.deepEqual(byKey(await consuming.messages(300)), byKey(messages))
     assert.deepEqual([consuming.events['process-error'], mostAtOnce], [[], 5])
-  })
-
-  it('lets neither a slow orderBy value nor a waiting retry hold others up', async (t) => {
-    const client = backend.connect(t)
-    const gate = deferred()
-    const slow = numbered(20).map(({ n }) => ({ n, key: 'slow' }))
-    await client.createProducer().addMany('jobs', [...slow, { n: 20, key: 'a' }, { n: 21, key: 'a' }, { n: 22 }])
-    const handler = ({ message }) => (message.key === 'slow' ? gate.promise : message.n === 20 && fail())
-    const { messages } = await consume(client, 'jobs', { orderBy: 'key', concurrency: 2, retryTime: '1h', handler })
-    assert.deepEqual(
-      (await messages(4)).map(({ n }) => n),
-      [0, 20, 21, 22],
-    )
-    gate.resolve()
-  })
-
-  it('warns once of an orderBy field that entries lack', async (t) => {
-    const logger = recordingLogger()
-    const client = backend.connect(t, { logger })
-    await client.createProducer().addMany('jobs', [{ acount: 1 }, { account: 1 }, { acount: 2 }])
-    await (await consume(client, 'jobs', { orderBy: 'account' })).messages(3)
-    assert.equal(logger.warnings.length, 1)
-    assert.match(logger.warnings[0], /order_key_missing.*"jobs".*no "account"/)
   })
 
   it('gives an idle consumer its share of slow work', async (t) => {
@@ -96,14 +72,12 @@ forEachBackend((backend) => {
       const gate = deferred()
       const text = 'x'.repeat(size)
       for (let from = 0; from < count; from += count / 10) {
-        const messages = numbered(count / 10, from).map(({ n }) => ({ n, text, key: 'same' }))
+        const messages = numbered(count / 10, from).map(({ n }) => ({ n, text }))
         await client.createProducer().addMany('jobs', messages)
       }
-      // With orderBy it reads as far as it may, however slow the machine.
-      const options = unit === 'bytes' ? { orderBy: 'key', concurrency: 2 } : {}
-      const stopAt = unit === 'bytes' ? 0 : 2500
+      const stopAt = unit === 'bytes' ? 4 : 2500
       const handler = ({ message }) => message.n === stopAt && gate.promise
-      const { messages } = await consume(client, 'jobs', { ...options, handler })
+      const { messages } = await consume(client, 'jobs', { handler })
       await messages(stopAt + 1)
       await sleep(300)
       await until(async () => (await groupStats(client)).pending <= most)

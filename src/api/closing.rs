@@ -22,9 +22,7 @@ pub fn routes(router: &mut Router) {
         Ok(duration::millis(timeout))
     });
     router.call("gateway.drain", |gateway, timeout_ms: u64| async move {
-        // The one call that remains is this one.
-        let drained = gateway.until_unfinished_calls(1);
-        gateway.clock.timeout(Duration::from_millis(timeout_ms), drained).await;
+        gateway.clock.timeout(Duration::from_millis(timeout_ms), gateway.drain()).await;
         Ok(())
     });
     router.notice::<Error>("gateway.failure");

@@ -35,8 +35,7 @@ struct Created {
     name: String,
     concurrency: usize,
     retries: u32,
-    order_by: Option<String>,
-    handler_timeout: u64,
+    handler_timeout: Option<u64>,
     is_rate_limited: bool,
 }
 
@@ -68,8 +67,12 @@ pub fn routes(router: &mut Router) {
         consumer(&gateway, handle)?.drain(limit).await
     });
 
-    router.ask("consumer.duration", |_, (name, value): (String, Value)| {
-        duration::parse(&name, &value).map(millis)
+    router.ask("consumer.retryWait", |_, (name, value): (String, Value)| {
+        duration::parse_remaining(&name, &value).map(millis)
+    });
+
+    router.ask("consumer.pong", |gateway, handle: u32| {
+        consumer(gateway, handle).map(|consumer| consumer.pong())
     });
 
     router.call_packed(
@@ -107,8 +110,7 @@ fn create(gateway: &Arc<Gateway>, create: Create) -> Result<Created> {
         name: consumer.member.name.clone(),
         concurrency: consumer.settings.concurrency,
         retries: consumer.settings.policy.retries,
-        order_by: consumer.settings.order_by.clone(),
-        handler_timeout: millis(consumer.settings.handler_timeout),
+        handler_timeout: consumer.settings.handler_timeout.map(millis),
         is_rate_limited: consumer.settings.rules.as_ref().is_some_and(|rules| rules.rate.is_some()),
         handle: gateway.keep(consumer),
     })

@@ -4,7 +4,7 @@
 use std::any::Any;
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -26,6 +26,7 @@ pub struct Gateway {
     resources: Mutex<HashMap<u32, Arc<dyn Any + Send + Sync>>>,
     last_handle: AtomicU32,
     unfinished_calls: watch::Sender<usize>,
+    drains: AtomicUsize,
 }
 
 impl Gateway {
@@ -39,13 +40,16 @@ impl Gateway {
             resources: Mutex::default(),
             last_handle: AtomicU32::default(),
             unfinished_calls: watch::Sender::default(),
+            drains: AtomicUsize::default(),
         })
     }
 
-    /// Waits until no more than `most` calls are unfinished.
-    pub(super) async fn until_unfinished_calls(&self, most: usize) {
+    /// Waits until the only unfinished calls are those that wait here. The gateway is disposed when the first ends.
+    pub(super) async fn drain(&self) {
+        self.drains.fetch_add(1, Ordering::Relaxed);
+        let is_drained = |count: &usize| *count <= self.drains.load(Ordering::Relaxed);
         // This fails only without a sender, which `self` holds.
-        let _ = self.unfinished_calls.subscribe().wait_for(|count| *count <= most).await;
+        let _ = self.unfinished_calls.subscribe().wait_for(is_drained).await;
     }
 
     pub(super) fn expect_reply(&self) {

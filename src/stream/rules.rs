@@ -45,26 +45,14 @@ pub struct Rate {
 }
 
 impl Rules {
-    /// Takes a consumer's options for them. Also gives the field of an `orderBy` that holds within the consumer alone.
-    pub fn read(options: &mut Options) -> Result<(Option<Self>, Option<String>)> {
-        let (order, local_order) = match options.take("orderBy") {
-            None => (None, None),
-            Some(Value::String(field)) if field.trim().is_empty() => {
-                return Err(Error::invalid_option("orderBy cannot be empty."));
-            }
-            Some(Value::String(field)) => (None, Some(field)),
-            Some(given) => (Some(Order::read(given)?), None),
+    /// Takes a consumer's options for them.
+    pub fn read(options: &mut Options) -> Result<Option<Self>> {
+        let rules = Self {
+            order: options.take("orderBy").map(Order::read).transpose()?,
+            rate: options.take("rateLimit").map(Rate::read).transpose()?,
+            concurrency: options.integer("groupConcurrency", 1..=MOST_HANDLERS)?,
         };
-        let rate = options.take("rateLimit").map(Rate::read).transpose()?;
-        let concurrency = options.integer("groupConcurrency", 1..=MOST_HANDLERS)?;
-        let rules = Self { order, rate, concurrency };
-        if let Some(field) = local_order.as_deref().filter(|_| rules.limits_starts()) {
-            return Err(Error::invalid_option(format!(
-                "With rateLimit or groupConcurrency, order must hold across the group. Give orderBy as {{ key: {} }}.",
-                quoted(field)
-            )));
-        }
-        Ok(((rules.order.is_some() || rules.limits_starts()).then_some(rules), local_order))
+        Ok((rules.order.is_some() || rules.limits_starts()).then_some(rules))
     }
 
     /// Whether each start must be granted by the back end, so that nothing can be read ahead.
@@ -75,6 +63,9 @@ impl Rules {
 
 impl Order {
     fn read(given: Value) -> Result<Self> {
+        if let Value::String(key) = given {
+            return Ok(Self { key: checked_path("orderBy", key)?, holds: false });
+        }
         let mut options = Options::new("orderBy", given)?;
         let key = path(&mut options, "key")?;
         let holds = options.choice("onDead", &[("continue", false), ("hold", true)])?.unwrap_or(false);
@@ -108,13 +99,18 @@ impl Rate {
 }
 
 fn path(options: &mut Options, name: &'static str) -> Result<Option<String>> {
-    match options.name(name)? {
-        Some(path) if path.len() > LONGEST_PATH || path.split('.').any(str::is_empty) => {
-            Err(Error::invalid_option(format!(
-                "{name} must be a field, or a path such as 'account.id', of up to {LONGEST_PATH} bytes, not {}.",
-                quoted(&path)
-            )))
-        }
-        path => Ok(path),
+    options.name(name)?.map(|path| checked_path(name, path)).transpose()
+}
+
+fn checked_path(name: &str, path: String) -> Result<String> {
+    if path.trim().is_empty() {
+        return Err(Error::invalid_option(format!("{name} cannot be empty.")));
     }
+    if path.len() > LONGEST_PATH || path.split('.').any(str::is_empty) {
+        return Err(Error::invalid_option(format!(
+            "{name} must be a field, or a path such as 'account.id', of up to {LONGEST_PATH} bytes, not {}.",
+            quoted(&path)
+        )));
+    }
+    Ok(path)
 }

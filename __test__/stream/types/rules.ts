@@ -14,6 +14,9 @@ client.createConsumer<Order>({
   orderBy: { key: 'lines.0.sku' },
   rateLimit: { max: 1, per: 5, by: 'account.owner.region' },
 })
+client.createConsumer<Order>({ orderBy: 'account.id' })
+// @ts-expect-error: no such field
+client.createConsumer<Order>({ orderBy: 'acount' })
 // @ts-expect-error: no such field
 client.createConsumer<Order>({ orderBy: { key: 'account.name' } })
 // @ts-expect-error: a date has no fields

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -52,8 +53,9 @@ pub fn routes(router: &mut Router) {
         gateway.backend()?.enrol(Arc::<Runner>::downgrade(&runner));
         Ok(gateway.keep(runner))
     });
-    router.call("stream.stopTimers", |gateway, runner: u32| async move {
-        gateway.resource::<Arc<Runner>>(runner)?.close().await;
+    router.call("stream.stopTimers", |gateway, (runner, timeout_ms): (u32, u64)| async move {
+        let runner = gateway.resource::<Arc<Runner>>(runner)?;
+        gateway.clock.timeout(Duration::from_millis(timeout_ms), runner.close()).await;
         Ok(())
     });
 

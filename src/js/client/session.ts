@@ -19,6 +19,7 @@ type Emit = <Name extends keyof ConnectionEvents>(event: Name, ...args: Connecti
 
 /** Something that runs on a client, such as a consumer, and must end before the client does. */
 export interface Dependent {
+  /** It may be called again meanwhile, and the earliest timeout counts. */
   close(options: CloseOptions): Promise<void>
   /** The client was disconnected, so there is no time to finish anything. */
   abandon(): void
@@ -37,7 +38,7 @@ export class Session {
   isReady = false
   lastEvent: LinkEvent['type'] | undefined
   readonly #emit: Emit
-  #closing: Promise<void> | undefined
+  #isClosing = false
 
   constructor({ logger, ...options }: ClientOptions, family: string | null, emit: Emit) {
     this.gateway = new Gateway(logger)
@@ -63,14 +64,15 @@ export class Session {
 
   /** Refuses to start something new on a client that is closing. */
   assertOpen(): void {
-    if (this.#closing || this.gateway.isDisposed) throw closedError()
+    if (this.#isClosing || this.gateway.isDisposed) throw closedError()
   }
 
+  /** Each call waits by its own timeout, and the first to end disconnects, which ends the others. */
   async close(options: CloseOptions | undefined): Promise<void> {
     if (this.gateway.isDisposed) return
     const timeout = this.gateway.ask('gateway.closeTimeout', judgeable(options))
-    this.#closing ??= this.#drain(timeout).finally(() => this.disconnect())
-    await this.#closing
+    this.#isClosing = true
+    await this.#drain(timeout).finally(() => this.disconnect())
   }
 
   disconnect(): void {

@@ -1,25 +1,28 @@
 import { platform } from '#platform'
+import type { InContext } from './observing.js'
 
 type Listener<Args extends unknown[]> = (...args: Args) => unknown
 
 interface Registration {
   listener: Listener<never>
   once: boolean
+  inContext: InContext
 }
 
 /**
- * The familiar part of Node's `EventEmitter`, typed, and for browsers too. It differs in two ways, both so that
- * an event cannot end the process: an unheard `'error'` is dropped, and a listener's own error becomes a warning.
+ * The familiar part of Node's `EventEmitter`, typed, and for browsers too. So that an event cannot end the
+ * process, an unheard `'error'` is dropped, and a listener's own error becomes a warning. A listener runs in the
+ * asynchronous context in which it was added.
  */
 export class Emitter<Events extends { [Name in keyof Events]: unknown[] }> {
   readonly #registrations = new Map<keyof Events, readonly Registration[]>()
 
   on<Name extends keyof Events>(event: Name, listener: (...args: Events[Name]) => unknown): this {
-    return this.#set(event, [...this.#get(event), { listener, once: false }])
+    return this.#add(event, listener, false)
   }
 
   once<Name extends keyof Events>(event: Name, listener: (...args: Events[Name]) => unknown): this {
-    return this.#set(event, [...this.#get(event), { listener, once: true }])
+    return this.#add(event, listener, true)
   }
 
   off<Name extends keyof Events>(event: Name, listener: (...args: Events[Name]) => unknown): this {
@@ -36,9 +39,10 @@ export class Emitter<Events extends { [Name in keyof Events]: unknown[] }> {
     return this.off(event, listener)
   }
 
-  removeAllListeners(event?: keyof Events): this {
-    if (event === undefined) this.#registrations.clear()
-    else this.#registrations.delete(event)
+  /** As in Node, only a call with no argument removes the listeners of every event. */
+  removeAllListeners(...given: [event?: keyof Events]): this {
+    if (given.length === 0) this.#registrations.clear()
+    else this.#registrations.delete(given[0] as keyof Events)
     return this
   }
 
@@ -57,14 +61,18 @@ export class Emitter<Events extends { [Name in keyof Events]: unknown[] }> {
       const staying = registrations.filter(({ once }) => !once)
       this.#set(event, staying)
     }
-    for (const { listener } of registrations) {
+    for (const { listener, inContext } of registrations) {
       try {
-        Promise.resolve(Reflect.apply(listener, this, args)).catch(platform.warn)
+        Promise.resolve(inContext(() => Reflect.apply(listener, this, args))).catch(platform.warn)
       } catch (error) {
         platform.warn(error)
       }
     }
     return registrations.length > 0
+  }
+
+  #add(event: keyof Events, listener: Listener<never>, once: boolean): this {
+    return this.#set(event, [...this.#get(event), { listener, once, inContext: platform.observing.capture() }])
   }
 
   #get(event: keyof Events): readonly Registration[] {

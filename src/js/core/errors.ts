@@ -48,11 +48,13 @@ export class RetryLater extends FeedwireError {
 
   constructor(after: Duration, options: RetryLaterOptions = {}) {
     super('retry_later', 'The handler asked for this entry to run again later.', { ...options, retryable: true })
-    const unknown = Object.keys(options).find((name) => name !== 'pauseGroup' && name !== 'cause')
-    if (unknown !== undefined || ![undefined, true, false].includes(options.pauseGroup)) {
+    const isKnown = (name: string): boolean => name === 'pauseGroup' || name === 'cause'
+    const areOptions =
+      Object.prototype.toString.call(options) === '[object Object]' && Object.keys(options).every(isKnown)
+    if (!areOptions || ![undefined, true, false].includes(options.pauseGroup)) {
       throw new FeedwireError(
         'invalid_option',
-        'The options of RetryLater are pauseGroup, which is true or false, and cause.',
+        'The options of RetryLater are pauseGroup, which is true or false, and cause. Give them in an object.',
       )
     }
     this.after = after

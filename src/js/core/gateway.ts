@@ -11,6 +11,8 @@ const LAST_ID = 2 ** 30
 /** No call or other listener gets this id. `src/api/gateway.rs` has it too. */
 const LOG_LISTENER = 0
 
+type Listener = (notice: never, packed: Unpacker | undefined) => void
+
 interface Waiter {
   resolve(reply: never, packed: Unpacker | undefined): void
   reject(error: FeedwireError): void
@@ -21,7 +23,7 @@ export class Gateway {
   readonly log: Log
   readonly #core: Core
   readonly #calls = new Map<number, Waiter>()
-  readonly #listeners = new Map<number, (notice: never, packed: Unpacker | undefined) => void>()
+  readonly #listeners = new Map<number, Listener>()
   #lastId = 0
   #holds = 0
   #takesCalls = true
@@ -33,7 +35,7 @@ export class Gateway {
 
   constructor(logger?: unknown) {
     this.log = new Log(logger)
-    this.#listeners.set(LOG_LISTENER, (line: LogLine) =>
+    this.#register(LOG_LISTENER, (line: LogLine) =>
       line.type === 'failure' ? this.log.failure(line.kind, line.error) : this.log.warn(line.kind, line.message),
     )
     this.#core = platform.createCore(this.#receive)
@@ -76,7 +78,7 @@ export class Gateway {
     reject: (error: FeedwireError) => void,
   ): void {
     try {
-      if (!this.#takesCalls) throw closedError()
+      if (!this.#takesCalls && name !== 'gateway.drain') throw closedError()
       this.#flushGathered?.()
       const id = this.#newId()
       this.#core.call(id, name, encode(request), packed)
@@ -99,7 +101,7 @@ export class Gateway {
     listener: (notice: Notices[Name]['reply'], packed: Unpacker | undefined) => void,
   ): number {
     const id = this.#newId()
-    this.#listeners.set(id, listener)
+    this.#register(id, listener)
     return id
   }
 
@@ -116,8 +118,9 @@ export class Gateway {
     if (--this.#holds === 0) this.#core.keepAlive(false)
   }
 
-  /** Refuses new calls, and waits up to `timeout` milliseconds for the replies to earlier ones. */
+  /** Refuses new calls, and waits up to `timeout` milliseconds for the replies to earlier ones. It may be repeated. */
   async drain(timeout: number): Promise<void> {
+    if (this.#isDisposed) return
     for (const end of this.beforeClose) end()
     const drained = this.call('gateway.drain', timeout)
     this.#takesCalls = false
@@ -145,6 +148,12 @@ export class Gateway {
     for (const { reject } of unanswered) {
       reject(new FeedwireError('client_closed', 'The client was closed before the reply came. Await calls first.'))
     }
+  }
+
+  /** A notice comes in the context of whoever started the core's loop, which may be another client's caller. */
+  #register(id: number, listener: Listener): void {
+    const inContext = platform.observing.capture()
+    this.#listeners.set(id, (notice, packed) => inContext(() => listener(notice, packed)))
   }
 
   #newId(): number {

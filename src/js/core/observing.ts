@@ -12,14 +12,15 @@ export interface TracePoint {
   trace<T>(context: object, work: () => Promise<T>, attempt?: { readonly signal: AbortSignal }): Promise<T>
 }
 
+/** Runs `work` in a fresh copy of a captured context, so that nothing it enters reaches the next. */
+export type InContext = <Result, Arg = undefined>(work: (arg: Arg) => Result, arg?: Arg) => Result
+
 /** What a platform offers to tracers and to `AsyncLocalStorage`. */
 export interface Observing {
   readonly add: TracePoint
   readonly handle: TracePoint
-  /** Makes a function run in the present asynchronous context, whoever calls it. */
-  bind<Args extends unknown[]>(work: (...args: Args) => void): (...args: Args) => void
-  /** Runs a function in a context of its own, so that nothing it enters reaches the next. */
-  isolate<Arg, Result>(work: (arg: Arg) => Result, arg: Arg): Result
+  /** Keeps the present asynchronous context, for a function that is given now and called later. */
+  capture(): InContext
 }
 
 const UNWATCHED: TracePoint = { isWatched: false, trace: (_context, work) => work() }
@@ -28,6 +29,5 @@ const UNWATCHED: TracePoint = { isWatched: false, trace: (_context, work) => wor
 export const unobserved: Observing = {
   add: UNWATCHED,
   handle: UNWATCHED,
-  bind: (work) => work,
-  isolate: (work, arg) => work(arg),
+  capture: () => (work, arg) => work(arg as never),
 }

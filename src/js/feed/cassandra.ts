@@ -2,7 +2,7 @@ import { lendAuthorities } from '../core/authorities.js'
 import { Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
 import type { Logger } from '../core/log.js'
-import type { Duration } from '../core/types.js'
+import type { CloseOptions, Duration } from '../core/types.js'
 import { FeedStore } from './store.js'
 import type { FeedStoreOptions, FeedTypes } from './types.js'
 
@@ -57,13 +57,11 @@ export async function openCassandraStore<Types extends FeedTypes>(
     if (cassandra.tls) lendAuthorities(gateway)
     const forCore = logger === undefined ? options : { ...options, cassandra }
     const { tables, ...opened } = await gateway.call('cassandra.open', { url, options: judgeable(forCore) })
-    const drainTimeout = gateway.ask('gateway.closeTimeout', null)
-    let closing: Promise<void> | undefined
     const owned = {
       async advanceTime(by: Duration) {
         await gateway.call('cassandra.advanceTime', { tables, by: judgeable(by) })
       },
-      close: () => (closing ??= gateway.drain(drainTimeout).then(() => gateway.dispose())),
+      close: ({ timeout }: CloseOptions) => gateway.drain(Number(timeout)).then(() => gateway.dispose()),
     }
     return new FeedStore(gateway, opened, owned)
   } catch (error) {

@@ -2,7 +2,7 @@ import { advanceTime } from '../core/advance.js'
 import { StoreError } from '../core/errors.js'
 import { closedError, type Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
-import type { Duration } from '../core/types.js'
+import type { CloseOptions, Duration } from '../core/types.js'
 import { Viewer } from '../viewer/viewer.js'
 import type { Calls, Opened, Side } from '../wire/feed.js'
 import {
@@ -57,7 +57,7 @@ type Typed<Reply, Types> = Reply extends (infer Item)[]
 /** What a store opened for itself, and closes with itself. */
 export interface Owned {
   advanceTime(by: Duration): Promise<void>
-  close(): Promise<void>
+  close(options: CloseOptions): Promise<void>
 }
 
 /** Users, follows, posts and feeds. `openFeedStore` gives one. Every failure is a rejection with a `StoreError`. */
@@ -233,12 +233,22 @@ export class FeedStore<Types extends FeedTypes = object> {
     return importRows({ gateway: this.#gateway, handle: this.#openHandle }, rows, options)
   }
 
-  /** Ends subscriptions. Calls that have started still finish. A client that was passed to `openFeedStore` stays open. */
-  async close(): Promise<void> {
+  /**
+   * Ends subscriptions. Calls that have started still finish, within `timeout` if the store has a connection of its own.
+   * A client that was passed to `openFeedStore` stays open.
+   */
+  async close(options?: CloseOptions): Promise<void> {
+    if (this.#gateway.isDisposed) return
+    let timeout: number
+    try {
+      timeout = this.#gateway.ask('gateway.closeTimeout', judgeable(options))
+    } catch (error) {
+      throw toStoreError(error)
+    }
     this.#hub.close()
-    if (!this.#isClosed && !this.#gateway.isDisposed) this.#gateway.ask('gateway.release', this.#handle)
+    if (!this.#isClosed) this.#gateway.ask('gateway.release', this.#handle)
     this.#isClosed = true
-    await this.#owned?.close()
+    await this.#owned?.close({ timeout })
   }
 
   [Symbol.asyncDispose](): Promise<void> {

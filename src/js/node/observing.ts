@@ -22,9 +22,13 @@ function tracePoint(name: string): TracePoint {
   }
 }
 
+const copyContext = (): AsyncResource => new AsyncResource('feedwire.callback')
+
 export const observing: Observing = {
   add: tracePoint('feedwire:add'),
   handle: tracePoint('feedwire:handle'),
-  bind: (work) => AsyncResource.bind(work, 'feedwire.consumer'),
-  isolate: (work, arg) => new AsyncResource('feedwire.handler').runInAsyncScope(work, undefined, arg),
+  capture() {
+    const captured = new AsyncResource('feedwire.caller')
+    return (work, arg) => captured.runInAsyncScope(copyContext).runInAsyncScope(work, undefined, arg)
+  },
 }

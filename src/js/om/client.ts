@@ -1,4 +1,4 @@
-import { type ClientOptions, createClient, type RedisClient } from 'feedwire'
+import { type ClientOptions, type CloseOptions, createClient, type RedisClient } from 'feedwire'
 import { connectionOf } from './connection.js'
 import { Repository } from './repository.js'
 import type { Schema } from './schema.js'
@@ -8,6 +8,8 @@ import { gatewayOf } from './store.js'
 export class Client {
   #redis: RedisClient | undefined
   #ownsRedis = false
+  /** The last connection of its own that it let go, which a second `close` must reach too. */
+  #closing: RedisClient | undefined
 
   get redis(): RedisClient | undefined {
     return this.#redis
@@ -58,10 +60,10 @@ export class Client {
   }
 
   /** Closes the connection if `open` made it. */
-  async close(): Promise<void> {
-    const owned = this.#ownsRedis ? this.#redis : undefined
+  async close(options?: CloseOptions): Promise<void> {
+    if (this.#ownsRedis) this.#closing = this.#redis
     this.#redis = undefined
     this.#ownsRedis = false
-    await owned?.close()
+    await this.#closing?.close(options)
   }
 }

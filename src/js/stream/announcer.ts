@@ -34,52 +34,60 @@ export class Announcer {
     attempt.source.tally.deadLetters++
     const about = this.#about(attempt)
     const isHeard = this.#emit('retry-failed', error, { ...about, timestamps })
-    this.#log('dead_letter', error, { stream: about.stream, id: attempt.data.id }, isHeard)
+    this.#log(attempt.source, 'dead_letter', error, { id: attempt.data.id }, isHeard)
   }
 
-  lettersDropped({ stream, tally }: Source, count: number): void {
-    tally.droppedLetters += count
-    const message = `retention dropped ${count} of the dead letters, ${tally.droppedLetters} so far.`
-    this.#log('letters_dropped', message, { stream: stream.name })
+  lettersDropped(source: Source, count: number): void {
+    source.tally.droppedLetters += count
+    const message = `retention dropped ${count} of the dead letters, ${source.tally.droppedLetters} so far.`
+    this.#log(source, 'letters_dropped', message)
   }
 
-  entryLost({ stream: { name: stream }, tally }: Source, id: string): void {
-    tally.lost++
-    const isHeard = this.#emit('entry-lost', { stream, group: this.#group, id })
-    this.#log('entry_lost', 'It was trimmed or deleted before it could run again.', { stream, id }, isHeard)
+  entryLost(source: Source, id: string): void {
+    source.tally.lost++
+    const isHeard = this.#emit('entry-lost', { ...this.#place(source), id })
+    this.#log(source, 'entry_lost', 'It was trimmed or deleted before it could run again.', { id }, isHeard)
   }
 
-  groupRecreated(stream: string): void {
-    const isHeard = this.#emit('group-recreated', { stream, group: this.#group })
-    this.#log('group_recreated', 'The group had vanished, and was created again.', { stream }, isHeard)
+  groupRecreated(source: Source): void {
+    const isHeard = this.#emit('group-recreated', this.#place(source))
+    this.#log(source, 'group_recreated', 'The group had vanished, and was created again.', {}, isHeard)
   }
 
   /** A step on the server has failed. */
   fault(error: FeedwireError): void {
-    this.#log('consumer', error, {}, this.#audience.consumer.emit('error', error))
+    this.#audience.log.failure('consumer', error, { group: this.#group }, this.#audience.consumer.emit('error', error))
   }
 
-  badRetryTime(attempt: Attempt, cause: unknown): void {
-    this.#log('retry_time', cause, { stream: attempt.source.stream.name })
+  badRetryTime({ source }: Attempt, cause: unknown): void {
+    this.#log(source, 'retry_time', cause)
   }
 
-  missingKey(stream: string, option: string, path: string | null): void {
+  slow({ source, data }: Attempt, ms: number): void {
+    const message = `A handler has run for ${ms / 60_000} minutes, and keeps its slot. If it may hang, set handlerTimeout.`
+    this.#warn(source, 'slow_handler', message, { id: data.id })
+  }
+
+  missingKey(source: Source, option: string, path: string): void {
     const [kind, fate] =
       option === 'orderBy'
         ? ['order_key_missing', 'waits for no other']
         : ['rate_key_missing', 'shares one limit with all such entries']
     const message = `An entry has no ${JSON.stringify(path)}, which ${option} names, so it ${fate}. Check the spelling.`
-    this.#audience.log.warn(kind, message, { group: this.#group, stream })
+    this.#warn(source, kind, message)
   }
 
-  lateFailure(stream: string): void {
+  lateFailure(source: Source): void {
     const message = 'fail was called after its batch had ended, which has no effect. Await the work in the handler.'
-    this.#audience.log.warn('late_fail', message, { group: this.#group, stream })
+    this.#warn(source, 'late_fail', message)
+  }
+
+  #place({ stream }: Source): { group: string; stream: string } {
+    return { group: this.#group, stream: stream.name }
   }
 
   #about(attempt: Attempt): ProcessErrorData {
-    const stream = attempt.source.stream.name
-    return { stream, group: this.#group, message: attempt.data, retries: retriesBefore(attempt) }
+    return { ...this.#place(attempt.source), message: attempt.data, retries: retriesBefore(attempt) }
   }
 
   /** True if the consumer or its client has a listener. */
@@ -88,7 +96,12 @@ export class Announcer {
     return this.#audience.client.emit(event, ...args) || isHeard
   }
 
-  #log(kind: string, cause: unknown, details: Details, isHeard = false): void {
-    this.#audience.log.failure(kind, cause, { group: this.#group, ...details }, isHeard)
+  /** A logger may read the asynchronous context, so a line about a stream is written in that stream's. */
+  #log(source: Source, kind: string, cause: unknown, details?: Details, isHeard = false): void {
+    source.inContext(() => this.#audience.log.failure(kind, cause, { ...this.#place(source), ...details }, isHeard))
+  }
+
+  #warn(source: Source, kind: string, message: string, details?: Details): void {
+    source.inContext(() => this.#audience.log.warn(kind, message, { ...this.#place(source), ...details }))
   }
 }

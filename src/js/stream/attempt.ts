@@ -1,3 +1,4 @@
+import type { InContext } from '../core/observing.js'
 import type { GroupTally } from '../metrics/tally.js'
 import type { Redelivery } from '../wire/consumer.js'
 import type { Batch } from './batch.js'
@@ -8,6 +9,8 @@ import type { AnyStreamToListen, HandlerContext, StreamMessageReply } from './ty
 export interface Source {
   readonly stream: AnyStreamToListen
   readonly tally: GroupTally
+  /** The asynchronous context of its `listen`. */
+  readonly inContext: InContext
 }
 
 /** One delivery of an entry, from its arrival until its outcome is reported. */
@@ -18,11 +21,9 @@ export interface Attempt {
   /** Absent for a first delivery. */
   readonly redelivery: Redelivery | undefined
   /** Where the handler takes batches: the notice that it came in, which its batch's other deliveries share. */
-  readonly arrival: { readonly isAlone: boolean } | undefined
-  /** Under order across the group: the run of its key's deliveries that it belongs to, or 0. */
+  readonly arrival: object | undefined
+  /** Under `orderBy`: the run of its key's deliveries that it belongs to, or 0. */
   readonly run: number
-  /** Set when it takes its turn under `orderBy`. */
-  orderKey: string | undefined
   /** Until it starts, when it arrived. */
   startedAt: number
   context: Abortable | undefined

@@ -1,8 +1,8 @@
-import { platform } from '#platform'
 import type { RedisClient } from '../client/client.js'
 import { type Dependent, type Session, sessionOf } from '../client/session.js'
 import { Emitter } from '../core/emitter.js'
 import { FeedwireError, toError } from '../core/errors.js'
+import { refuseExtra } from '../core/extra-arguments.js'
 import { closedError } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
 import type { Unpacker } from '../core/packed.js'
@@ -10,6 +10,7 @@ import type { CloseOptions } from '../core/types.js'
 import type { Tally } from '../metrics/tally.js'
 import type { Created, Notice } from '../wire/consumer.js'
 import { Announcer } from './announcer.js'
+import { checkStream } from './appender.js'
 import type { Attempt, Source } from './attempt.js'
 import { unpackEntries } from './codec.js'
 import { Failures } from './failures.js'
@@ -43,9 +44,7 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
   readonly #dependent: Dependent = { close: (options) => this.close(options), abandon: () => this.#end() }
   #state: 'new' | 'listening' | 'ended' = 'new'
   #hasFault = false
-  /** Takes notices in the asynchronous context of the first `listen`, and not in the one that made the client. */
-  #receive: ((notice: Notice, packed: Unpacker | undefined) => void) | undefined
-  #closing: Promise<void> | undefined
+  #isClosing = false
 
   /** @internal */
   constructor(client: RedisClient, tally: Tally, options: ConsumerOptions | undefined) {
@@ -54,10 +53,13 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
     this.#session = sessionOf(client)
     this.#session.assertOpen()
     const { gateway, settings } = this.#session
-    this.#sources = new Sources((stream) => tally.of(stream, this.group), gateway.log)
+    this.#sources = new Sources((stream) => tally.of(stream, this.group))
     const retryTime = typeof options?.retryTime === 'function' ? options.retryTime : undefined
+    if (Object.prototype.toString.call(retryTime) === '[object AsyncFunction]') {
+      throw new FeedwireError('invalid_option', 'retryTime cannot be an async function. It must return a duration.')
+    }
     const data = judgeable(retryTime ? { ...options, retryTime: undefined } : options)
-    const listener = gateway.listen('consumer.notice', (notice, packed) => this.#receive?.(notice, packed))
+    const listener = gateway.listen('consumer.notice', (notice, packed) => this.#onNotice(notice, packed))
     try {
       const { groupName, clientName } = settings
       this.#settings = gateway.ask('consumer.create', { options: data, groupName, clientName, listener })
@@ -68,7 +70,7 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
     this.#listener = listener
     this.#reporter = new Reporter(gateway, this.#settings.handle)
     this.#announcer = new Announcer(this.group, { consumer: this, client, log: gateway.log })
-    const { retries, orderBy } = this.#settings
+    const { retries } = this.#settings
     this.#failures = new Failures({ retries, retryTime }, gateway, this.#reporter, this.#announcer)
     this.#runner = new Runner(this.#settings, {
       starting: (attempt) => this.#reporter.starting(attempt.ticket),
@@ -79,9 +81,9 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
         this.#heedPause(attempt.source)
       },
       together: (work) => this.#reporter.together(work),
-      failedLate: (stream) => this.#announcer.lateFailure(stream),
+      failedLate: (source) => this.#announcer.lateFailure(source),
       handBack: (attempts) => this.#reporter.unstarted(attempts.map(({ ticket }) => ticket)),
-      lacksOrderKey: ({ source }) => this.#announcer.missingKey(source.stream.name, 'orderBy', orderBy),
+      slow: (attempt, ms) => this.#announcer.slow(attempt, ms),
       starved: () => this.#reporter.flush(),
     })
     this.#marker = new Marker(gateway, this.#settings, () => this.#runner.running())
@@ -98,7 +100,7 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
 
   /** True while the consumer is listening, and its last steps on the server all worked. */
   get isHealthy(): boolean {
-    return this.#state === 'listening' && !this.#closing && !this.#hasFault && this.#session.isReady
+    return this.#state === 'listening' && !this.#isClosing && !this.#hasFault && this.#session.isReady
   }
 
   /** Creates the group where it is missing, and resolves once reading. It may be called again for more streams. */
@@ -110,10 +112,10 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
     streams: { [At in keyof Types]: AnyStreamToListen<Types[At]> },
   ): Promise<void>
   listen(streams: readonly StreamToListen[]): Promise<void>
-  async listen(streams: AnyStreamToListen | readonly AnyStreamToListen[]): Promise<void> {
-    if (this.#closing || this.#state === 'ended') throw closedError('consumer')
+  async listen(streams: AnyStreamToListen | readonly AnyStreamToListen[], ...extra: unknown[]): Promise<void> {
+    if (this.#isClosing || this.#state === 'ended') throw closedError('consumer')
+    refuseExtra('listen({ name, executable }), and options go to createConsumer', extra)
     const added = this.#sources.add(Array.isArray(streams) ? streams : [streams])
-    this.#receive ??= platform.observing.bind((notice, packed) => this.#onNotice(notice, packed))
     try {
       const described = added.map(({ name, id, batch }) => judgeable({ name, id, batch }))
       await this.#session.gateway.call('consumer.listen', [this.#settings.handle, described])
@@ -131,22 +133,25 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
    * their `wait` meanwhile. What is due later, such as a retry, is not waited for.
    */
   async drain(options?: DrainOptions): Promise<void> {
-    if (this.#closing || this.#state === 'ended') throw closedError('consumer')
+    if (this.#isClosing || this.#state === 'ended') throw closedError('consumer')
     if (this.#state === 'new')
       throw new FeedwireError('invalid_option', 'There is nothing to drain. Await listen first.')
     await this.#session.gateway.call('consumer.drain', [this.#settings.handle, judgeable(options)])
   }
 
   /** Acknowledges an entry whatever its handler does, and cancels any retry of it. */
-  addAckMessage(stream: string, id: string): void {
+  addAckMessage(stream: string, id: string): void
+  addAckMessage(stream: string, id: string, ...extra: unknown[]): void {
     const { gateway } = this.#session
     if (this.#state === 'ended') throw closedError('consumer')
+    refuseExtra('addAckMessage(stream, id)', extra)
+    checkStream(stream)
     gateway.ask('consumer.checkId', id)
     gateway.call('consumer.dismiss', [this.#settings.handle, stream, id]).catch((error) => this.#announcer.fault(error))
     this.#handBack((attempt) => attempt.data.id === id && attempt.source.stream.name === stream)
   }
 
-  /** Hands unstarted entries back to the group, and waits up to `timeout` for running handlers. */
+  /** Hands unstarted entries back to the group, and waits up to `timeout` for running handlers. Of several calls, the earliest timeout counts. */
   async close(options?: CloseOptions): Promise<void> {
     if (this.#state === 'ended') return
     const { gateway } = this.#session
@@ -154,7 +159,7 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
     // The call fails only when the client has gone, which ends the consumer just as well.
     const end = (): void => this.#end()
     const closed = gateway.call('consumer.close', [this.#settings.handle, timeout]).then(end, end)
-    this.#closing ??= closed
+    this.#isClosing = true
     this.#handBack(() => true)
     await closed
   }
@@ -179,6 +184,9 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
       case 'recall':
         if (this.#runner.backlog.hasWaitedSince(performance.now() - notice.waited)) this.#handBack(() => true)
         break
+      case 'ping':
+        this.#session.gateway.ask('consumer.pong', this.#settings.handle)
+        break
       case 'paused':
         this.#handBack((attempt) => attempt.source === this.#sources.get(notice.stream))
         break
@@ -186,7 +194,7 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
         this.#runner.backlog.runs.forget(notice.runs)
         break
       case 'keyMissing':
-        this.#announcer.missingKey(notice.stream, notice.option, notice.path)
+        this.#announcer.missingKey(this.#sources.get(notice.stream), notice.option, notice.path)
         break
       case 'abort':
         this.#runner.interrupt(closedError('consumer'))
@@ -195,7 +203,7 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
         this.#announcer.entryLost(this.#sources.get(notice.stream), notice.id)
         break
       case 'groupRecreated':
-        this.#announcer.groupRecreated(notice.stream)
+        this.#announcer.groupRecreated(this.#sources.get(notice.stream))
         break
       case 'lettersDropped':
         this.#announcer.lettersDropped(this.#sources.get(notice.stream), notice.count)
@@ -229,7 +237,6 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
         redelivery,
         arrival,
         run,
-        orderKey: undefined,
         startedAt: arrivedAt,
         context: undefined,
         batch: undefined,
@@ -239,7 +246,7 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
       else backlog.add(attempt)
     }
     if (stranded.length > 0) this.#reporter.unstarted(stranded)
-    if (this.#closing) this.#handBack(() => true)
+    if (this.#isClosing) this.#handBack(() => true)
     else this.#heedPause(source)
     this.#runner.fill()
   }

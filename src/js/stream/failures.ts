@@ -81,7 +81,7 @@ export class Failures {
     const { ticket, source } = attempt
     let after: number
     try {
-      after = this.#gateway.ask('consumer.duration', ["RetryLater's time", judgeable(asked)])
+      after = this.#gateway.ask('consumer.retryWait', ["RetryLater's time", judgeable(asked)])
     } catch (thrown) {
       this.#announcer.badRetryTime(attempt, thrown)
       this.#reportError(attempt, thrown, isShared)
@@ -96,7 +96,7 @@ export class Failures {
     const [{ retries, retryTime }, number] = [this.#settings, retriesBefore(attempt) + 1]
     if (retryTime === undefined || number > retries) return null
     try {
-      return this.#gateway.ask('consumer.duration', ["retryTime's result", judgeable(retryTime(number, error))])
+      return this.#gateway.ask('consumer.retryWait', ["retryTime's result", judgeable(retryTime(number, error))])
     } catch (cause) {
       this.#announcer.badRetryTime(attempt, cause)
       return null

@@ -1,6 +1,6 @@
 import { platform } from '#platform'
 import { FeedwireError, isRetryLater } from '../core/errors.js'
-import { Abortable, type Attempt, Context, type Failure, retriesBefore } from './attempt.js'
+import { Abortable, type Attempt, Context, type Failure, retriesBefore, type Source } from './attempt.js'
 import { Backlog } from './backlog.js'
 import { Batch } from './batch.js'
 import { headersOf } from './codec.js'
@@ -9,12 +9,13 @@ import type { BatchStreamToListen, StreamToListen } from './types.js'
 
 /** The longest delay that `setTimeout` keeps. */
 const LONGEST_TIMER = 2 ** 31 - 1
+/** With no `handlerTimeout`, a handler that runs for this long is logged. */
+const SLOW_AFTER_MS = 15 * 60_000
 
 export interface RunnerSettings {
   group: string
   concurrency: number
-  orderBy: string | null
-  handlerTimeout: number
+  handlerTimeout: number | null
   isRateLimited: boolean
 }
 
@@ -27,30 +28,33 @@ export interface RunnerHooks {
   /** Runs `work`, which ends the attempts of one batch. */
   together(work: () => void): void
   /** A batch handler has called `fail` after it had ended. */
-  failedLate(stream: string): void
+  failedLate(source: Source): void
   /** They have ended after `interrupt`, or come behind an attempt that has not succeeded. */
   handBack(attempts: Attempt[]): void
-  /** Called for the first such attempt of each stream. */
-  lacksOrderKey(attempt: Attempt): void
+  /** It has run for `ms`, and goes on. */
+  slow(attempt: Attempt, ms: number): void
   /** A slot is free, and there is nothing to put in it. */
   starved(): void
 }
 
-/** Runs handlers, up to `concurrency` at once and each for up to `handlerTimeout`. */
+/** Runs handlers, up to `concurrency` at once and each for up to `handlerTimeout` if there is one. */
 export class Runner {
-  readonly backlog: Backlog
+  readonly backlog = new Backlog()
   readonly #settings: RunnerSettings
   readonly #hooks: RunnerHooks
   /** The running attempts, by slot. */
   readonly #slots: (Attempt | undefined)[] = []
   readonly #freeSlots: number[] = []
+  readonly #overdueAfter: number
+  /** The attempts that have been logged as slow. */
+  readonly #slow = new WeakSet<Attempt>()
   #timer: ReturnType<typeof setTimeout> | undefined
   #isInterrupted = false
 
   constructor(settings: RunnerSettings, hooks: RunnerHooks) {
-    this.backlog = new Backlog(settings.orderBy, hooks.lacksOrderKey)
     this.#settings = settings
     this.#hooks = hooks
+    this.#overdueAfter = settings.handlerTimeout ?? SLOW_AFTER_MS
   }
 
   /** Starts as many attempts as there are free slots. */
@@ -72,7 +76,7 @@ export class Runner {
     const runs = new Set(this.#slots.flatMap((attempt) => (attempt?.run && matches(attempt) ? attempt.run : [])))
     if (runs.size > 0) this.#hooks.handBack(this.backlog.runs.remove(({ run }) => runs.has(run)))
     for (const attempt of this.#slots) {
-      if (attempt && (attempt.batch?.attempts ?? [attempt]).some(matches)) Abortable.abort(attempt.context, reason)
+      if (attempt && (attempt.batch?.attempts ?? [attempt]).some(matches)) abortHandler(attempt, reason)
     }
   }
 
@@ -86,7 +90,7 @@ export class Runner {
   abandon(reason: Error): void {
     clearTimeout(this.#timer)
     this.backlog.remove(() => true)
-    for (const attempt of this.#slots.splice(0)) Abortable.abort(attempt?.context, reason)
+    for (const attempt of this.#slots.splice(0)) if (attempt) abortHandler(attempt, reason)
   }
 
   #hasFreeSlot(): boolean {
@@ -99,10 +103,10 @@ export class Runner {
     for (let attempt: Attempt | undefined = first; attempt !== undefined; attempt = this.backlog.next()) {
       this.#slots[slot] = attempt
       attempt.startedAt = now
-      this.#timer ??= this.#watchIn(this.#settings.handlerTimeout)
+      this.#timer ??= this.#watchIn(this.#overdueAfter)
       let failure: Failure | undefined
       try {
-        await platform.observing.isolate(this.#callHandler, attempt)
+        await attempt.source.inContext(this.#callHandler, attempt)
       } catch (thrown) {
         failure = { thrown }
       }
@@ -136,8 +140,8 @@ export class Runner {
   }
 
   #callWithBatch(first: Attempt, stream: BatchStreamToListen): Promise<unknown> {
-    const attempts = this.backlog.batchFrom(first, Number(stream.batch.size))
-    first.batch = new Batch(attempts, () => this.#hooks.failedLate(stream.name))
+    const attempts = this.backlog.batchFrom(first)
+    first.batch = new Batch(attempts, () => this.#hooks.failedLate(first.source))
     first.context = first.batch.context
     for (const attempt of attempts) {
       attempt.startedAt = first.startedAt
@@ -177,26 +181,44 @@ export class Runner {
 
   /** One timer serves all attempts, since a timer for each would cost more than a fast handler. */
   #watchIn(delay: number): ReturnType<typeof setTimeout> {
-    const timer = setTimeout(() => this.#endOverdue(), Math.min(Math.ceil(delay), LONGEST_TIMER))
+    const timer = setTimeout(() => this.#checkOverdue(), Math.min(Math.ceil(delay), LONGEST_TIMER))
     timer.unref?.()
     return timer
   }
 
-  #endOverdue(): void {
-    const { handlerTimeout } = this.#settings
+  #checkOverdue(): void {
     const now = performance.now()
     for (const [slot, attempt] of this.#slots.entries()) {
-      if (attempt === undefined || now - attempt.startedAt < handlerTimeout) continue
-      const message = `The handler did not finish within ${handlerTimeout} ms. Make it faster, or raise handlerTimeout.`
-      const thrown = new FeedwireError('handler_timeout', message, { retryable: true })
-      this.#free(slot)
-      Abortable.abort(attempt.context, thrown)
-      this.#end(attempt, now, { thrown })
+      if (!this.#isWatched(attempt) || now - attempt.startedAt < this.#overdueAfter) continue
+      if (this.#settings.handlerTimeout === null) {
+        this.#slow.add(attempt)
+        this.#hooks.slow(attempt, SLOW_AFTER_MS)
+      } else {
+        this.#timeOut(slot, attempt, now)
+      }
     }
     this.fill()
-    const oldest = this.#slots.reduce((least, attempt) => Math.min(least, attempt?.startedAt ?? least), Infinity)
-    this.#timer = oldest === Infinity ? undefined : this.#watchIn(oldest + handlerTimeout - performance.now())
+    const oldest = this.#slots
+      .filter(this.#isWatched)
+      .reduce((least, { startedAt }) => Math.min(least, startedAt), Infinity)
+    this.#timer = oldest === Infinity ? undefined : this.#watchIn(oldest + this.#overdueAfter - performance.now())
   }
+
+  readonly #isWatched = (attempt: Attempt | undefined): attempt is Attempt =>
+    attempt !== undefined && !this.#slow.has(attempt)
+
+  #timeOut(slot: number, attempt: Attempt, now: number): void {
+    const message = `The handler did not finish within ${this.#overdueAfter} ms. Make it faster, or raise handlerTimeout.`
+    const thrown = new FeedwireError('handler_timeout', message, { retryable: true })
+    this.#free(slot)
+    abortHandler(attempt, thrown)
+    this.#end(attempt, now, { thrown })
+  }
+}
+
+/** The signal's listeners are the handler's, so they run in its stream's context. */
+function abortHandler({ source, context }: Attempt, reason: Error): void {
+  source.inContext(() => Abortable.abort(context, reason))
 }
 
 function execute(stream: StreamToListen, { data }: Attempt, context: Context): unknown {

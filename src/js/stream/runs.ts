@@ -5,7 +5,7 @@ import { Queue } from './queue.js'
 const BROKEN = 1
 
 /**
- * Under order across the group, a key's deliveries come in a run. Each starts when the one before has succeeded. If one
+ * Under `orderBy`, a key's deliveries come in a run. Each starts when the one before has succeeded. If one
  * does not, the run is broken, and those behind it are stranded: they must be handed back.
  */
 export class Runs {

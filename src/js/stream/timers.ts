@@ -3,6 +3,7 @@ import { FeedwireError } from '../core/errors.js'
 import { refuseExtra } from '../core/extra-arguments.js'
 import type { Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
+import type { CloseOptions } from '../core/types.js'
 import { keyOf } from './add-options.js'
 import { checkStream } from './appender.js'
 import { headersOf, unpackEntries } from './codec.js'
@@ -73,7 +74,7 @@ function placeOf(after: TimerPage['after'] | null): unknown {
 export class TimerRunner {
   readonly #session: Session
   readonly #handle: number
-  readonly #dependent: Dependent = { close: () => this.close(), abandon: () => this.#end() }
+  readonly #dependent: Dependent = { close: (options) => this.close(options), abandon: () => this.#end() }
 
   /** @internal */
   constructor(session: Session, streams: string | readonly string[]) {
@@ -87,11 +88,14 @@ export class TimerRunner {
     session.dependents.add(this.#dependent)
   }
 
-  async close(): Promise<void> {
-    if (!this.#session.dependents.has(this.#dependent)) return
+  /** Waits up to `timeout` for a move that is under way. */
+  async close(options?: CloseOptions): Promise<void> {
+    const { gateway, dependents } = this.#session
+    if (!dependents.has(this.#dependent)) return
+    const timeout = gateway.ask('gateway.closeTimeout', judgeable(options))
     // The call fails only when the client has gone, which ends the runner just as well.
     const end = (): void => this.#end()
-    await this.#session.gateway.call('stream.stopTimers', this.#handle).then(end, end)
+    await gateway.call('stream.stopTimers', [this.#handle, timeout]).then(end, end)
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -1,6 +1,6 @@
 import type { FeedwireError } from '../core/errors.js'
 import type { Duration } from '../core/types.js'
-import type { OrderOptions, RateLimitOptions } from './rules.js'
+import type { KeyPath, OrderOptions, RateLimitOptions } from './rules.js'
 import type { MessageSchema } from './schema.js'
 
 /** What a field of a message can come back as. */
@@ -84,7 +84,7 @@ export interface ConsumerOptions<T = unknown> {
   group?: string | undefined
   /** Default: the client's `clientName`, or else a unique name. */
   name?: string | undefined
-  /** Default 3. With 0, the first failure makes a dead letter. */
+  /** Default 3, or as many as `retryTime` lists if that is more. With 0, the first failure makes a dead letter. */
   retries?: number | undefined
   /** The wait before each retry, of which the last repeats, or a function. Default `['15s', '1m', '15m']`. */
   retryTime?: readonly Duration[] | Duration | RetryTimeFunction | undefined
@@ -93,17 +93,17 @@ export interface ConsumerOptions<T = unknown> {
   /** How many handlers run at once, over all streams. Default 1. */
   concurrency?: number | undefined
   /**
-   * Entries with the same value run one at a time, in stream order. As `{ key }`, that holds across the group and
-   * through retries and crashes. As a field's name, it holds within this consumer, and a retry loses its place.
+   * Entries with the same value at this path run one at a time and in stream order, across the group and through
+   * retries and crashes. `'account'` is short for `{ key: 'account' }`.
    */
-  orderBy?: string | OrderOptions<T> | undefined
+  orderBy?: KeyPath<T> | OrderOptions<T> | undefined
   /** Limits how often handlers start, for each stream, across the group. */
   rateLimit?: RateLimitOptions<T> | undefined
   /** How many handlers run at once, for each stream, across the group. */
   groupConcurrency?: number | undefined
   /** A lease that is not renewed for this long is taken over. Default `'30s'`. */
   claimAfter?: Duration | undefined
-  /** After this, the attempt has failed and its slot is free. Default `'15m'`. */
+  /** After this, the attempt has failed and its slot is free. By default there is no limit. */
   handlerTimeout?: Duration | undefined
   /** How many take-overs redeliver an entry. The next makes it a dead letter. Default 2. */
   maxStalls?: number | undefined
@@ -134,8 +134,7 @@ export interface DrainOptions {
 
 export interface ProcessErrorData<T = Message> {
   stream: string
-  /** Always there. It is optional for programs that make such data themselves. */
-  group?: string
+  group: string
   message: StreamMessageReply<T>
   /** How many retries came before this attempt. */
   retries: number
@@ -143,8 +142,7 @@ export interface ProcessErrorData<T = Message> {
 
 export interface RetryMessage<T = Message> {
   stream: string
-  /** Always there. It is optional for programs that make such data themselves. */
-  group?: string
+  group: string
   message: StreamMessageReply<T>
   /** The number of the retry that is about to run. */
   retries: number
@@ -153,8 +151,7 @@ export interface RetryMessage<T = Message> {
 
 export interface RetryFailedMessage<T = Message> {
   stream: string
-  /** Always there. It is optional for programs that make such data themselves. */
-  group?: string
+  group: string
   message: StreamMessageReply<T>
   retries: number
   /** When each retry began. */
@@ -166,8 +163,8 @@ export interface ProcessingEvents {
   'process-error': [error: Error, data: ProcessErrorData]
   retry: [data: RetryMessage]
   'retry-failed': [error: Error, data: RetryFailedMessage]
-  'entry-lost': [data: { stream: string; group?: string; id: string }]
-  'group-recreated': [data: { stream: string; group?: string }]
+  'entry-lost': [data: { stream: string; group: string; id: string }]
+  'group-recreated': [data: { stream: string; group: string }]
 }
 
 export interface ConsumerEvents extends ProcessingEvents {

@@ -4,7 +4,7 @@ export type Code = "invalid_option" | "invalid_message" | "too_large" | "queue_f
 
 export type Create = { options: JsonValue, groupName: string | null, clientName: string | null, listener: number, };
 
-export type Created = { handle: number, group: string, name: string, concurrency: number, retries: number, orderBy: string | null, handlerTimeout: number, isRateLimited: boolean, };
+export type Created = { handle: number, group: string, name: string, concurrency: number, retries: number, handlerTimeout: number | null, isRateLimited: boolean, };
 
 export type FailedAttempt = { ticket: number, error: string, 
 /**
@@ -42,7 +42,7 @@ export type Later = {
  */
 after: number, pausesGroup: boolean, };
 
-export type Notice = { "type": "entries", stream: string, firstTicket: number, again: Array<Redelivery | null>, runs: Array<number>, } | { "type": "runsBroken", runs: Array<number>, } | { "type": "keyMissing", stream: string, option: string, path: string, } | { "type": "batch", stream: string, firstTicket: number, again: Array<Redelivery | null>, isAlone: boolean, } | { "type": "settled", ticket: number, retriedAt: Array<number> | null, } | { "type": "revoked", tickets: Array<number>, } | { "type": "recall", waited: number, } | { "type": "paused", stream: string, } | { "type": "abort" } | { "type": "entryLost", stream: string, id: string, } | { "type": "groupRecreated", stream: string, } | { "type": "lettersDropped", stream: string, count: number, } | { "type": "fault", error: Failure, } | { "type": "health", isHealthy: boolean, };
+export type Notice = { "type": "entries", stream: string, firstTicket: number, again: Array<Redelivery | null>, runs: Array<number>, } | { "type": "runsBroken", runs: Array<number>, } | { "type": "keyMissing", stream: string, option: string, path: string, } | { "type": "batch", stream: string, firstTicket: number, again: Array<Redelivery | null>, } | { "type": "settled", ticket: number, retriedAt: Array<number> | null, } | { "type": "revoked", tickets: Array<number>, } | { "type": "recall", waited: number, } | { "type": "ping" } | { "type": "paused", stream: string, } | { "type": "abort" } | { "type": "entryLost", stream: string, id: string, } | { "type": "groupRecreated", stream: string, } | { "type": "lettersDropped", stream: string, count: number, } | { "type": "fault", error: Failure, } | { "type": "health", isHealthy: boolean, };
 
 export type Outcomes = { handle: number, started: Array<number>, failed: Array<FailedAttempt>, unstarted: Array<number>, };
 
@@ -54,7 +54,8 @@ isGivenUp: boolean, };
 
 export interface Asks {
   'consumer.create': { request: Create; reply: Created }
-  'consumer.duration': { request: [string, JsonValue]; reply: number }
+  'consumer.retryWait': { request: [string, JsonValue]; reply: number }
+  'consumer.pong': { request: number; reply: null }
   'consumer.checkId': { request: string; reply: null }
 }
 

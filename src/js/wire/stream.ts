@@ -134,7 +134,7 @@ export interface Calls {
   'stream.cancelTimer': { request: [string, JsonValue]; reply: boolean }
   'stream.countTimers': { request: string; reply: number }
   'stream.listTimers': { request: [string, JsonValue]; reply: ListedTimers }
-  'stream.stopTimers': { request: number; reply: null }
+  'stream.stopTimers': { request: [number, number]; reply: null }
   'stream.setSchedule': { request: [string, JsonValue, JsonValue]; reply: null }
   'stream.removeSchedule': { request: [string, JsonValue]; reply: boolean }
   'stream.listSchedules': { request: string; reply: Array<ListedSchedule> }

@@ -125,6 +125,10 @@ impl Consumer {
         self.tell(|scheduler, now| scheduler.report(report, now));
     }
 
+    pub fn pong(&self) {
+        self.tell(Scheduler::pong);
+    }
+
     /// Acknowledges an entry on the user's word, whether it is running, waiting for a retry or someone else's.
     pub async fn dismiss(&self, stream: &str, id: EntryId) -> Result<()> {
         if self.tell(|scheduler, now| scheduler.dismiss(stream, id, now)) {

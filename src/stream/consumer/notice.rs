@@ -37,12 +37,11 @@ pub enum Notice {
         option: &'static str,
         path: String,
     },
-    /// As `Entries`, for one call of a batch handler. With `is_alone`, no other entry may be put beside its one.
+    /// As `Entries`, for one call of a batch handler.
     Batch {
         stream: String,
         first_ticket: Ticket,
         again: Vec<Option<Redelivery>>,
-        is_alone: bool,
     },
     /// A reported failure is settled. `retried_at` is set if that made a dead letter.
     Settled {
@@ -57,6 +56,8 @@ pub enum Notice {
     Recall {
         waited: u32,
     },
+    /// To be answered at once, to show that the event loop is running.
+    Ping,
     /// The stream's unstarted entries must be handed back.
     Paused {
         stream: String,

@@ -18,6 +18,8 @@ use crate::stream::rules::Rules;
 const LONGEST_BLOCK: Duration = Duration::from_millis(400);
 const MOST: u64 = 100_000;
 const LARGEST_BATCH: u64 = 10_000;
+/// A longer list of retry times has a retry for each.
+const DEFAULT_RETRIES: u64 = 3;
 
 pub struct Settings {
     pub group: String,
@@ -26,11 +28,9 @@ pub struct Settings {
     pub largest_read: usize,
     pub block: Duration,
     pub concurrency: usize,
-    /// The field by which entries take turns within this consumer alone.
-    pub order_by: Option<String>,
     pub rules: Option<Rules>,
     pub claim_after: Duration,
-    pub handler_timeout: Duration,
+    pub handler_timeout: Option<Duration>,
     pub retention: Option<Retention>,
     pub waits_for_server: bool,
 }
@@ -52,13 +52,15 @@ impl Settings {
     pub fn read(options: Value, group: Option<String>, name: Option<String>) -> Result<Self> {
         let mut options = Options::new("the consumer", options)?;
         let given_group = options.name("group")?.or(group);
-        let (rules, order_by) = Rules::read(&mut options)?;
+        let rules = Rules::read(&mut options)?;
+        let schedule = schedule(options.take("retryTime"))?;
+        let default_retries = DEFAULT_RETRIES.max(schedule.len() as u64);
         let mut settings = Self {
             group: String::new(),
             name: options.name("name")?.or(name),
             policy: Policy {
-                retries: options.integer("retries", 0..=MOST)?.unwrap_or(3) as u32,
-                schedule: schedule(options.take("retryTime"))?,
+                retries: options.integer("retries", 0..=MOST)?.unwrap_or(default_retries) as u32,
+                schedule,
                 jitter: options.share("retryJitter")?.unwrap_or(0.0),
                 max_stalls: options.integer("maxStalls", 0..=MOST)?.unwrap_or(2) as u32,
             },
@@ -68,14 +70,11 @@ impl Settings {
                 Some(block) => block.clamp(Duration::from_millis(1), LONGEST_BLOCK),
             },
             concurrency: options.integer("concurrency", 1..=MOST)?.unwrap_or(1) as usize,
-            order_by,
             rules,
             claim_after: options
                 .duration_from("claimAfter", Duration::from_millis(10))?
                 .unwrap_or(seconds(30)),
-            handler_timeout: options
-                .duration_from("handlerTimeout", Duration::from_millis(1))?
-                .unwrap_or(seconds(900)),
+            handler_timeout: options.duration_from("handlerTimeout", Duration::from_millis(1))?,
             retention: Retention::read(options.take("retention").unwrap_or_default())?,
             waits_for_server: options.boolean("waitForServer")?.unwrap_or(false),
         };
@@ -92,6 +91,11 @@ impl Settings {
     /// At least once a second, since a restarted namesake judges by renewals who is alive.
     pub fn renewal_period(&self) -> Duration {
         (self.claim_after / 4).min(seconds(1))
+    }
+
+    /// How long the event loop may be blocked before the consumer counts as hung.
+    pub fn max_blocked(&self) -> Duration {
+        self.handler_timeout.unwrap_or(seconds(900))
     }
 }
 

@@ -95,8 +95,16 @@ impl OperatorPort for RedisOperator {
     }
 
     async fn destroy(&self) -> Result<bool> {
-        let [alive, removed] = reply::tuple(self.run(&scripts::DESTROY_GROUP, &[]).await?)?;
-        let Some(name) = reply::list(alive)?.pop() else { return Ok(reply::number(removed)? == 1) };
+        let mut has_removed = false;
+        let name = loop {
+            let [alive, removed, has_more] = reply::tuple(self.run(&scripts::DESTROY_GROUP, &[]).await?)?;
+            has_removed |= reply::number(removed)? == 1;
+            match reply::list(alive)?.pop() {
+                Some(name) => break name,
+                None if reply::number(has_more)? == 0 => return Ok(has_removed),
+                None => {}
+            }
+        };
         let message = format!(
             "The consumer {} of the group {} is alive, and would create it again. Close the consumers first. One that was \
              killed counts for three seconds more.",

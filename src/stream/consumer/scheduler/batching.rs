@@ -38,7 +38,7 @@ impl Scheduler {
             let size = delivery.entry.size();
             let is_alone = delivery.history.as_ref().is_some_and(|past| self.settings.policy.isolates(past));
             if is_alone {
-                self.release_batch(id, false);
+                self.release_batch(id);
             }
             let gathering = &mut self.streams[id].gathering;
             if gathering.entries.is_empty() {
@@ -47,7 +47,7 @@ impl Scheduler {
             gathering.entries.push((ticket, redelivery));
             gathering.bytes += size;
             if is_alone || gathering.len() >= batching.size || gathering.bytes >= FULL_BYTES {
-                released = self.release_batch(id, is_alone);
+                released = self.release_batch(id);
             }
         }
         released
@@ -68,7 +68,7 @@ impl Scheduler {
         let is_filling = stream.promised_claim > 0 || (stream.supply.has_backlog && stream.promised_read > 0);
         // Other streams may never leave a slot free, so with no batch of its own it queues among their entries.
         if is_due && !is_filling && (self.has_free_slot() || !self.has_batch_out(id)) {
-            self.release_batch(id, false);
+            self.release_batch(id);
         }
     }
 
@@ -122,7 +122,7 @@ impl Scheduler {
         self.ledger.count_from(id) > self.streams[id].gathering.len()
     }
 
-    fn release_batch(&mut self, id: StreamId, is_alone: bool) -> Option<Ticket> {
+    fn release_batch(&mut self, id: StreamId) -> Option<Ticket> {
         let gathered = self.streams[id].gathering.take().into_iter();
         let (mut batch, again): (Vec<_>, Vec<_>) =
             gathered.filter_map(|(ticket, redelivery)| Some((self.take(ticket)?, redelivery))).unzip();
@@ -136,8 +136,7 @@ impl Scheduler {
         let first_ticket = self.ledger.add(batch.into_iter());
         self.streams[id].gathering.released_at = self.now;
         let stream = self.streams[id].name.to_string();
-        self.actions
-            .push(Action::Tell(Notice::Batch { stream, first_ticket, again, is_alone }, Some(packed)));
+        self.actions.push(Action::Tell(Notice::Batch { stream, first_ticket, again }, Some(packed)));
         Some(first_ticket)
     }
 

@@ -139,6 +139,7 @@ pub struct Scheduler {
     renew_at: Duration,
     /// When the handlers' side last showed a sign of life.
     heard_at: Duration,
+    pinged_at: Duration,
     tokens_issued: u64,
     /// How many calls of `drain` are waiting. While any is, no batch waits to be full.
     pub drains: usize,
@@ -177,6 +178,7 @@ impl Scheduler {
             promised: room::Promised::default(),
             renew_at: Duration::ZERO,
             heard_at: Duration::ZERO,
+            pinged_at: Duration::ZERO,
             tokens_issued: 0,
             drains: 0,
             failing: BTreeSet::new(),

@@ -21,6 +21,8 @@ pub const LARGEST_RENEWAL: usize = 1000;
 const MOST_IN_FLIGHT: usize = 4;
 /// An entry held for this long, and four round trips, is offered to other consumers if it has not started.
 const RECALL_AFTER: Duration = Duration::from_millis(500);
+/// Handlers that report nothing for this long may be slow, or their event loop may be blocked. A ping tells which.
+const PING_AFTER: Duration = Duration::from_secs(10);
 
 impl Scheduler {
     pub(super) fn plan_renewal_round(&mut self) {
@@ -30,6 +32,7 @@ impl Scheduler {
         let period = self.settings.renewal_period();
         self.renew_at = self.now + period;
         self.alarm.has_reached(self.renew_at);
+        self.plan_ping();
         let stale_before = self.now.saturating_sub(self.recall_after());
         let rounds = self.leases(self.now.saturating_sub(period / 2), |_| true);
         for (_, delivery) in self.ledger.live().filter(|(_, delivery)| delivery.since <= stale_before) {
@@ -47,6 +50,25 @@ impl Scheduler {
             self.awake.insert(id);
             self.begin_round(id, leases);
         }
+    }
+
+    fn plan_ping(&mut self) {
+        let silence = self.now.saturating_sub(self.heard_at.max(self.pinged_at));
+        if self.ledger.load() > 0 && silence >= PING_AFTER {
+            self.pinged_at = self.now;
+            self.tell(Notice::Ping);
+        }
+    }
+
+    /// The handlers' side has answered a ping.
+    pub fn pong(&mut self, now: Duration) {
+        self.heard_at = now;
+    }
+
+    /// A running event loop reports outcomes and answers pings, so a long silence means that it is blocked. The
+    /// consumer then lets its leases run out, and takes nothing that it could only stall again.
+    pub(super) fn is_wedged(&self) -> bool {
+        self.ledger.load() > 0 && self.now.saturating_sub(self.heard_at) > self.settings.max_blocked()
     }
 
     pub(super) fn renew_all_of(&mut self, stream: StreamId) {
@@ -85,7 +107,7 @@ impl Scheduler {
             }
         }
         let holds_stale = std::mem::take(&mut self.streams[id].holds_stale);
-        if holds_stale && renewed.has_peers && self.settings.order_by.is_none() {
+        if holds_stale && renewed.has_peers {
             self.recall_gathered(id, self.now.saturating_sub(self.recall_after()));
             if self.has_queue() {
                 self.tell(Notice::Recall { waited: self.recall_after().as_millis() as u32 });

@@ -16,8 +16,6 @@ use crate::stream::rules::Rules;
 /// A stream gives nothing more while so many outcomes wait, beyond two windows of them, so that a server which
 /// refuses them cannot exhaust memory.
 const MOST_UNSETTLED: usize = 8192;
-/// With `orderBy`, entries that wait for their key must not keep the other keys from being read.
-const ORDERED_AHEAD: usize = 256;
 /// Keeps each script short.
 const LARGEST_CLAIM: usize = 512;
 
@@ -99,12 +97,6 @@ impl Scheduler {
             && !self.is_wedged()
     }
 
-    /// Even a handler that times out is reported, so a longer silence means that the event loop is stuck. The
-    /// consumer then lets its leases run out, and takes nothing that it could only stall again.
-    pub(super) fn is_wedged(&self) -> bool {
-        self.ledger.load() > 0 && self.now.saturating_sub(self.heard_at) > self.settings.handler_timeout
-    }
-
     pub(super) fn has_free_slot(&self) -> bool {
         self.ledger.load() < self.capacity()
     }
@@ -140,11 +132,6 @@ impl Scheduler {
         if settings.policy.max_stalls == 0 || settings.rules.as_ref().is_some_and(Rules::limits_starts) {
             return 0;
         }
-        let is_ordered = settings.order_by.is_some() && settings.concurrency > 1;
-        self.pace.entries_ahead(settings.concurrency, self.now).max(if is_ordered {
-            ORDERED_AHEAD
-        } else {
-            0
-        })
+        self.pace.entries_ahead(settings.concurrency, self.now)
     }
 }

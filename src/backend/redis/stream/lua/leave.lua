@@ -1,12 +1,13 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include stream/bell, stream/group, stream/tracking
+-- @include stream/bell, stream/group, stream/limits, stream/tracking
 
 -- Forgets the member, and its name too if that owns nothing and nobody else uses it.
 redis.call('ZREM', key.members, member)
 redis.call('HDEL', key.orders, member)
 if redis.call('EXISTS', key.members) == 0 then
   redis.call('UNLINK', key.limits, key.orders, key.busy, key['busy-since'])
+  drop_ended_limits()
 end
 local pending = redis.pcall('XPENDING', stream, group, '-', '+', 1, name)
 if not pending.err and #pending == 0 and not has_namesake() then

@@ -12,9 +12,13 @@ for at = 4, #ARGV - 1, 3 do
 end
 for label in pairs(labels) do
   local latest = tonumber(redis.call('ZRANGE', starts_key(label), 0, 0, 'REV', 'WITHSCORES')[2])
-  redis.call('PEXPIRE', starts_key(label), digits(latest - now + rules.per + 1))
+  keep_log(label, latest + rules.per)
   if rules.by then
     redis.call('ZADD', key.throttled, 'XX', digits(now + rate_wait(rules, label)), label)
   end
+end
+-- More than there were starts, so that logs by key go faster than they come.
+if rules.by then
+  drop_logs(digits(now), #ARGV)
 end
 return outlook_reply(outlook(rules))

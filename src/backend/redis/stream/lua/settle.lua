@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include stream/bell, stream/group, stream/ids, stream/letters, stream/lines, stream/pending
+-- @include stream/bell, stream/group, stream/ids, stream/letters, stream/limits, stream/lines, stream/pending
 -- @include time, stream/tracking, stream/turns
 
 -- Applies each verdict whose lease is still held.
@@ -63,8 +63,8 @@ local function settle(id, token, verdict, details, failures, text, last, alone)
 
   if verdict == 'done' then
     finished[#finished + 1] = id
-  elseif verdict == 'pause' and tonumber(last) > math.max(redis.call('PTTL', key.resting), 0) then
-    redis.call('SET', key.resting, digits(now + last), 'PX', last)
+  elseif verdict == 'pause' and now + last > math.max(resting_until(), now) then
+    redis.call('SET', key.resting, digits(now + last))
   elseif is_letter then
     local label = label_out(id) or nil
     details = details ~= '' and details or nil

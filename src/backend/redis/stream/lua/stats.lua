@@ -68,6 +68,11 @@ local function oldest_age(group)
   return oldest < math.huge and math.max(server_time() - oldest, 0)
 end
 
+local function is_paused(group)
+  local resting_until = tonumber(redis.call('GET', side_key(group, 'resting')))
+  return resting_until and resting_until >= server_time() or redis.call('EXISTS', side_key(group, 'paused')) == 1
+end
+
 local rows, timers = {}, redis.call('ZCARD', timer_keys(KEYS[2]).due)
 for at = ARGV[1] + 1, #groups do
   if counted_entries > MOST_COUNTED or counted_bytes > MOST_BYTES then
@@ -85,7 +90,7 @@ for at = ARGV[1] + 1, #groups do
     size('dead'),
     group.consumers,
     redis.call('HLEN', side_key(group, 'held')),
-    math.min(redis.call('EXISTS', side_key(group, 'paused'), side_key(group, 'resting')), 1),
+    is_paused(group) and 1 or 0,
     oldest_age(group),
   }
 end

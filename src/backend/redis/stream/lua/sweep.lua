@@ -1,12 +1,13 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include time, stream/ids, stream/members, stream/tracking, stream/turns
+-- @include time, stream/ids, stream/limits, stream/members, stream/tracking, stream/turns
 
--- Forgets silent members, and a batch of the silent names that own nothing. Then mends a sample of what others
--- have left undone: a program that knows no rules can finish an entry, and neither pass its turn nor free its slot.
+-- Forgets silent members, ended limits, and a batch of the silent names that own nothing. Then mends a sample of what
+-- others have left undone: a program that knows no rules can finish an entry, and neither pass its turn nor free its slot.
 -- ARGV: the silence, in ms
 local silence = tonumber(ARGV[4])
 redis.call('ZREMRANGEBYSCORE', key.members, '-inf', digits(now - silence))
+drop_ended_limits()
 
 local is_alive = {}
 for _, other in ipairs(redis.call('ZRANGE', key.members, 0, -1)) do

@@ -10,6 +10,7 @@ mod handlers;
 mod idleness;
 mod judge;
 mod link;
+mod liveness;
 mod model;
 mod scenario;
 mod scripts;

@@ -12,7 +12,7 @@ local per_slot, start_delay = tonumber(ARGV[13]), tonumber(ARGV[14])
 local limit = rules or {}
 local gives_runs = left.followers ~= nil
 local entries, lost = {}, {}
-local to_pend, to_acknowledge, permits_left = {}, {}, {}
+local to_pend, to_acknowledge, permits_left, is_logged = {}, {}, {}, {}
 
 -- Under group concurrency, the entry that stands for each slot taken, and how many more fit in the last of them.
 local slot_holders = {}
@@ -76,7 +76,10 @@ end
 local function log_start(id, label)
   permits_left[label] = permits_for(label) - 1
   redis.call('ZADD', starts_key(label), digits(now + start_delay), token .. ' ' .. id)
-  redis.call('PEXPIRE', starts_key(label), digits(limit.per + start_delay + 1))
+  if not is_logged[label] then
+    is_logged[label] = true
+    keep_log(label, now + start_delay + limit.per)
+  end
 end
 
 local function runs_alone(record)

@@ -4,6 +4,8 @@
 --
 -- A rate limit keeps a log of starts, so that no window of any position holds too many. A claim cannot know when its
 -- entries will start, so it logs them as late as they well could. The consumer then says when they did.
+--
+-- No log and no pause has a TTL, since a volatile-* eviction policy could then drop it. Scripts remove them instead.
 
 -- The rules that a consumer names, from their JSON, with the figures of the group's latest `listen`. They are: order
 -- and holds; concurrency; max, per and by. Nil if there are none.
@@ -21,6 +23,38 @@ end
 -- The log of one value's starts. The whole group's has the label ''.
 local function starts_key(label)
   return label == '' and key.starts or key.starts .. '.' .. redis.sha1hex(label)
+end
+
+-- To be called after a write to a log, with the time at which its last start leaves the window.
+local function keep_log(label, last_use)
+  -- A log that an earlier release wrote has a TTL.
+  redis.call('PERSIST', starts_key(label))
+  redis.call('ZADD', key['starts-expiry'], digits(last_use + 1), label)
+end
+
+-- Removes up to `count` of the logs whose use had ended by `time`, and gives their number.
+local function drop_logs(time, count)
+  local labels = redis.call('ZRANGE', key['starts-expiry'], '-inf', time, 'BYSCORE', 'LIMIT', 0, count)
+  for _, label in ipairs(labels) do
+    redis.call('UNLINK', starts_key(label))
+  end
+  if labels[1] then
+    redis.call('ZREM', key['starts-expiry'], unpack(labels))
+  end
+  return #labels
+end
+
+-- When the pause that a handler asked for ends, or has ended. 0 if there is none.
+local function resting_until()
+  return tonumber(redis.call('GET', key.resting)) or 0
+end
+
+-- Removes an ended pause, and a batch of the logs that count for nothing any more.
+local function drop_ended_limits()
+  drop_logs(digits(now), 1000)
+  if resting_until() < now then
+    redis.call('DEL', key.resting)
+  end
 end
 
 -- Until one more entry may start, in ms.

@@ -7,7 +7,7 @@ local function pause()
   if redis.call('EXISTS', key.paused) == 1 then
     return true, nil
   end
-  local left = redis.call('PTTL', key.resting)
+  local left = resting_until() - now
   return left >= 0, left + 1
 end
 
