@@ -114,8 +114,7 @@ impl Server for Scripts {
         }
         let options = delay.map_or(Value::Null, |delay| json!({ "delay": delay.as_millis() as u64 }));
         let (name, message) = (stream.to_string(), Message::unpack(&mut Unpacker::new(&packed)).unwrap());
-        let entry =
-            AddOptions::read(options, false, &self.clock).unwrap().entry((&name, None), message, &self.clock);
+        let entry = AddOptions::read(options, false).unwrap().entry((&name, None), message, &self.clock);
         at_once(self.port.append(&[entry.unwrap()], true, self.clock.random())).remove(0).unwrap();
     }
 
