@@ -48,7 +48,7 @@ for (const storage of ['memory', 'Redis']) {
     })
 
     it('refuses a bad number of rows', async () => {
-      for (const rows of ['many', '-1', '1000001']) assert.equal((await get(rows)).status, 400)
+      for (const rows of ['many', '-1', '1000001', '5?format=json']) assert.equal((await get(rows)).status, 400)
     })
 
     if (storage === 'Redis') {

@@ -297,6 +297,17 @@ describe('the example in a browser', { skip: skipWithoutBrowser() || skipWithout
     await shows(page, '#status', 'Live')
   })
 
+  it('opens a store that has no sample users', async (t) => {
+    const bare = await startExample({ SAMPLES: 'false' })
+    t.after(() => bare.program.end('SIGKILL'))
+    const page = await openTab('', { origin: bare.origin, status: 'No such user' })
+    await page.getByLabel('Handle').fill('first')
+    await page.keyboard.press('Enter')
+    await shows(page, '#status', 'Live')
+    await page.goto(bare.origin)
+    await settles(() => page.getByLabel('Act as').inputValue(), 'first')
+  })
+
   it('on Cassandra says what is off, and still posts, follows and deletes', async (t) => {
     const plain = await startExample({ FEED_URL: 'memory+cassandra://' })
     t.after(() => plain.program.end('SIGKILL'))

@@ -40,7 +40,11 @@ describe('the example’s social routes', () => {
       [400, 'invalid_option', 'PUT', '/as/alice/me/private', { isPrivate: 'perhaps' }],
       [403, 'forbidden', 'DELETE', '/as/alice/posts/sample-2'],
       // The address says who acts, whatever the body does.
-      [403, 'forbidden', 'PATCH', '/as/alice/posts/sample-2', { myId: 'bob', body: 'Mine now' }],
+      [403, 'forbidden', 'PATCH', '/as/alice/posts/sample-2', { body: 'Mine now' }],
+      [400, 'invalid_request', 'PATCH', '/as/alice/posts/sample-2', { myId: 'bob', body: 'Mine now' }],
+      [400, 'invalid_request', 'POST', '/as/alice/posts', { body: 'Hello', visibility: 'private' }],
+      [400, 'invalid_request', 'GET', '/as/alice/home?topic=tips'],
+      [400, 'invalid_request', 'GET', '/as/alice/people?handle=bob'],
       [404, 'post_not_found', 'GET', '/as/alice/posts/sample-private'],
       [404, 'user_not_found', 'GET', '/as/nobody/me'],
       [404, 'user_not_found', 'GET', '/as/alice/profiles/nobody'],

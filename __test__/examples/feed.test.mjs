@@ -43,6 +43,21 @@ for (const storage of ['memory', 'Redis']) {
       assert.deepEqual(idsOf(await app.get(app.suggestedUrl)), ['sample-3', 'sample-2'])
     })
 
+    it('refuses a parameter or a field that it would ignore', async () => {
+      for (const [message, ...request] of [
+        [/"isPrivate" is not a field/, 'POST', '/users', { id: 'shy', handle: 'shy', isPrivate: true }],
+        [/"replyTo" is not a field/, 'POST', '/users/alice/posts', { body: 'Hello', replyTo: 'sample-2' }],
+        [/"handle" is not a parameter/, 'GET', '/users?handle=bob'],
+        [/"befor" is not a parameter/, 'GET', '/users/alice/feed?befor=1:a'],
+        [/"includeOwn" must be true or false/, 'GET', '/users/alice/feed?includeOwn=1'],
+        [/"ids" is not a field/, 'POST', '/consumer/replay', { ids: ['1-0'] }],
+      ]) {
+        const { status, body } = await app.send(...request)
+        assert.equal(status, 400)
+        assert.match(body.error.message, message)
+      }
+    })
+
     it('creates, finds and deletes a user', async () => {
       const created = await app.send('POST', '/users', { id: 'u1', handle: ' Sample_One ' })
       assert.equal(created.status, 201)
@@ -178,6 +193,20 @@ describe('the example across restarts', { skip: skipWithoutRedis() }, () => {
     assert.doesNotMatch(first.program.stdout + first.program.stderr, /sample-secret/)
   })
 
+  it('adds sample users to a server only on request, and never beside real ones', async (t) => {
+    const redis = await startRedis()
+    t.after(() => redis.stop())
+    const first = await startExample({ REDIS_URL: redis.url, SAMPLES: '' })
+    t.after(() => first.program.end('SIGKILL'))
+    assert.deepEqual(await first.get(first.suggestedUrl), { users: [] })
+    assert.deepEqual((await first.get('/about')).sampleUsers, [])
+    const { body: user } = await first.send('POST', '/users', { id: 'u1', handle: 'real' })
+
+    const second = await startExample({ REDIS_URL: redis.url, SAMPLES: 'true' })
+    t.after(() => second.program.end('SIGKILL'))
+    assert.deepEqual(await second.get('/users'), { users: [user] })
+  })
+
   it('answers with a 5xx status while Redis is down, and recovers', async (t) => {
     const redis = await startRedis({ args: ['--appendonly', 'yes', '--appendfsync', 'always'] })
     t.after(() => redis.stop())
@@ -193,10 +222,11 @@ describe('the example across restarts', { skip: skipWithoutRedis() }, () => {
 
 describe('the example on the Cassandra engine', () => {
   it('serves feeds, and says what is off', async (t) => {
-    const app = await startExample({ FEED_URL: 'memory+cassandra://' })
+    const app = await startExample({ FEED_URL: 'memory+cassandra://', SAMPLES: '' })
     t.after(() => app.program.end('SIGKILL'))
     await app.send('POST', '/users/bob/posts', { id: 'sample-4', body: 'Hello' })
     assert.deepEqual(idsOf(await app.get('/users/alice/feed')), ['sample-4', 'sample-3', 'sample-2'])
+    assert.equal((await app.send('GET', '/as/alice/home?limit=many')).status, 400)
     assert.match(app.program.stdout, /Live updates and notifications are off/)
     assert.match((await app.get('/about')).eventsOff, /Cassandra/)
     for (const path of ['/users/alice/live', '/consumer']) assert.equal((await app.get(path)).error.code, 'events_off')
@@ -207,6 +237,7 @@ describe('the example on the Cassandra engine', () => {
 describe('the example with a bad setting', () => {
   const cases = [
     [{ PORT: 'eighty' }, /PORT must be a number/],
+    [{ SAMPLES: 'some' }, /SAMPLES must be/],
     [{ WEBHOOK_URL: 'nowhere' }, /WEBHOOK_URL must be/],
     [{ FEED_URL: 'redis://127.0.0.1' }, /FEED_URL must be/],
     [{ RETRY_TIME: 'soon' }, /soon/],

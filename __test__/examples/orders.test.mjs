@@ -71,7 +71,31 @@ for (const storage of ['memory', 'Redis']) {
         const [nightly] = await client.schedules('{shop}:mail').list()
         assert.equal(nightly.cron, '0 3 * * *')
       })
+
+      it('refunds nothing for a charge that was declined and purged', async (t) => {
+        const client = createClient({ url: redis.url })
+        t.after(() => client.close())
+        await place('unpaid', 'declined-too')
+        await refund('unpaid')
+        const letters = client.deadLetters('{shop}:payments', 'billing')
+        await until(async () => (await letters.count()) === 1)
+        await letters.purge()
+        await reaches('unpaid', 'cancelled')
+        assert.deepEqual(stepsOf('unpaid'), [])
+      })
     }
+
+    it('refuses what it would otherwise ignore', async () => {
+      await place('f', 'plain')
+      assert.equal((await place('f', 'other')).status, 409)
+      assert.equal(
+        (await call('POST', '/orders', { id: 'g', account: 'plain', cents: 5, currency: 'JPY' })).status,
+        400,
+      )
+      assert.equal((await call('POST', '/orders/f/refund', { cents: 500 })).status, 400)
+      assert.equal((await fetch(`${origin}/orders/f/refund`, { method: 'POST', body: 'cents=500' })).status, 400)
+      assert.equal((await call('GET', '/journal?account=plain')).status, 400)
+    })
 
     it('refuses a bad order and an unknown one', async () => {
       const { status, error } = await call('POST', '/orders', { id: 'e', account: 'plain', cents: -1 })

@@ -15,7 +15,10 @@ for (const storage of ['memory', 'Redis']) {
     before(async () => {
       folder = mkdtempSync(join(tmpdir(), 'feedwire-people-'))
       redis = storage === 'Redis' ? await startRedis() : undefined
-      writeFileSync(join(folder, '.env'), `PORT=0\nREDIS_URL=${redis?.url ?? 'memory://'}\n`)
+      writeFileSync(
+        join(folder, '.env'),
+        `PORT=0\nREDIS_URL=${redis?.url ?? 'memory://'}\nSAMPLES=${redis ? true : ''}\n`,
+      )
       const args = [`--env-file=${join(folder, '.env')}`, fromRoot('examples/people/dist/server.mjs')]
       program = startProcess(process.execPath, args, { env: { ...process.env, PORT: undefined, REDIS_URL: undefined } })
       origin = (await program.waitFor(/Try the API at (\S+)\n/))[1]
@@ -65,6 +68,7 @@ for (const storage of ['memory', 'Redis']) {
       assert.equal((await send('DELETE', `/people/${id}`)).status, 204)
       assert.equal((await send('GET', `/people/${id}`)).status, 404)
       assert.deepEqual(await search('near=30.5,40'), [])
+      if (redis) assert.deepEqual(await redis.cli('KEYS', `*${id}*`), [])
     })
 
     it('takes back a person as it gave them', async () => {
@@ -83,6 +87,9 @@ for (const storage of ['memory', 'Redis']) {
         [['PATCH', '/people/nobody', { age: 1 }], 404, /no person/],
         [['PUT', '/people/sample-1/location', { longitude: 0, latitude: 99 }], 400, /"location" is out of range/],
         [['PATCH', '/people/sample-1', { id: 'sample-2' }], 400, /"id" cannot be changed/],
+        [['GET', '/people?lastname=sample'], 400, /"lastname" is not a parameter.*lastName/],
+        [['DELETE', '/people/sample-1?dryRun=true'], 400, /"dryRun" is not a parameter/],
+        [['PUT', '/people/sample-1/location', { longitude: 0, latitude: 0, at: 1 }], 400, /"at" is not a field/],
         [['GET', '/people?km=5'], 400, /"km" needs "near"/],
         [['GET', '/people?near=0,51&km=abc'], 400, /"km" must be a number/],
         [['GET', '/people?near=0,51&km=-1'], 400, /"km" must be a number/],
@@ -97,7 +104,25 @@ for (const storage of ['memory', 'Redis']) {
       }
     })
 
-    if (storage !== 'memory') return
+    if (storage === 'Redis') {
+      it('keeps no location of a person who is deleted while they move', async () => {
+        const { id } = (await send('POST', '/people', {})).body
+        const move = () => send('PUT', `/people/${id}/location`, { longitude: 1, latitude: 2 })
+        const moves = Array.from({ length: 30 }, move)
+        await Promise.race(moves)
+        await Promise.all([send('DELETE', `/people/${id}`), ...moves])
+        assert.deepEqual(await redis.cli('KEYS', `*${id}*`), [])
+      })
+
+      it('adds no sample people to a server unasked', async (t) => {
+        const env = { ...process.env, PORT: '0', REDIS_URL: `${redis.url}/1`, SAMPLES: '' }
+        const other = startProcess(process.execPath, [fromRoot('examples/people/dist/server.mjs')], { env })
+        t.after(() => other.end('SIGTERM'))
+        const [, address] = await other.waitFor(/Try the API at (\S+)\n/)
+        assert.deepEqual((await send('GET', `${address}people`)).body, { total: 0, people: [] })
+      })
+      return
+    }
 
     it('can be tried in its OpenAPI page', { skip: skipWithoutBrowser() }, async (t) => {
       const browser = await launchBrowser()

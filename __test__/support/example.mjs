@@ -3,7 +3,7 @@ import { startProcess } from './processes.mjs'
 
 export function launchExample(settings) {
   const unset = { REDIS_URL: '', FEED_URL: '', WEBHOOK_URL: '', RETRY_TIME: '' }
-  const env = { ...process.env, PORT: '0', ...unset, ...settings }
+  const env = { ...process.env, PORT: '0', SAMPLES: 'true', ...unset, ...settings }
   return startProcess(process.execPath, [fromRoot('examples/feed/dist/server.mjs')], { env })
 }
 

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
-import express, { type Express } from 'express'
+import express, { type Express, type Response } from 'express'
 import type { RedisClient } from 'feedwire'
 import { cached } from './cache.js'
 
@@ -12,8 +12,13 @@ export function createApp(client: RedisClient, maxAgeSeconds: number): Express {
   const app = express()
   app.param('rows', (_request, response, next, rows: string) => {
     if (/^\d+$/.test(rows) && Number(rows) <= MOST_ROWS) return next()
-    const message = `The number of rows must be from 0 to ${MOST_ROWS}.`
-    response.status(400).json({ error: { code: 'invalid_request', message } })
+    refuse(response, `The number of rows must be from 0 to ${MOST_ROWS}.`)
+  })
+  // The cache's key is made from the path alone, so a parameter would get the page of a request without it.
+  app.use('/reports', (request, response, next) => {
+    const [name] = Object.keys(request.query)
+    if (name === undefined) return next()
+    refuse(response, `${JSON.stringify(name)} is not a parameter of a report, which has none.`)
   })
   app.get(
     '/reports/:rows',
@@ -23,6 +28,10 @@ export function createApp(client: RedisClient, maxAgeSeconds: number): Express {
     }),
   )
   return app
+}
+
+function refuse(response: Response, message: string): void {
+  response.status(400).json({ error: { code: 'invalid_request', message } })
 }
 
 /** Stands for something slow, such as an export from a database. */

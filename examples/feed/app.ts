@@ -6,6 +6,7 @@ import { SOCIAL_OFF } from './logic/routes.js'
 import { SAMPLE_TOPICS, SAMPLE_USERS } from './logic/samples.js'
 import { panelRoutes } from './panel.js'
 import { postRoutes } from './posts.js'
+import { takes } from './requests.js'
 import { socialRoutes } from './social.js'
 import { EVENTS_OFF, type Storage } from './storage.js'
 import { userRoutes } from './users.js'
@@ -14,16 +15,20 @@ import { userRoutes } from './users.js'
 const PAGE = fileURLToPath(new URL('../public', import.meta.url))
 
 /** `stopping` ends the live feeds, which would otherwise keep the server open. */
-export function createApp({ store, notifier, pulse, name }: Storage, stopping: AbortSignal): Express {
+export function createApp(
+  { store, notifier, pulse, name }: Storage,
+  hasSamples: boolean,
+  stopping: AbortSignal,
+): Express {
   const app = express()
   // JSON only: a page on another site cannot send that type without asking first.
   app.use(express.json({ limit: '100kb' }))
   app.use(express.static(PAGE))
-  app.get('/about', (_request, response) => {
+  app.get('/about', takes(), (_request, response) => {
     response.json({
       storage: name,
-      sampleUsers: SAMPLE_USERS,
-      sampleTopics: SAMPLE_TOPICS,
+      sampleUsers: hasSamples ? SAMPLE_USERS : [],
+      sampleTopics: hasSamples ? SAMPLE_TOPICS : [],
       eventsOff: notifier ? null : EVENTS_OFF,
       socialOff: store.capabilities.social ? null : SOCIAL_OFF,
     })

@@ -9,6 +9,8 @@ export interface Config {
   webhookUrl: string | undefined
   /** The waits before each retry of a notification. */
   retryTime: Duration[] | undefined
+  /** Whether an empty store gets sample users. A server may hold real data, so by default only memory does. */
+  wantsSamples: boolean
 }
 
 export function readConfig(env: NodeJS.ProcessEnv): Config {
@@ -26,11 +28,15 @@ export function readConfig(env: NodeJS.ProcessEnv): Config {
   if (feedUrl && !/^(memory\+)?cassandra:/i.test(feedUrl)) {
     throw new Error('FEED_URL must be a cassandra:// URL. For Redis, set REDIS_URL.')
   }
+  const redisUrl = setting('REDIS_URL') ?? 'memory://'
+  const samples = setting('SAMPLES')?.toLowerCase() ?? String(/^memory[:+]/i.test(feedUrl ?? redisUrl))
+  if (samples !== 'true' && samples !== 'false') throw new Error('SAMPLES must be true or false.')
   return {
     port: Number(port),
-    redisUrl: setting('REDIS_URL') ?? 'memory://',
+    redisUrl,
     feedUrl,
     webhookUrl,
     retryTime: setting('RETRY_TIME')?.split(/\s*,\s*/),
+    wantsSamples: samples === 'true',
   }
 }

@@ -2,6 +2,7 @@
 import { once } from 'node:events'
 import { Router } from 'express'
 import { type FeedStore, StoreError, type Subscription } from 'feedwire'
+import { takes } from './requests.js'
 
 /** Proxies close a connection that stays silent. */
 const HEARTBEAT_MS = 15_000
@@ -9,7 +10,7 @@ const HEARTBEAT_MS = 15_000
 export function liveRoutes(store: FeedStore, stopping: AbortSignal): Router {
   const routes = Router()
 
-  routes.get('/users/:id/live', async (request, response) => {
+  routes.get('/users/:id/live', takes(), async (request, response) => {
     const gone = new AbortController()
     response.on('close', () => gone.abort())
     const signal = AbortSignal.any([gone.signal, stopping])

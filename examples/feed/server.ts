@@ -13,10 +13,10 @@ async function main(): Promise<void> {
   const config = readConfig(process.env)
 
   const storage = await openStorage(config)
-  await addSamples(storage.store)
+  if (config.wantsSamples) await addSamples(storage.store)
 
   const stopping = new AbortController()
-  const server = createApp(storage, stopping.signal).listen(config.port, '127.0.0.1')
+  const server = createApp(storage, config.wantsSamples, stopping.signal).listen(config.port, '127.0.0.1')
   if (storage.watch) serveSockets(server, storage.watch, stopping.signal)
   await once(server, 'listening')
   const stopRequested = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')])
@@ -24,7 +24,7 @@ async function main(): Promise<void> {
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
   console.log(`Storing data ${storage.description}`)
   console.log(`Listening on ${origin} (open it in a browser)`)
-  console.log(`Try: curl ${origin}/users/alice/feed`)
+  console.log(`Try: curl ${origin}${config.wantsSamples ? '/users/alice/feed' : '/users'}`)
 
   await stopRequested
   stopping.abort()

@@ -1,9 +1,10 @@
 // Serves the page's routes under /as/:myId. A real app takes `myId` from its session, and never from the address.
 import { Router } from 'express'
 import type { FeedStore } from 'feedwire'
+import { INPUTS } from './logic/inputs.js'
 import type { Pulse } from './logic/pulse.js'
 import { ROUTES, runRoute } from './logic/routes.js'
-import { bodyOf } from './requests.js'
+import { bodyOf, takes } from './requests.js'
 
 type Method = 'get' | 'post' | 'put' | 'patch' | 'delete'
 
@@ -19,7 +20,9 @@ export function socialRoutes(store: FeedStore, pulse: Pulse | undefined): Router
 
   for (const route of ROUTES) {
     const [method, path] = route.split(' ') as [string, string]
-    routes[method.toLowerCase() as Method](`/as/:myId${path}`, async (request, response) => {
+    const names = INPUTS[route] ?? []
+    const checked = takes(method === 'GET' ? { query: names } : { body: names })
+    routes[method.toLowerCase() as Method](`/as/:myId${path}`, checked, async (request, response) => {
       // A form on another site could send a POST with no JSON.
       const body = method === 'POST' || request.body ? bodyOf<object>(request) : {}
       const input = { ...request.query, ...body, ...request.params }

@@ -4,11 +4,19 @@ import { z } from 'zod'
 import { BOARD_PATH, createBoard } from './board.js'
 import { JOURNAL, Order, orderKey, PAYMENTS, type Payment } from './messages.js'
 
+/** A refund of part of an order, say, must not pass for a refund of all of it. */
+const Nothing = z.strictObject({}).optional()
+
 export function createApp(client: RedisClient): Express {
   const producer = client.createProducer()
   const app = express()
   app.use(BOARD_PATH, createBoard(client))
-  app.use(express.json())
+  app.use(express.json(), (request, response, next) => {
+    Nothing.parse({ ...request.query })
+    const isUnread = request.body === undefined && Number(request.get('content-length')) > 0
+    if (isUnread) refuse(response, 400, 'invalid_request', 'Send JSON, with "Content-Type: application/json".')
+    else next()
+  })
 
   async function findOrder(id: string): Promise<(Order & { state: string }) | undefined> {
     const { order, state } = await client.hGetAll(orderKey(id))
@@ -26,15 +34,21 @@ export function createApp(client: RedisClient): Express {
         .add(PAYMENTS, { ...order, step: 'charge' } satisfies Payment, { key: `charge:${order.id}` })
         .exec()
     }
-    response.status(202).json(await findOrder(order.id))
+    const stored = await findOrder(order.id)
+    if (stored?.account === order.account && stored.cents === order.cents) response.status(202).json(stored)
+    else refuse(response, 409, 'order_exists', 'Another order has this id.')
   })
 
   app.post('/orders/:id/refund', async (request, response) => {
+    Nothing.parse(request.body)
     const found = await findOrder(request.params.id)
     if (!found) return refuse(response, 404, 'not_found', 'There is no such order.')
     const { state, ...order } = found
     const refund = { ...order, step: 'refund' } satisfies Payment
-    if (state !== 'refunded') await producer.add(PAYMENTS, refund, { key: `refund:${order.id}`, dedupeFor: '30d' })
+    // A refund waits behind its charge, and billing then looks whether that was paid.
+    if (state === 'placed' || state === 'paid') {
+      await producer.add(PAYMENTS, refund, { key: `refund:${order.id}`, dedupeFor: '30d' })
+    }
     response.status(202).json(found)
   })
 

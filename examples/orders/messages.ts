@@ -9,8 +9,11 @@ export const reviewKey = (id: string): string => `review:${id}`
 
 const name = z.string().trim().min(1).max(100)
 
-export const Order = z.object({ id: name, account: name, cents: z.int().positive().max(100_000_000) })
+export const Order = z.strictObject({ id: name, account: name, cents: z.int().positive().max(100_000_000) })
 export type Order = z.infer<typeof Order>
+
+/** `cancelled` is an order whose refund came though its charge never succeeded. */
+export type State = 'placed' | 'paid' | 'refunded' | 'cancelled'
 
 export const Payment = Order.extend({ step: z.enum(['charge', 'refund']) })
 export type Payment = z.infer<typeof Payment>

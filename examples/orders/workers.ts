@@ -1,5 +1,5 @@
 import { type RedisClient, RetryLater, UnrecoverableError } from 'feedwire'
-import { JOURNAL, MAIL, Mail, orderKey, PAYMENTS, Payment, reviewKey } from './messages.js'
+import { JOURNAL, MAIL, Mail, orderKey, PAYMENTS, Payment, reviewKey, type State } from './messages.js'
 import { createProvider, Declined, TooManyRequests } from './provider.js'
 
 /** Takes each account's payments in order, within the provider's limit, however many replicas run. */
@@ -19,6 +19,15 @@ export async function startBilling(client: RedisClient, reviewAfter: string): Pr
     name: PAYMENTS,
     schema: Payment,
     async executable({ message: payment }, _stream, { signal }) {
+      const { id, step } = payment
+      const setState = (state: State) => client.hSet(orderKey(id), 'state', state)
+      // An account's payments run one at a time, so the state cannot change under this handler.
+      const state = await client.hGet(orderKey(id), 'state')
+      if (state !== (step === 'charge' ? 'placed' : 'paid')) {
+        // Either the step has run before, or this is a refund whose charge was declined and then purged.
+        if (state === 'placed') await setState('cancelled')
+        return
+      }
       try {
         await pay(payment, signal)
       } catch (error) {
@@ -26,11 +35,10 @@ export async function startBilling(client: RedisClient, reviewAfter: string): Pr
         if (error instanceof Declined) throw new UnrecoverableError(error.message, { cause: error })
         throw error
       }
-      const { id, step } = payment
       const review = { kind: 'review', id } satisfies Mail
       if (step === 'charge') await producer.add(MAIL, review, { key: reviewKey(id), delay: reviewAfter })
       else await producer.cancel(MAIL, reviewKey(id))
-      await client.hSet(orderKey(id), 'state', step === 'charge' ? 'paid' : 'refunded')
+      await setState(step === 'charge' ? 'paid' : 'refunded')
       console.log(`billing: ${step} ${JSON.stringify(id)}`)
     },
   })

@@ -1,12 +1,14 @@
 // Creates, reads, changes and removes people. The repository checks each value, so they are passed on as they came.
-import { type Request, Router } from 'express'
-import type { RedisProducer } from 'feedwire'
-import { EntityKeyName, type Point, type Repository } from 'feedwire/om'
+import { Router } from 'express'
+import type { RedisClient } from 'feedwire'
+import type { Point, Repository } from 'feedwire/om'
 import { HttpError } from './errors.js'
 import { type Person, personSchema, present } from './person.js'
+import { bodyOf, parameters, refuseOthers } from './requests.js'
 
-export function peopleRoutes(people: Repository<Person>, history: RedisProducer<Point>): Router {
-  const router = Router()
+export function peopleRoutes(people: Repository<Person>, client: RedisClient): Router {
+  const router = Router().use('/people', parameters())
+  const history = client.createProducer<Point>()
 
   async function change(id: string, changes: Person): Promise<Person> {
     const person = await people.update(id, changes)
@@ -32,32 +34,36 @@ export function peopleRoutes(people: Repository<Person>, history: RedisProducer<
   })
 
   router.delete('/people/:id', async (request, response) => {
+    // The person goes first, so that a move which is under way sees that they are gone.
     await people.remove(request.params.id)
+    await client.del(historyOf(request.params.id))
     response.status(204).end()
   })
 
   router.put('/people/:id/location', async (request, response) => {
-    const { longitude, latitude } = bodyOf(request) as Point
-    const location = { longitude, latitude }
-    const person = await change(request.params.id, { location, locationUpdated: new Date() })
-    await history.add(`${person[EntityKeyName]}:locationHistory`, location)
+    const [{ id }, location] = [request.params, bodyOf(request) as Point]
+    refuseOthers(location, ['longitude', 'latitude'], 'a field of a location')
+    const person = await change(id, { location, locationUpdated: new Date() })
+    await history.add(historyOf(id), location)
+    // A deletion may have come between the two writes.
+    if (!(await people.exists(id))) {
+      await client.del(historyOf(id))
+      throw notFound(id)
+    }
     response.json(present(person))
   })
 
   return router
 }
 
-function bodyOf(request: Request): object {
-  const body: unknown = request.body
-  if (typeof body === 'object' && body !== null && !Array.isArray(body)) return body
-  throw new HttpError('invalid_request', 'Send a JSON object, with the header "Content-Type: application/json".')
-}
-
 /** A repository also stores properties that its schema does not name, which a public API should not. */
 function personOf(body: object): Person {
-  const unknown = Object.keys(body).find((name) => !Object.hasOwn(personSchema.definition, name))
-  if (unknown === undefined) return body
-  throw new HttpError('invalid_request', `${JSON.stringify(unknown)} is not a field of a person.`)
+  refuseOthers(body, Object.keys(personSchema.definition), 'a field of a person')
+  return body
+}
+
+function historyOf(id: string): string {
+  return `person:${id}:locationHistory`
 }
 
 function notFound(id: string): HttpError {

@@ -2,12 +2,14 @@ import { type Request, Router } from 'express'
 import type { Repository } from 'feedwire/om'
 import { HttpError } from './errors.js'
 import { type Person, present } from './person.js'
+import { parameters } from './requests.js'
 
 const DEFAULT_COUNT = 20
 const MAX_COUNT = 100
+const CONDITIONS = ['lastName', 'minAge', 'maxAge', 'verified', 'statement', 'near', 'km']
 
 export function searchRoutes(people: Repository<Person>): Router {
-  return Router().get('/people', async (request, response) => {
+  return Router().get('/people', parameters(...CONDITIONS, 'sortBy', 'offset', 'count'), async (request, response) => {
     const search = people.search()
     const given = (name: string, use: (value: string) => unknown) => {
       const value = parameterOf(request, name)

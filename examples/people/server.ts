@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import type { AddressInfo } from 'node:net'
 import { createClient } from 'feedwire'
-import { type Point, Repository } from 'feedwire/om'
+import { Repository } from 'feedwire/om'
 import { createApp } from './app.js'
 import { personSchema } from './person.js'
 import { addSamples } from './samples.js'
@@ -15,6 +15,8 @@ async function main(): Promise<void> {
   if (!/^\d+$/.test(port) || Number(port) > 65_535) {
     throw new Error(`PORT must be a number from 0 to 65535, not ${JSON.stringify(port)}.`)
   }
+  const samples = setting('SAMPLES')?.toLowerCase()
+  if (samples && samples !== 'true' && samples !== 'false') throw new Error('SAMPLES must be true or false.')
 
   const client = createClient(setting('REDIS_URL') ?? 'memory://')
   client.on('error', (error) => console.error(`Redis: ${error.message}`))
@@ -22,9 +24,10 @@ async function main(): Promise<void> {
 
   const people = new Repository(personSchema, client)
   await people.createIndex()
-  await addSamples(people)
+  // A server may hold someone's real data, so it gets samples only on request.
+  if (samples ? samples === 'true' : client.address.startsWith('memory:')) await addSamples(people)
 
-  const server = createApp(people, client.createProducer<Point>()).listen(Number(port), '127.0.0.1')
+  const server = createApp(people, client).listen(Number(port), '127.0.0.1')
   await once(server, 'listening')
   const stopRequested = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')])
   console.log(`Storing data at ${client.address}`)

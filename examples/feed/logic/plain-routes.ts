@@ -45,7 +45,8 @@ async function withAuthor(store: FeedStore, post: Post) {
 
 /** A full page may be the last one, so the page after it can be empty. */
 async function slice(store: FeedStore, { limit, cursor }: Input, read: (page: Page) => Promise<Post[]>) {
-  const size = Math.min(Number(limit) || 20, 100)
+  if (!/^\d*$/.test(`${limit ?? ''}`)) throw new FeedwireError('invalid_option', 'limit must be a whole number.')
+  const size = Number(limit) || 20
   const posts = await read({ limit: size, before: cursor ? parseCursor(cursor) : undefined })
   const items = await Promise.all(posts.map((post) => withAuthor(store, post)))
   const last = posts[size - 1]

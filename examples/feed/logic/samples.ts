@@ -1,5 +1,6 @@
 import { type FeedStore, StoreError } from 'feedwire'
 import { mentionsIn, topicsIn } from './text.js'
+import { listUsers } from './users.js'
 
 export const SAMPLE_USERS = ['alice', 'bob', 'carol', 'sample_news', 'sample_private']
 export const SAMPLE_TOPICS = ['feedwire', 'tips']
@@ -8,11 +9,13 @@ const SECOND_TAB = 'Open this page in a second tab, act as another user and post
 
 const minutesAgo = (minutes: number) => Date.now() - minutes * 60_000
 
-/** Gives an empty store sample users and posts. A store that already has them keeps whatever they have done since. */
+/** Gives sample users and posts to a store that has no users at all. */
 export async function addSamples(store: FeedStore, tip = SECOND_TAB): Promise<void> {
+  if ((await listUsers(store)).length > 0) return
   try {
     for (const name of SAMPLE_USERS) await store.createUser({ id: name, handle: name })
   } catch (error) {
+    // Another replica is adding them.
     if (error instanceof StoreError && (error.code === 'user_exists' || error.code === 'handle_taken')) return
     throw error
   }

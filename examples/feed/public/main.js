@@ -17,7 +17,7 @@ import { thread } from './views/thread.js'
 import { top } from './views/top.js'
 import { topic } from './views/topic.js'
 
-let about, session, people, leaving
+let about, firstUserId, session, people, leaving
 
 /** A view takes the screen and the rest of the address, and gives `{ title, nodes }`. */
 const PLAIN_VIEWS = { home, user: profile, people: () => ({ title: 'People', nodes: [people] }) }
@@ -31,7 +31,7 @@ function viewNamed(name) {
 
 function show() {
   const [typedId, name, ...rest] = readAddress()
-  const myId = typedId || about.sampleUsers[0]
+  const myId = typedId || firstUserId
   const wasInView = byId('view').contains(document.activeElement) || byId('side').contains(document.activeElement)
   const isFirst = !session
   const isSameUser = session?.myId === myId
@@ -59,6 +59,8 @@ function show() {
 
 async function main() {
   about = await persist(api.about, { onRetry: () => showStatus('lost') })
+  // In a store with no users, the page says that this one does not exist, and offers to add one.
+  firstUserId = about.sampleUsers[0] ?? (await persist(api.users))[0]?.id ?? 'nobody'
   byId('storage').textContent = `Stored in ${about.storage}`
   byId('skip').onclick = () => byId('title').focus()
   addEventListener('hashchange', show)
