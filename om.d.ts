@@ -5,7 +5,7 @@ import { CloseOptions } from 'feedwire';
 import { RedisClient } from 'feedwire';
 
 export declare interface AllOptions {
-    /** Has no effect: the steps size themselves, and every match is returned. */
+    /** The most entities to read in one step, which is 250 at most. Every match is returned. */
     pageSize?: number | undefined;
 }
 
@@ -53,12 +53,13 @@ export declare type ClassEntity<T, Fields extends SchemaDefinition> = T & {
 /** The class style's way to a server. A `Repository` also takes a `RedisClient` directly. */
 export declare class Client {
     #private;
+    constructor();
     get redis(): RedisClient | undefined;
     /** Uses a client that stays the caller's to close. */
     use(client: RedisClient): Promise<this>;
     /** Like `use`, but a connection from an earlier `open` stays open. */
     useNoClose(client: RedisClient): this;
-    /** Connects with a client of its own, unless it has one already. */
+    /** Connects with a client of its own, unless it has one already. It refuses to be open to two targets. */
     open(target?: string | ClientOptions): Promise<this>;
     isOpen(): boolean;
     fetchRepository<T extends object, Name extends string>(schema: Schema<T, Name>): Repository<T, Name>;
@@ -105,16 +106,8 @@ export declare interface FieldDefinition {
     sortable?: boolean | undefined;
     /** For `text`. Default `true`. */
     stemming?: boolean | undefined;
-    /** Has no effect. */
-    alias?: string | undefined;
-    /** Has no effect. */
-    field?: string | undefined;
-    /** Has no effect. */
+    /** Whether a sort ignores letter case. It does unless `caseSensitive`, and the other value is refused. */
     normalized?: boolean | undefined;
-    /** Has no effect. */
-    separator?: string | undefined;
-    /** Has no effect. */
-    weight?: number | undefined;
 }
 
 export declare type FieldType = keyof FieldValues;
@@ -159,6 +152,7 @@ export declare type Intersection<Union> = (Union extends unknown ? (part: Union)
 export declare interface MatchOptions {
     /** `true` is `unsupported`. */
     fuzzyMatching?: boolean | undefined;
+    /** Only for `fuzzyMatching`, and so refused. */
     levenshteinDistance?: 1 | 2 | 3 | undefined;
 }
 
@@ -241,16 +235,12 @@ export declare interface SchemaOptions {
     /** What a number given as a date counts. Without it, milliseconds, and a number below 1e11 is refused. */
     dateUnit?: 'seconds' | 'milliseconds' | undefined;
     useStopWords?: 'DEFAULT' | 'OFF' | 'CUSTOM' | undefined;
-    /** Replaces the English stop words. */
+    /** Replaces the default stop words. */
     stopWords?: readonly string[] | undefined;
     /** The default of each field's `indexed`. */
     indexedDefault?: boolean | undefined;
-    /** Has no effect. */
+    /** With `'HASH'`, an absent array reads as `[]`. The stored layout is the same. */
     dataStructure?: 'HASH' | 'JSON' | undefined;
-    /** Has no effect. */
-    indexName?: string | undefined;
-    /** Has no effect. */
-    indexHashName?: string | undefined;
 }
 
 /** Builds a search, and runs it. Conditions group from the left: `a.or(b).and(c)` is `(a or b) and c`. */
@@ -266,9 +256,9 @@ export declare class Search<T extends object = EntityData, Name extends string =
     sortDescending(field: Name): this;
     get return(): this;
     count(): Promise<number>;
-    all(_options?: AllOptions): Promise<T[]>;
-    allIds(_options?: AllOptions): Promise<string[]>;
-    allKeys(_options?: AllOptions): Promise<string[]>;
+    all(options?: AllOptions): Promise<T[]>;
+    allIds(options?: AllOptions): Promise<string[]>;
+    allKeys(options?: AllOptions): Promise<string[]>;
     page(offset: number, count: number): Promise<T[]>;
     pageOfIds(offset: number, count: number): Promise<string[]>;
     pageOfKeys(offset: number, count: number): Promise<string[]>;
@@ -325,13 +315,13 @@ export declare class WhereField<T extends object, Name extends string = string> 
     gte(value: Bound): Search<T, Name>;
     lt(value: Bound): Search<T, Name>;
     lte(value: Bound): Search<T, Name>;
-    /** Includes both ends. */
+    /** Includes both ends. A day alone, such as `'2030-01-31'`, is that whole day in UTC, in every comparison. */
     between(lower: Bound, upper: Bound): Search<T, Name>;
     contains(value: string | number): Search<T, Name>;
     containsOneOf(...values: (string | number | readonly (string | number)[])[]): Search<T, Name>;
     /** Needs every word that is not a stop word, in any order and any inflection. `br*` is any word that starts so. */
     matches(text: string, options?: MatchOptions): Search<T, Name>;
-    /** Needs these words, one after the other. Letter case and punctuation do not count. */
+    /** Needs these words, one after the other. Letter case, accents and punctuation do not count. */
     matchesExactly(phrase: string): Search<T, Name>;
     inRadius(describe: CircleFunction): Search<T, Name>;
     eq: WhereField<T, Name>['equals'];

@@ -16,7 +16,5 @@ fn main() -> std::io::Result<()> {
         Ok(module) => fs::write(folder.join("lua.rs"), module)?,
         Err(problem) => println!("cargo::error={problem}"),
     }
-
-    // Linking the crate would bring every language along, which is a tenth of the WebAssembly module.
-    fs::write(folder.join("stop-words.txt"), stop_words::get("en").join("\n"))
+    Ok(())
 }

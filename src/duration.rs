@@ -12,7 +12,7 @@ use crate::shown::shown;
 /// Keeps every deadline exact as a double, which is what JavaScript and Lua count in.
 const LONGEST: Duration = Duration::from_secs(36_500 * 86_400);
 /// As dates these are the years 2001 to 2065, and as durations 31 to 95 years, which text can still give.
-const EPOCH_MILLIS: Range<f64> = 1e12..3e12;
+pub const EPOCH_MILLIS: Range<f64> = 1e12..3e12;
 const IS_A_DATE: &str = "it looks like a date, and not a length of time";
 
 const UNITS: &[&str] = &[

@@ -8,6 +8,10 @@ mod forms {
         text.nfc().collect()
     }
 
+    pub fn nfd(text: &str) -> String {
+        text.nfd().collect()
+    }
+
     pub fn nfkc(text: &str) -> String {
         text.nfkc().collect()
     }
@@ -26,6 +30,10 @@ mod forms {
 
     pub fn nfc(text: &str) -> String {
         normalize(text, "NFC")
+    }
+
+    pub fn nfd(text: &str) -> String {
+        normalize(text, "NFD")
     }
 
     pub fn nfkc(text: &str) -> String {

@@ -92,7 +92,7 @@ async function usesOf(t) {
     (odd) => new Repository(new Schema(odd, FIELDS), client),
     (odd) => new Repository(new Schema('other', odd), client),
     (odd) => new Repository(new Schema('other', { n: odd }), client),
-    (odd) => new Repository(new Schema('other', { n: { type: 'number', weight: odd } }), client),
+    (odd) => new Repository(new Schema('other', { n: { type: 'number', sortable: odd } }), client),
     (odd) => new Repository(new Schema('other', FIELDS, odd), client),
     (odd) => new Repository(new Schema('other', FIELDS, { dataStructure: odd }), client),
     (odd) => things.save(odd),
@@ -128,8 +128,8 @@ it('refuses a schema that is not plain data, and a batch with a hole', (t) => {
   const client = new Redis('memory://')
   t.after(() => client.disconnect())
   const refusal = { name: 'FeedwireError', code: 'invalid_option' }
-  for (const weight of [1n, cycle]) {
-    assert.throws(() => new Repository(new Schema('thing', { t: { type: 'text', weight } }), client), refusal)
+  for (const sortable of [1n, cycle]) {
+    assert.throws(() => new Repository(new Schema('thing', { t: { type: 'text', sortable } }), client), refusal)
   }
   assert.throws(() => client.pipeline(Object.assign(new Array(2), [['ping']])), refusal)
 })

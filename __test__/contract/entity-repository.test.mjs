@@ -69,7 +69,7 @@ forEachBackend((backend) => {
     const people = om.fetchRepository(new Schema(Person, { name: PERSON.name, born: PERSON.born, age: PERSON.age }))
     await people.createIndex()
 
-    const person = await people.createAndSave({ name: 'Sample', born: BORN.toISOString(), ignored: 1 })
+    const person = await people.createAndSave({ name: 'Sample', born: BORN.toISOString() })
     assert.equal(person.keyName, `Person:${person.entityId}`)
     assert.deepEqual(person.toJSON(), { entityId: person.entityId, name: 'Sample', born: BORN, age: null })
     person.age = 30
@@ -116,7 +116,16 @@ forEachBackend((backend) => {
       name: [5, ['x']],
       age: ['5', Number.NaN, 5n],
       verified: ['yes', 1],
-      born: [1_700_000_000, 'yesterday', '2030-02-30', '2030-01-31T12:00:00', new Date(Number.NaN), 1e16, true],
+      born: [
+        1_700_000_000,
+        'yesterday',
+        '2030-02-30',
+        '31-01-20',
+        '2030-01-31T12:00:00',
+        new Date(Number.NaN),
+        1e16,
+        true,
+      ],
       home: [{ longitude: 181, latitude: 0 }, { longitude: 0, latitude: -85.06 }, { longitude: 0 }, '1,2'],
       skills: ['x', [1], new Set(['x'])],
       scores: [['1']],

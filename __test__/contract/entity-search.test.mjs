@@ -121,6 +121,80 @@ forEachBackend((backend) => {
     await finds(literal.where('statement').matches('walk'), '')
   })
 
+  /** Each row is a query, a text that it must find, and one that it must not. */
+  async function tellsApart(t, method, rows) {
+    const { people, where } = await open(t)
+    for (const [query, hit, miss = ''] of rows) {
+      await Promise.all([people.save('hit', { statement: hit }), people.save('miss', { statement: miss })])
+      const search = where('statement')[method](query)
+      assert.deepEqual([query, await search.allIds(), await search.count()], [query, ['hit'], 1])
+    }
+  }
+
+  it('finds words with or without their accents, and after an apostrophe', async (t) => {
+    await tellsApart(t, 'matches', [
+      ['cafe', 'Best café in town'],
+      ['CAFÉ', 'a cafe'],
+      ['caf*', 'Ｃａｆé'],
+      ['HAUPTSTRASSE', 'Haupt\u00adstraße 5'],
+      ['istanbul', "İstanbul'da"],
+      ['lodz oeuvre soren', 'Łódź, œuvre, Søren'],
+      ['οδος', 'ΟΔΌΣ'],
+      ['еж', 'ёж'],
+      ['мой', 'мой', 'мои'],
+      ['שלום', 'שָׁלוֹם'],
+      ['hôtel', "l'hôtel"],
+      ['hotel', 'dell’hotel'],
+      ["don't", 'don’t', 'Don T'],
+      ['thé', 'thé vert', 'the green'],
+    ])
+    await tellsApart(t, 'matchesExactly', [["a l'hotel", 'à l’hôtel', "l'hôtel a"]])
+  })
+
+  it('needs every word that tells two texts apart', async (t) => {
+    await tellsApart(t, 'matches', [
+      ['vitamin D', 'vitamin D', "vitamin C d'orange"],
+      ['vitamin A deficiency', 'a deficiency of vitamin A', 'a deficiency of vitamin C'],
+      ['plan a', 'Plan A', 'a plan B'],
+      ['take a walk', 'taking walks'],
+      ['A walk', 'walks'],
+      ['the who', 'The Who'],
+      ['before dawn', 'before dawn', 'after dawn'],
+    ])
+  })
+
+  it('finds characters in a row, in scripts without spaces', async (t) => {
+    const rows = [
+      ['京都', '京都の寺', '東京の都市'],
+      ['京都', '私は京都へ', '東京、都市'],
+      ['人人', '人人平等', '人'],
+      ['寺', '京都の寺', '京都'],
+      ['ホテル', 'ビジネスホテル', 'ルテホ'],
+      ['がき', 'はがき', 'かき'],
+      ['iPhone手机', '新iPhone手机壳', 'iPhone机手'],
+      ['서울', '서울에서', '울서'],
+      ['แมว', 'ฉันรักแมว', 'แวม'],
+    ]
+    await tellsApart(t, 'matches', [...rows, ['寺 京都*', '京都の寺', '東京の都の寺']])
+    await tellsApart(t, 'matchesExactly', rows)
+  })
+
+  it('takes a day alone for that whole day', async (t) => {
+    const { where } = await open(t, {
+      a: { born: '2030-01-30T23:59:59.999Z' },
+      b: { born: '2030-01-31' },
+      c: { born: '2030-01-31T23:59:59.999Z' },
+      d: { born: '2030-02-01T00:00:00Z' },
+    })
+    const expected = { on: 'b c', before: 'a', onOrBefore: 'a b c', after: 'd', onOrAfter: 'b c d' }
+    for (const [method, ids] of Object.entries(expected)) await finds(where('born')[method](' 2030-01-31'), ids)
+    await finds(where('born').not.on('2030-01-31'), 'a d')
+    await finds(where('born').between('2030-01-30', '2030-01-31'), 'a b c')
+    await finds(where('born').on('2030-01-31').sortDesc('born'), 'c b')
+    await finds(where('born').on('2030-01-31T00:00:00Z'), 'b')
+    await finds(where('born').after(new Date('2030-01-31')), 'c d')
+  })
+
   it('takes a word that ends in * for any that starts so, whatever its stem', async (t) => {
     const statements = { a: 'brown fox', b: 'Running happy', c: 'the dying BRIDGE', d: 'run then' }
     const { where } = await open(
@@ -135,7 +209,7 @@ forEachBackend((backend) => {
       'run*': 'b d',
       'happy* ru*': 'b',
       'dyi*': 'c',
-      'th*': '',
+      'the*': '',
       'b*n': '',
     })) {
       await finds(where('statement').matches(query), ids)
@@ -145,14 +219,14 @@ forEachBackend((backend) => {
   })
 
   it('finds nothing for a text that leaves nothing to look for', async (t) => {
-    const { where } = await open(t, { a: { statement: 'you and me', age: 1 }, b: { statement: 'rain', age: 2 } })
-    for (const query of ['you', 'in the', '*', '?!', '']) {
+    const { where } = await open(t, { a: { statement: 'this and that', age: 1 }, b: { statement: 'rain', age: 2 } })
+    for (const query of ['this', 'in the', '*', '?!', '']) {
       await finds(where('statement').matches(query), '')
       await finds(where('statement').does.not.match(query), 'a b')
       await finds(where('statement').matches(query).or('age').eq(2), 'b')
       await finds(where('statement').matches(query).and('age').eq(2).sortBy('age'), '')
     }
-    await finds(where('statement').matchesExactly('you and'), 'a')
+    await finds(where('statement').matchesExactly('this and'), 'a')
   })
 
   it('finds strings by how they start, literally', async (t) => {

@@ -187,6 +187,7 @@ forEachBackend((backend) => {
       [{ fields: 'title' }, 'invalid_option', /fields must be/],
       [{ sortBy: 'weight_*' }, 'invalid_option', /a field of the hash/],
       [{ order: 'up' }, 'invalid_option', /'ASC', 'DESC'/],
+      [{ alpha: true }, 'invalid_option', /Give sortBy/],
       [{ count: -1 }, 'invalid_option', /count/],
       [{ min: Number.NaN }, 'invalid_option', /min must be/],
       [{ sortby: 'year' }, 'invalid_option', /Did you mean sortBy/],

@@ -153,7 +153,7 @@ forEachBackend((backend) => {
     await assert.rejects(buffer(client.readStream('missing')), { code: 'key_not_found', message: /"missing"/ })
     await assert.rejects(buffer(client.readStream('list')), { code: 'server_error', message: /^WRONGTYPE/ })
     assert.throws(() => client.readStream(), { code: 'invalid_option' })
-    for (const maxAge of [0, -1, Number.NaN, Infinity, 1e18, 'soon', '', {}]) {
+    for (const maxAge of [0, -1, Number.NaN, Infinity, 1e18, Date.now() / 1000 + 60, 'soon', '', {}]) {
       assert.throws(() => client.writeStream('value', maxAge), { code: 'invalid_option', message: /maxAgeSeconds/ })
     }
   })

@@ -44,7 +44,7 @@ describe('entities on Redis', { skip: skipWithoutRedis() }, () => {
       '3c7ba7ed38vbff0000000000000\0b',
       '3c7ba7ed38x\0a',
       '467bdfb023vc17a17a17a17a\0a',
-      '4d0fbdc70awwalk\0a',
+      '4ab5d6e216wwalk\0a',
       '842dbeab05vab\0a',
       '842dbeab05x\0b',
     ])
@@ -102,7 +102,7 @@ describe('entities on Redis', { skip: skipWithoutRedis() }, () => {
     assert.deepEqual([get, hset], [undefined, undefined])
   })
 
-  it('resumes a rebuild that was cut short', async (t) => {
+  it('has a search finish a rebuild that was cut short', async (t) => {
     await openPeople(
       connect(t),
       numbered(5_000, (age) => ({ age })),
@@ -117,9 +117,19 @@ describe('entities on Redis', { skip: skipWithoutRedis() }, () => {
     doomed.disconnect()
     await cutShort
 
-    await assert.rejects(second.search().where('age').gte(0).count(), { code: 'index_missing', retryable: true })
-    await second.createIndex()
+    assert.notEqual(await server.cli('HGET', `${ROOT}meta`, 'cursor'), null)
     assert.equal(await second.search().where('age').gte(0).count(), 5_000)
+  })
+
+  it('reads at most pageSize entities in a step', async (t) => {
+    const people = await openPeople(
+      connect(t),
+      numbered(10, (age) => ({ age })),
+    )
+    const { evalsha } = await commandsOf(async () =>
+      assert.equal((await people.search().all({ pageSize: 2 })).length, 10),
+    )
+    assert.equal(evalsha, 5)
   })
 
   it('sends a raw command through the class style', async (t) => {

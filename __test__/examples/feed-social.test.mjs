@@ -17,6 +17,11 @@ describe('the example’s social routes', () => {
 
   const connect = (user, options) => new WebSocket(`ws://127.0.0.1:${app.port}/as/${user}/live`, options)
 
+  it('keeps the topics of a reply', async () => {
+    const { body } = await app.send('POST', '/as/bob/posts', { body: 'Yes #Sailing', replyTo: 'sample-3' })
+    assert.deepEqual(body.topics, ['sailing'])
+  })
+
   it('finds topics and mentions in a body, and gives a repeated post its first result', async () => {
     const draft = { id: 'once', body: '#Café and (#tips), not a#b, for @Carol and @nobody' }
     const first = await app.send('POST', '/as/bob/posts', draft)

@@ -79,7 +79,8 @@ fn read_max_age(value: &Value) -> Result<Option<Duration>> {
     };
     age.ok().filter(|age| age.as_millis() > 0).map(Some).ok_or_else(|| {
         Error::invalid_option(format!(
-            "maxAgeSeconds must be from 0.001 seconds to 36,500 days, not {}. Leave it out to keep the value.",
+            "maxAgeSeconds must be a length of time from 0.001 seconds to 36,500 days, not {}. Leave it out to keep \
+             the value.",
             shown(value)
         ))
     })

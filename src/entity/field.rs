@@ -15,12 +15,20 @@ use crate::unicode::folded;
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Kind {
-    String { case_sensitive: bool },
+    String {
+        case_sensitive: bool,
+    },
     Number,
     Boolean,
     Date,
     Point,
-    Text { analysis: Analysis, sortable: bool },
+    /// The number counts changes to the rules of `words.rs` and `text.rs`. A new one changes the field's tag,
+    /// and stops a release with other rules from writing to the index, since it cannot read the definition.
+    #[serde(rename = "text/2", alias = "text")]
+    Text {
+        analysis: Analysis,
+        sortable: bool,
+    },
 }
 
 /// All that decides a field's terms. It is stored with the index, so that every writer can make them.
@@ -38,6 +46,11 @@ impl Field {
         let fnv1a = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         let hash = description.bytes().fold(0xcbf2_9ce4_8422_2325, fnv1a);
         Self { tag: format!("{:010x}", (hash ^ hash >> 40) & 0xff_ffff_ffff), path, kind }
+    }
+
+    /// This field under today's rules, if its stored terms follow earlier ones.
+    pub fn renewed(&self) -> Option<Self> {
+        Some(Self::new(self.path.clone(), self.kind.clone())).filter(|renewed| renewed.tag != self.tag)
     }
 
     pub fn is_array(&self) -> bool {

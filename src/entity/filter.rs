@@ -79,7 +79,9 @@ impl<'a> Filter<'a> {
             Condition::And(parts) => Self::all(each(parts)?),
             Condition::Or(parts) => Self::any(each(parts)?),
             Condition::Where { operator: Operator::MatchesFuzzily, .. } => {
-                return Err(Error::unsupported("Fuzzy matching is not supported. Leave fuzzyMatching out."));
+                return Err(Error::unsupported(
+                    "Fuzzy matching is not supported. Leave fuzzyMatching and levenshteinDistance out.",
+                ));
             }
             Condition::Where { field: name, operator, values, negated } => {
                 let filter = comparison(schema, schema.searchable(name)?, *operator, values)
@@ -177,7 +179,7 @@ fn comparison<'a>(
     values: &[Value],
 ) -> Result<Filter<'a>, String> {
     use Operator::*;
-    let equal_to = |value| operand(schema, field, value).map(|term| Range::of_term(&term));
+    let equal_to = |value| equal_range(schema, field, value);
     let whole = Range::of_section(&field.tag, Section::Value);
     let test = match (&field.kind, operator, values) {
         (Kind::Text { analysis, .. }, Matches | MatchesExactly, [value]) => {
@@ -202,7 +204,7 @@ fn comparison<'a>(
         }
         (_, Equals, [value]) => Test::Within(equal_to(value)?),
         (Kind::String { .. }, StartsWith, [value]) => {
-            Test::Within(Range::starting_with(&operand(schema, field, value)?))
+            Test::Within(Range::starting_with(&operand(field, value)?))
         }
         (Kind::String { .. }, ..) if field.is_array() => {
             return Err("is a string[]. Use contains or containsOneOf".to_owned());
@@ -225,14 +227,24 @@ fn comparison<'a>(
     Ok(Filter::Is(field, test))
 }
 
+/// The entries that equal a search value.
+fn equal_range(schema: &Schema, field: &Field, value: &Value) -> Result<Range, String> {
+    let range_of = |value: &Value| operand(field, value).map(|term| Range::of_term(&term));
+    if !matches!(field.kind, Kind::Date) {
+        return range_of(value);
+    }
+    let (first, last) = date::span(value, schema.date_unit)?;
+    Ok(Range { from: range_of(&first.into())?.from, to: range_of(&last.into())?.to })
+}
+
 /// A search value's term. Numbers and booleans may come as text, as they do from a URL.
-fn operand(schema: &Schema, field: &Field, value: &Value) -> Result<String, String> {
+fn operand(field: &Field, value: &Value) -> Result<String, String> {
     let (term, wanted) = match field.kind {
         Kind::Number => {
             // JSON has no infinities, and no stored number lies beyond these.
             (field.value_term(&number(value)?.clamp(f64::MIN, f64::MAX).into()), "a number")
         }
-        Kind::Date => (field.value_term(&date::millis(value, schema.date_unit)?.into()), "a date"),
+        Kind::Date => (field.value_term(value), "a date"),
         Kind::Boolean => {
             let flag = value.as_bool().or_else(|| value.as_str()?.trim().to_lowercase().parse().ok());
             (field.value_term(&flag.into()), "true or false")

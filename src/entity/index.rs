@@ -18,7 +18,10 @@ pub struct Definition {
 
 impl Definition {
     pub fn of(schema: &Schema) -> Self {
-        let mut fields: Vec<Field> = schema.indexed_fields().cloned().collect();
+        Self::new(schema.indexed_fields().cloned().collect())
+    }
+
+    fn new(mut fields: Vec<Field>) -> Self {
         // The order and the names of a schema's fields are no reason to rebuild.
         fields.sort_by(|a, b| a.tag.cmp(&b.tag));
         fields.dedup_by(|a, b| a.tag == b.tag);
@@ -34,6 +37,24 @@ impl Definition {
         Ok(Self { json, fields })
     }
 
+    /// The same index under today's rules, if any of its fields follows earlier ones. Those rules also shaped
+    /// the stored stop words, so a text field that `schema` has is taken from there.
+    pub fn renewed(&self, schema: &Schema) -> Option<Self> {
+        self.fields.iter().find_map(Field::renewed)?;
+        let mut fields = Vec::new();
+        for stored in &self.fields {
+            let Some(renewed) = stored.renewed() else {
+                fields.push(stored.clone());
+                continue;
+            };
+            let is_same =
+                |field: &&Field| field.path == stored.path && matches!(field.kind, Kind::Text { .. });
+            let declared: Vec<Field> = schema.indexed_fields().filter(is_same).cloned().collect();
+            fields.extend(if declared.is_empty() { vec![renewed] } else { declared });
+        }
+        Some(Self::new(fields))
+    }
+
     pub fn terms(&self, data: &Value) -> Vec<String> {
         let mut terms = Vec::with_capacity(self.fields.len());
         self.fields.iter().for_each(|field| field.add_terms(data, &mut terms));
@@ -47,15 +68,16 @@ impl Definition {
         self.fields.iter().any(|field| matches!(field.kind, Kind::Text { .. }))
     }
 
-    fn tags(&self) -> Vec<&str> {
+    pub fn tags(&self) -> Vec<&str> {
         let every = (!self.json.is_empty()).then_some(EVERY);
         self.fields.iter().map(|field| field.tag.as_str()).chain(every).collect()
     }
 
     /// Makes this the index. Writers follow it from the first step on, so one pass over the ids is enough.
-    pub async fn build(&self, port: &dyn Port) -> Result<()> {
+    /// With `replacing`, it does nothing if the index has become a third one.
+    pub async fn build(&self, port: &dyn Port, replacing: Option<&str>) -> Result<()> {
         let tags = self.tags();
-        let Some(mut build) = port.define(&self.json, &tags).await? else { return Ok(()) };
+        let Some(mut build) = port.define(&self.json, &tags, replacing).await? else { return Ok(()) };
         let range = Range::of_term(EVERY);
         let mut scan = Scan { range, descending: false, skip: 0, limit: STEP_ENTITIES, with_data: true };
         loop {

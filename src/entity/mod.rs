@@ -18,6 +18,7 @@ mod search;
 pub mod term;
 mod text;
 mod wording;
+mod words;
 
 pub use path::Step;
 pub use repository::Repository;

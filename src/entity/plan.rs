@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::field::Field;
 use super::filter::{Filter, Test};
 use super::term::{self, EVERY, Range, Section};
-use super::wording::Wording;
 
 /// The number of entries in each range.
 pub type Sizes = BTreeMap<Range, u64>;
@@ -89,10 +88,8 @@ pub fn exact_ranges(filter: &Filter) -> Option<Vec<Range>> {
         Filter::Is(field, Test::Within(range)) if !term::is_long(&range.from) => {
             (!field.is_array() || range.is_one_term()).then(|| vec![range.clone()])
         }
-        Filter::Is(field, Test::Text(_, Wording::Words { stems, prefixes }))
-            if stems.len() == 1 && prefixes.is_empty() =>
-        {
-            let term = field.word_term(stems.first()?);
+        Filter::Is(field, Test::Text(_, wording)) => {
+            let term = field.word_term(wording.only_stem()?);
             (!term::is_long(&term)).then(|| vec![Range::of_term(&term)])
         }
         Filter::Not(inner) => match &**inner {

@@ -84,9 +84,14 @@ pub trait Port: Send + Sync {
     /// The first entries of a range. Fails unless all of `tags` are built.
     async fn scan(&self, tags: &[&str], scan: &Scan) -> Result<Rows>;
 
+    /// The definition that writers follow. It is empty if there is no index.
+    async fn definition(&self) -> Result<String>;
+
     /// Makes `definition` the one that writers follow, and gives the rebuild that is left to do, if any.
     /// Of the built tags, those among `tags` stay built. An empty definition means no index.
-    async fn define(&self, definition: &str, tags: &[&str]) -> Result<Option<Build>>;
+    /// With `replacing`, no definition but that one is replaced.
+    async fn define(&self, definition: &str, tags: &[&str], replacing: Option<&str>)
+    -> Result<Option<Build>>;
 
     /// Replaces the terms of those records whose data is unchanged, and notes the cursor.
     async fn reindex(&self, build: &Build, records: &[Record]) -> Result<Progress>;
@@ -95,12 +100,7 @@ pub trait Port: Send + Sync {
     async fn finish(&self, build: &Build, tags: &[&str]) -> Result<Progress>;
 }
 
-pub fn index_missing(is_building: bool) -> Error {
-    let message = match is_building {
-        true => {
-            "The index that this search needs is not complete. Await createIndex(), which also resumes a rebuild."
-        }
-        false => "There is no index for this search, or it was made for another schema. Call createIndex().",
-    };
-    Error::new(Code::IndexMissing, message).retryable(is_building)
+pub fn index_missing() -> Error {
+    let message = "There is no index for this search, or it was made for another schema. Call createIndex().";
+    Error::new(Code::IndexMissing, message)
 }

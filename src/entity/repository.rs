@@ -15,6 +15,7 @@ use super::port::{Expiry, Port, Record, STEP_ENTITIES, Written};
 use super::schema::Schema;
 use super::search::{Query, Search};
 use crate::clock::Clock;
+use crate::duration::EPOCH_MILLIS;
 use crate::error::{Code, Error, Result, quoted};
 use crate::shown::shown;
 
@@ -34,6 +35,8 @@ pub struct Repository {
     last_id: Mutex<Ulid>,
     /// Updates of one entity wait their turn here, rather than undo each other's attempts.
     update_queues: Vec<tokio::sync::Mutex<()>>,
+    /// Of the searches that find the index unfinished, one carries the rebuild on and the others wait here.
+    rebuilding: tokio::sync::Mutex<()>,
 }
 
 impl Repository {
@@ -42,6 +45,7 @@ impl Repository {
             definition: Mutex::new(Arc::new(Definition::of(&schema))),
             last_id: Mutex::new(Ulid::nil()),
             update_queues: (0..UPDATE_QUEUES).map(|_| tokio::sync::Mutex::default()).collect(),
+            rebuilding: tokio::sync::Mutex::default(),
             schema,
             port,
             clock,
@@ -65,11 +69,13 @@ impl Repository {
         let definition = Arc::new(Definition::of(&self.schema));
         *self.definition.lock() = definition.clone();
         let clock = self.clock.clone();
-        clock.apart_if(definition.analyses_text(), async move { definition.build(&*self.port).await }).await
+        clock
+            .apart_if(definition.analyses_text(), async move { definition.build(&*self.port, None).await })
+            .await
     }
 
     pub async fn drop_index(&self) -> Result<()> {
-        Definition::default().build(&*self.port).await
+        Definition::default().build(&*self.port, None).await
     }
 
     /// Checks all the entities before it stores any.
@@ -83,7 +89,7 @@ impl Repository {
         while stored < records.len() {
             let step = take_step(&mut &records[stored..]);
             if let Written::Outdated(json) = self.port.write(&definition.json, step, None).await? {
-                definition = self.follow(json)?;
+                definition = self.follow(json).await?;
                 for outdated in &mut records[stored..] {
                     *outdated = record(outdated.id.clone(), &parse_stored(&outdated.data)?, &definition)?;
                 }
@@ -117,7 +123,7 @@ impl Repository {
             let record = record(id.clone(), &data, &definition)?;
             match self.port.write(&definition.json, std::slice::from_ref(&record), Some(&before)).await? {
                 Written::Done => return Entity::new(id, Some(record.data)),
-                Written::Outdated(json) => drop(self.follow(json)?),
+                Written::Outdated(json) => drop(self.follow(json).await?),
                 Written::Changed => self.clock.sleep(self.clock.backoff(attempt) / 32).await,
             }
         }
@@ -155,6 +161,11 @@ impl Repository {
                 format!("The time to live must be a number of seconds up to 1e12, not {}.", shown(seconds));
             return Err(Error::invalid_option(message));
         };
+        if EPOCH_MILLIS.contains(&(number * 1000.0)) {
+            let message =
+                format!("The time to live is {number} seconds, which looks like a date. Use expireAt.");
+            return Err(Error::invalid_option(message));
+        }
         self.set_expiry(ids, Expiry::AfterMs((number * 1000.0).ceil() as i64)).await
     }
 
@@ -165,14 +176,47 @@ impl Repository {
 
     pub async fn find(self: Arc<Self>, query: Query) -> Result<Vec<Entity>> {
         let (clock, is_costly) = (self.clock.clone(), query.is_costly());
-        let search = async move { Search::new(&self.schema, &*self.port, &query)?.find().await };
+        let search = async move {
+            let search = Search::new(&self.schema, &*self.port, &query)?;
+            self.once_indexed(search.tags(), || search.find()).await
+        };
         clock.apart_if(is_costly, search).await
     }
 
     pub async fn count(self: Arc<Self>, query: Query) -> Result<u64> {
         let (clock, is_costly) = (self.clock.clone(), query.is_costly());
-        let search = async move { Search::new(&self.schema, &*self.port, &query)?.count().await };
+        let search = async move {
+            let search = Search::new(&self.schema, &*self.port, &query)?;
+            self.once_indexed(search.tags(), || search.count()).await
+        };
         clock.apart_if(is_costly, search).await
+    }
+
+    /// Runs a search. If the index has its fields, but they are not built or follow earlier rules, it is
+    /// finished first. The process that began the rebuild may be gone, so waiting would not do.
+    async fn once_indexed<T, Run: Future<Output = Result<T>>>(
+        self: &Arc<Self>,
+        tags: &[&str],
+        search: impl Fn() -> Run,
+    ) -> Result<T> {
+        let missing = match search().await {
+            Err(error) if error.code == Code::IndexMissing => error,
+            result => return result,
+        };
+        let rebuilding = self.rebuilding.lock().await;
+        let stored = self.port.definition().await?;
+        if stored.is_empty() {
+            return Err(missing);
+        }
+        let definition = self.follow(stored).await?;
+        if !tags.iter().all(|tag| definition.tags().contains(tag)) {
+            return Err(missing);
+        }
+        let (repository, is_costly) = (self.clone(), definition.analyses_text());
+        let rebuild = async move { definition.build(&*repository.port, Some(&definition.json)).await };
+        self.clock.apart_if(is_costly, rebuild).await?;
+        drop(rebuilding);
+        search().await
     }
 
     async fn set_expiry(&self, ids: Vec<Value>, expiry: Expiry) -> Result<()> {
@@ -182,8 +226,15 @@ impl Repository {
         Ok(())
     }
 
-    fn follow(&self, json: String) -> Result<Arc<Definition>> {
-        let definition = Arc::new(Definition::parse(json)?);
+    /// Adopts the stored definition. One that follows earlier rules is replaced, since nothing here can make
+    /// its terms. The next `createIndex`, or the first search that needs it, does the rebuild.
+    async fn follow(&self, json: String) -> Result<Arc<Definition>> {
+        let mut definition = Definition::parse(json)?;
+        if let Some(renewed) = definition.renewed(&self.schema) {
+            self.port.define(&renewed.json, &renewed.tags(), Some(&definition.json)).await?;
+            definition = renewed;
+        }
+        let definition = Arc::new(definition);
         *self.definition.lock() = definition.clone();
         Ok(definition)
     }

@@ -7,14 +7,27 @@ use serde_json::Value;
 use super::date::Unit;
 use super::field::{Field, Kind};
 use super::path::{self, Step};
-use super::text::{self, Analysis};
-use super::{invalid_entity, invalid_query};
+use super::text::Analysis;
+use super::{invalid_entity, invalid_query, words};
 use crate::error::{Error, Result, quoted};
 use crate::options::{Options, nearest};
 use crate::shown::shown;
 
 const MAX_FIELDS: usize = 256;
 const MAX_NAME_BYTES: usize = 256;
+
+/// redis-om's options that can do nothing here, and why.
+const FOREIGN_SCHEMA_OPTIONS: [(&str, &str); 2] = [
+    ("indexName", "the index takes the schema's name"),
+    ("indexHashName", "the index takes the schema's name"),
+];
+const FOREIGN_FIELD_OPTIONS: [(&str, &str); 5] = [
+    ("alias", "a field is stored under its own name, or at its path"),
+    ("field", "a field is stored under its own name, or at its path"),
+    ("matcher", "there is no phonetic matching"),
+    ("separator", "strings are stored and matched whole"),
+    ("weight", "matches are not ranked"),
+];
 
 pub struct Schema {
     pub name: String,
@@ -42,8 +55,17 @@ impl Schema {
                 format!("A schema needs a name of 1 to {MAX_NAME_BYTES} bytes, not {}.", shown(name));
             return Err(Error::invalid_option(message));
         };
-        let mut options = Options::new("a schema", options)?;
-        options.ignore(&["dataStructure", "idStrategy", "indexHashName", "indexName", "prefix"]);
+        let mut options = Options::new("a schema", without(options, &FOREIGN_SCHEMA_OPTIONS)?)?;
+        // JavaScript acts on these three.
+        options.take("idStrategy");
+        options.choice("dataStructure", &[("HASH", ()), ("JSON", ())])?;
+        if options.text("prefix")?.is_some_and(|prefix| prefix != name) {
+            let message = format!(
+                "prefix is for the class style. This schema's name is {}. Remove prefix.",
+                quoted(name)
+            );
+            return Err(Error::invalid_option(message));
+        }
         let date_unit = read_date_unit(&mut options)?;
         let is_indexed = options.boolean("indexedDefault")?.unwrap_or(true);
         let defaults = Defaults { is_indexed, stop_words: read_stop_words(&mut options)? };
@@ -109,6 +131,15 @@ impl Schema {
     }
 }
 
+fn without(options: Value, foreign: &[(&str, &str)]) -> Result<Value> {
+    match foreign.iter().find(|(name, _)| !options[name].is_null()) {
+        Some((name, reason)) => {
+            Err(Error::unsupported(format!("The option {name} is not supported, since {reason}. Remove it.")))
+        }
+        None => Ok(options),
+    }
+}
+
 fn read_date_unit(options: &mut Options) -> Result<Option<Unit>> {
     let Some(unit) = options.text("dateUnit")? else { return Ok(None) };
     match unit.trim().to_lowercase().as_str() {
@@ -127,9 +158,12 @@ fn read_stop_words(options: &mut Options) -> Result<Option<BTreeSet<String>>> {
     let implied = if own.is_some() { "CUSTOM" } else { "DEFAULT" };
     let mode = options.text("useStopWords")?.unwrap_or_else(|| implied.to_owned());
     match mode.trim().to_uppercase().as_str() {
+        "DEFAULT" | "OFF" if own.is_some() => Err(Error::invalid_option(
+            "stopWords needs useStopWords: 'CUSTOM'. Set that, or remove stopWords.",
+        )),
         "DEFAULT" => Ok(None),
         "OFF" => Ok(Some(BTreeSet::new())),
-        "CUSTOM" => Ok(Some(own.iter().flatten().flat_map(|word| text::words(word)).collect())),
+        "CUSTOM" => Ok(Some(own.iter().flatten().flat_map(|word| words::split(word)).collect())),
         _ => Err(Error::invalid_option(format!(
             "useStopWords must be DEFAULT, OFF or CUSTOM, not {}.",
             quoted(&mode)
@@ -138,16 +172,13 @@ fn read_stop_words(options: &mut Options) -> Result<Option<BTreeSet<String>>> {
 }
 
 fn read_field(name: &str, definition: Value, defaults: &Defaults) -> Result<Declared> {
-    let mut options = Options::new("a field", definition)?;
-    options.ignore(&["alias", "field", "normalized", "separator", "weight"]);
-    if options.take("matcher").is_some() {
-        return Err(Error::unsupported("Phonetic matching is not supported. Remove the option matcher."));
-    }
+    let mut options = Options::new("a field", without(definition, &FOREIGN_FIELD_OPTIONS)?)?;
     let type_name = options.text("type")?.unwrap_or_default().trim().to_lowercase();
     let is_indexed = options.boolean("indexed")?.unwrap_or(defaults.is_indexed);
     let case_sensitive = options.boolean("caseSensitive")?.unwrap_or(false);
     let sortable = options.boolean("sortable")?.unwrap_or(false);
-    let stemming = options.boolean("stemming")?.unwrap_or(true);
+    let stemming = options.boolean("stemming")?;
+    let normalized = options.boolean("normalized")?;
     let path = options.text("path")?;
     options.finish()?;
 
@@ -157,9 +188,13 @@ fn read_field(name: &str, definition: Value, defaults: &Defaults) -> Result<Decl
         "boolean" => Kind::Boolean,
         "date" => Kind::Date,
         "point" => Kind::Point,
-        "text" => {
-            Kind::Text { analysis: Analysis { stemming, stop_words: defaults.stop_words.clone() }, sortable }
-        }
+        "text" => Kind::Text {
+            analysis: Analysis {
+                stemming: stemming.unwrap_or(true),
+                stop_words: defaults.stop_words.clone(),
+            },
+            sortable,
+        },
         other => {
             return Err(Error::invalid_option(format!(
                 "type must be string, string[], number, number[], boolean, date, point or text, not {}.",
@@ -167,6 +202,22 @@ fn read_field(name: &str, definition: Value, defaults: &Defaults) -> Result<Decl
             )));
         }
     };
+    let (is_string, is_text) = (matches!(kind, Kind::String { .. }), matches!(kind, Kind::Text { .. }));
+    let has_order = !type_name.ends_with("[]") && !matches!(kind, Kind::Point);
+    let misfits = [
+        (case_sensitive && !is_string, "caseSensitive is only for the types string and string[]"),
+        (stemming.is_some() && !is_text, "stemming is only for the type text"),
+        (sortable && !has_order, "sortable is not for arrays and points, which have no order"),
+        (sortable && !is_indexed, "sortable needs a field that is indexed"),
+        (normalized.is_some() && !is_string && !is_text, "normalized is only for strings and text"),
+        (
+            normalized == Some(case_sensitive),
+            "normalized cannot be set apart from caseSensitive, which decides the order",
+        ),
+    ];
+    if let Some((_, cause)) = misfits.iter().find(|(is_misfit, _)| *is_misfit) {
+        return Err(Error::invalid_option(format!("{cause}. Remove it.")));
+    }
     let mut path = match path {
         None => vec![Step::Key(name.to_owned())],
         Some(path) => path::parse(&path).ok_or_else(|| {

@@ -17,6 +17,7 @@ use super::schema::Schema;
 use super::term::{self, EVERY, Range};
 use crate::clock::give_way;
 use crate::error::{Result, quoted};
+use crate::options::Options;
 use crate::shown::shown;
 
 /// To choose between ranges, it is enough to know that one reaches this far past the page.
@@ -35,6 +36,8 @@ pub struct Query {
     /// Leaves out the entities that have no value to sort by.
     sorted_only: bool,
     ids_only: bool,
+    /// Those of `all`.
+    options: Value,
 }
 
 impl Query {
@@ -53,6 +56,8 @@ pub struct Search<'a> {
     descending: bool,
     offset: u64,
     count: u64,
+    /// The most entities that one step reads.
+    step_size: u64,
 }
 
 /// A match with what it is sorted by.
@@ -78,7 +83,16 @@ impl<'a> Search<'a> {
         filter.add_tags(&mut tags);
         tags.sort_unstable();
         tags.dedup();
-        Ok(Self { port, query, filter, is_costly: query.is_costly(), tags, sort, descending, offset, count })
+        let mut options = Options::new("a search", query.options.clone())?;
+        let step_size = options.integer("pageSize", 1..=MAX_SAFE_INTEGER)?.unwrap_or(u64::MAX);
+        options.finish()?;
+        let (is_costly, step_size) = (query.is_costly(), step_size.min(STEP_ENTITIES as u64));
+        Ok(Self { port, query, filter, is_costly, tags, sort, descending, offset, count, step_size })
+    }
+
+    /// The tags that must be built for it.
+    pub fn tags(&self) -> &[&'a str] {
+        &self.tags
     }
 
     pub async fn count(&self) -> Result<u64> {
@@ -252,7 +266,7 @@ impl<'a> Search<'a> {
     /// Reads up to `limit` rows, and leaves in `remaining` what is still to be read.
     async fn step(&self, remaining: &mut Option<Scan>, limit: u64) -> Result<Option<Vec<Row>>> {
         let Some(mut scan) = remaining.take() else { return Ok(None) };
-        scan.limit = limit.clamp(1, STEP_ENTITIES as u64) as usize;
+        scan.limit = limit.clamp(1, self.step_size) as usize;
         let page = self.port.scan(&self.tags, &scan).await?;
         if let Some(last) = page.rows.last().filter(|_| !page.is_last) {
             scan.range.resume_after(&last.entry, scan.descending);

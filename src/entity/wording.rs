@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::field::Field;
 use super::term::{self, Range};
-use super::text::{self, Analysis};
+use super::text::{Analysis, Word};
+use super::words::is_unspaced;
 
 /// What the stemmer can put in place of the ending that it takes off: `happy` is `happi`, `dying` is `die`, and
 /// `visibility` is `visibl`.
@@ -17,60 +18,76 @@ const LONGEST_ENDING: usize = 20;
 /// Each takes dozens of ranges, and one is enough to find the candidates.
 const PREFIXES_MEASURED: usize = 3;
 
-pub enum Wording {
-    /// Every one of these stems, and a word that starts with each of these prefixes.
-    Words { stems: BTreeSet<String>, prefixes: BTreeSet<String> },
-    /// These words in a row. The stems only narrow the search.
-    Phrase { words: Vec<String>, stems: BTreeSet<String> },
+/// What a text must have: every stem, a word that starts with each prefix, and each phrase.
+#[derive(Default)]
+pub struct Wording {
+    stems: BTreeSet<String>,
+    prefixes: BTreeSet<String>,
+    /// Words in a row. The index has only their stems, so a phrase is judged on the text itself.
+    phrases: Vec<Vec<String>>,
 }
 
 impl Wording {
     /// `None` if the query leaves nothing to look for. A word that ends in `*` is a prefix.
     pub fn any_order(analysis: &Analysis, query: &str) -> Option<Self> {
-        let (mut stems, mut prefixes) = (BTreeSet::new(), BTreeSet::new());
-        for part in query.split_whitespace() {
-            let mut words = text::words(part);
-            if part.ends_with('*') {
-                prefixes.extend(words.pop());
+        let (mut wording, mut previous) = (Self::default(), None);
+        let mut parts = query.split_whitespace().peekable();
+        while let Some(part) = parts.next() {
+            let mut words = analysis.words(part);
+            let prefix = words.pop_if(|last| part.ends_with('*') && !is_unspaced(&last.text));
+            wording.prefixes.extend(prefix.map(|word| word.text));
+            // In "vitamin A" and "plan a", the letter is no article but part of a name.
+            if let [Word { text: letter, is_stop_word: true }] = &words[..]
+                && letter.len() == 1
+                && (part.contains(char::is_uppercase) || parts.peek().is_none())
+                && let Some(name) = previous.take()
+            {
+                wording.phrases.push(vec![name, letter.clone()]);
             }
-            stems.extend(analysis.stems_of(&words));
+            previous = words.last().filter(|word| !word.is_stop_word).map(|word| word.text.clone());
+            words.retain(|word| !word.is_stop_word);
+            wording.stems.extend(analysis.stems_of(&words));
+            let runs = words.into_iter().filter(|word| is_unspaced(&word.text));
+            wording.phrases.extend(runs.map(|run| vec![run.text]));
         }
-        (!stems.is_empty() || !prefixes.is_empty()).then_some(Self::Words { stems, prefixes })
+        (!wording.stems.is_empty() || !wording.prefixes.is_empty()).then_some(wording)
     }
 
     /// `None` if the query has no words.
     pub fn phrase(analysis: &Analysis, query: &str) -> Option<Self> {
-        let words = text::words(query);
-        (!words.is_empty()).then(|| Self::Phrase { stems: analysis.stems_of(&words), words })
+        let words = analysis.words(query);
+        (!words.is_empty()).then(|| Self {
+            stems: analysis.stems_of(&words),
+            phrases: vec![words.into_iter().map(|word| word.text).collect()],
+            ..Self::default()
+        })
+    }
+
+    /// The stem, if to have it is all that a text needs.
+    pub fn only_stem(&self) -> Option<&str> {
+        let is_all = self.stems.len() == 1 && self.prefixes.is_empty() && self.phrases.is_empty();
+        self.stems.first().filter(|_| is_all).map(String::as_str)
     }
 
     pub fn is_in(&self, text: &Text<'_>) -> bool {
-        match self {
-            Self::Words { stems, prefixes } => {
-                let indexed = || text.words.iter().filter(|word| !text.analysis.is_stop_word(word));
-                let has_prefix = |prefix: &String| indexed().any(|word| word.starts_with(prefix));
-                prefixes.iter().all(has_prefix) && (stems.is_empty() || stems.is_subset(text.stems()))
-            }
-            Self::Phrase { words, .. } => text.words.windows(words.len()).any(|run| run == words),
-        }
+        self.phrases.iter().all(|phrase| text.has_phrase(phrase))
+            && self.prefixes.iter().all(|prefix| text.has_prefix(prefix))
+            && (self.stems.is_empty() || self.stems.is_subset(text.stems()))
     }
 
     /// For each thing that a match must have, the ranges of the index of which it is in at least one.
     pub fn requirements(&self, field: &Field) -> Vec<Vec<Range>> {
         let of_stem = |stem: &str| Range::of_term(term::clipped(&field.word_term(stem)));
-        let (Self::Words { stems, .. } | Self::Phrase { stems, .. }) = self;
-        let mut requirements: Vec<_> = stems.iter().map(|stem| vec![of_stem(stem)]).collect();
-        if let Self::Words { prefixes, .. } = self {
-            // The index has only stems, and the stem of a word that starts with `runn` may be just `run`.
-            requirements.extend(prefixes.iter().take(PREFIXES_MEASURED).map(|prefix| {
-                let roots = prefix.char_indices().rev().take(LONGEST_ENDING).map(|(end, _)| &prefix[..end]);
-                let stems = roots
-                    .filter(|root| !root.is_empty())
-                    .flat_map(|root| STEM_ENDINGS.map(|ending| [root, ending].concat()));
-                let longer = Range::starting_with(term::clipped(&field.word_term(prefix)));
-                stems.map(|stem| of_stem(&stem)).chain([longer]).collect()
-            }));
-        }
+        let mut requirements: Vec<_> = self.stems.iter().map(|stem| vec![of_stem(stem)]).collect();
+        // The index has only stems, and the stem of a word that starts with `runn` may be just `run`.
+        requirements.extend(self.prefixes.iter().take(PREFIXES_MEASURED).map(|prefix| {
+            let roots = prefix.char_indices().rev().take(LONGEST_ENDING).map(|(end, _)| &prefix[..end]);
+            let stems = roots
+                .filter(|root| !root.is_empty())
+                .flat_map(|root| STEM_ENDINGS.map(|ending| [root, ending].concat()));
+            let longer = Range::starting_with(term::clipped(&field.word_term(prefix)));
+            stems.map(|stem| of_stem(&stem)).chain([longer]).collect()
+        }));
         requirements
     }
 }
@@ -78,14 +95,34 @@ impl Wording {
 /// One value of a text field. However many conditions look at it, it is analysed once.
 pub struct Text<'a> {
     analysis: &'a Analysis,
-    words: Vec<String>,
+    words: Vec<Word>,
     stems: OnceCell<BTreeSet<String>>,
 }
 
 impl<'a> Text<'a> {
     /// `None` for a value that another schema left, and that is no text.
     pub fn new(analysis: &'a Analysis, value: &Value) -> Option<Self> {
-        Some(Self { analysis, words: text::words(value.as_str()?), stems: OnceCell::new() })
+        Some(Self { analysis, words: analysis.words(value.as_str()?), stems: OnceCell::new() })
+    }
+
+    fn has_prefix(&self, prefix: &str) -> bool {
+        self.words.iter().any(|word| !word.is_stop_word && word.text.starts_with(prefix))
+    }
+
+    /// A phrase may begin or end in the middle of a run of an unspaced script.
+    fn has_phrase(&self, phrase: &[String]) -> bool {
+        let fits = |position: usize, found: &str| {
+            let wanted = phrase[position].as_str();
+            match (position == 0, position + 1 == phrase.len()) {
+                _ if !is_unspaced(wanted) => found == wanted,
+                (true, true) => found.contains(wanted),
+                (true, false) => found.ends_with(wanted),
+                (false, true) => found.starts_with(wanted),
+                (false, false) => found == wanted,
+            }
+        };
+        let mut rows = self.words.windows(phrase.len());
+        rows.any(|row| row.iter().enumerate().all(|(position, word)| fits(position, &word.text)))
     }
 
     fn stems(&self) -> &BTreeSet<String> {

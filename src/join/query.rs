@@ -80,6 +80,11 @@ impl Query {
         let strategy = options.choice("strategy", &strategies)?.unwrap_or(Strategy::Auto);
         options.finish()?;
 
+        if alpha && sort_by.is_none() {
+            return Err(Error::invalid_option(
+                "alpha says that sortBy holds text. Give sortBy, or leave alpha out.",
+            ));
+        }
         let hash = hash.unwrap_or_default();
         let sort_by = sort_by.map(|sort_by| read_sort_field(&sort_by, &hash)).transpose()?;
         let hash = read_pattern(&hash)?;

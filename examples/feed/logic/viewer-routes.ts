@@ -24,7 +24,7 @@ export const VIEWER_ROUTES: Routes<Actor> = {
   'GET /top': ({ me }, input) => me.top(page(input)),
 
   'POST /posts': async ({ me, myId, store }, { id, body, replyTo }) => {
-    const topics = replyTo ? undefined : topicsIn(body)
+    const topics = topicsIn(body)
     const publishing = me.publish({ id, body, replyTo, topics, mentions: await mentionsIn(store, body) })
     return publishOnce(myId, publishing, () => me.post(id ?? ''))
   },

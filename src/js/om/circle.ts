@@ -1,3 +1,4 @@
+import { checkArity, limitArguments } from './arity.js'
 import type { Point } from './types.js'
 
 export type Units = 'm' | 'km' | 'ft' | 'mi'
@@ -23,8 +24,11 @@ export class Circle {
 
   origin(point: Point): this
   origin(longitude: number, latitude: number): this
-  origin(first: Point | number, latitude?: number): this {
-    if (typeof first === 'object' && first !== null) return this.origin(first.longitude, first.latitude)
+  origin(...args: [first: Point | number, latitude?: number]): this {
+    const [first, latitude] = args
+    const isPoint = typeof first === 'object' && first !== null
+    checkArity(isPoint ? 'origin(point)' : 'origin', args, isPoint ? 1 : 2)
+    if (isPoint) return this.origin(first.longitude, first.latitude)
     return this.longitude(first).latitude(latitude as number)
   }
 
@@ -86,3 +90,5 @@ export class Circle {
     return this
   }
 }
+
+limitArguments(Circle.prototype, { sync: { longitude: 1, latitude: 1, radius: 1 } })

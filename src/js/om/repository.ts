@@ -1,4 +1,5 @@
 import { FeedwireError, type RedisClient } from 'feedwire'
+import { checkArity, limitArguments } from './arity.js'
 import type { Client } from './client.js'
 import { connectionOf } from './connection.js'
 import { EntityId } from './entity.js'
@@ -6,7 +7,7 @@ import type { Schema } from './schema.js'
 import { Search } from './search.js'
 import { Store } from './store.js'
 import type { Changes, DateInput, EntityData, Identified, Input, Saved } from './types.js'
-import { argument, storable, type Wire } from './values.js'
+import { argument, isRecord, jsonFormOf, storable, type Wire } from './values.js'
 
 type Ids = string | readonly string[]
 
@@ -15,7 +16,10 @@ export class Repository<T extends object = EntityData, Name extends string = str
   readonly #store: Store<T>
 
   /** Throws `invalid_option` if the schema is not valid. */
-  constructor(schema: Schema<T, Name>, client: Client | RedisClient) {
+  constructor(schema: Schema<T, Name>, client: Client | RedisClient)
+  constructor(...args: [schema: Schema<T, Name>, client: Client | RedisClient]) {
+    checkArity('new Repository', args, 2)
+    const [schema, client] = args
     this.#store = new Store(schema, connectionOf(client))
   }
 
@@ -31,8 +35,10 @@ export class Repository<T extends object = EntityData, Name extends string = str
 
   /** An entity with a new id, which is not stored until it is saved. */
   createEntity(data: Changes<T> = {}): T {
+    const fields = jsonFormOf(this.#store.dataOf(data ?? {}))
+    if (!isRecord(fields)) throw new FeedwireError('invalid_entity', 'createEntity takes an object of fields.')
     const id = this.#store.newId()
-    if (typeof id === 'string') return this.#store.create(id, { ...data })
+    if (typeof id === 'string') return this.#store.create(id, { ...fields })
     throw new FeedwireError('invalid_option', 'createEntity needs an idStrategy that gives a string at once.')
   }
 
@@ -47,6 +53,7 @@ export class Repository<T extends object = EntityData, Name extends string = str
   async save(...args: [entity: unknown] | [id: string, entity: unknown]): Promise<Saved<T>> {
     // An id that was passed as undefined is a mistake, and must not make a new entity.
     const hasId = args.length > 1 && typeof args[0] !== 'object'
+    checkArity(hasId ? 'save(id, entity)' : 'save(entity)', args, hasId ? 2 : 1)
     const [entity] = await this.#save([hasId ? [argument(args[0]) ?? '', args[1]] : [idOf(args[0]), args[0]]])
     return this.#saved(entity as T)
   }
@@ -60,7 +67,7 @@ export class Repository<T extends object = EntityData, Name extends string = str
 
   /** Replaces the given top-level properties, and loses no concurrent change. `null` if there is no such entity. */
   async update(id: string, changes: Changes<T>): Promise<T | null> {
-    const request = { id: argument(id), changes: storable(this.#store.fieldsOf(changes)) }
+    const request = { id: argument(id), changes: storable(this.#store.dataOf(changes, id)) }
     const stored = await this.#store.call('entity.update', request)
     return stored.data ? this.#store.read(stored) : null
   }
@@ -105,7 +112,7 @@ export class Repository<T extends object = EntityData, Name extends string = str
   async #save(given: [id: unknown, entity: unknown][]): Promise<T[]> {
     const entities: [Wire, Wire][] = []
     for (const [ownId, entity] of given) {
-      const data = storable(this.#store.fieldsOf(entity))
+      const data = storable(this.#store.dataOf(entity, ownId))
       let id = ownId ?? this.#store.newId()
       // Only a promise is awaited, so that calls reach the server in the order in which they were made.
       if (typeof (id as PromiseLike<string> | undefined)?.then === 'function') id = await id
@@ -119,6 +126,11 @@ export class Repository<T extends object = EntityData, Name extends string = str
     return (this.#store.schema.entityCtor ? idOf(entity) : entity) as Saved<T>
   }
 }
+
+limitArguments(Repository.prototype, {
+  sync: { createEntity: 1, search: 0 },
+  async: { createIndex: 0, dropIndex: 0, createAndSave: 1, saveMany: 1, update: 2, exists: 1, expire: 2, expireAt: 2 },
+})
 
 function idOf(entity: unknown): string | undefined {
   return (entity as Identified | null | undefined)?.[EntityId]

@@ -1,4 +1,5 @@
 import { FeedwireError } from 'feedwire'
+import { checkArity } from './arity.js'
 import { Entity, type EntityConstructor } from './entity.js'
 import type { ClassEntity, EntityData, Identified, InferEntity, SchemaDefinition, SchemaOptions } from './types.js'
 
@@ -41,7 +42,9 @@ export const Schema = class Schema {
   readonly options: SchemaOptions
   readonly entityCtor: EntityConstructor | undefined
 
-  constructor(source: string | EntityConstructor, fields: SchemaDefinition, options?: SchemaOptions) {
+  constructor(...args: [source: string | EntityConstructor, fields: SchemaDefinition, options?: SchemaOptions]) {
+    checkArity('new Schema', args, 3)
+    const [source, fields, options] = args
     this.definition = fields
     this.options = options ?? {}
     this.entityCtor = typeof source === 'function' ? source : undefined

@@ -2,6 +2,7 @@ import { FeedwireError } from 'feedwire'
 import { judgeable } from '../core/json.js'
 import type { Condition, Query, Entity as Stored } from '../wire/entity.js'
 import { addAliases } from './aliases.js'
+import { limitArguments } from './arity.js'
 import type { Store } from './store.js'
 import type { EntityData } from './types.js'
 import { argument } from './values.js'
@@ -14,7 +15,7 @@ export type SubSearchFunction<T extends object, Name extends string = string> = 
 ) => Search<T, Name>
 
 export interface AllOptions {
-  /** Has no effect: the steps size themselves, and every match is returned. */
+  /** The most entities to read in one step, which is 250 at most. Every match is returned. */
   pageSize?: number | undefined
 }
 
@@ -25,6 +26,10 @@ export class Search<T extends object = EntityData, Name extends string = string>
   readonly #store: Store<T>
   #condition: Condition | undefined
   #sort: Query['sort'] = null
+  /** Whether the order has been given but not yet used, so that another would lose it. */
+  #isSortUnused = false
+  /** The fields that were named and still await their comparison. */
+  readonly #unfinished = new Map<object, string>()
 
   /** @internal */
   constructor(store: Store<T>) {
@@ -45,7 +50,12 @@ export class Search<T extends object = EntityData, Name extends string = string>
 
   /** Entities with no value come last. Ties go by id, and so does a search that is not sorted. */
   sortBy(field: Name, direction: Direction = 'ASC'): this {
-    this.#sort = [String(judgeable(field)), argument(direction)]
+    const name = String(judgeable(field))
+    if (this.#isSortUnused && this.#sort?.[0] !== name) {
+      throw new FeedwireError('invalid_query', 'A search is sorted by one field, and then by id. Give only one.')
+    }
+    this.#sort = [name, argument(direction)]
+    this.#isSortUnused = true
     return this
   }
 
@@ -65,16 +75,16 @@ export class Search<T extends object = EntityData, Name extends string = string>
     return this.#store.call('entity.count', { query: this.#query({}) })
   }
 
-  all(_options?: AllOptions): Promise<T[]> {
-    return this.#entities({})
+  all(options?: AllOptions): Promise<T[]> {
+    return this.#entities({ options: judgeable(options) })
   }
 
-  allIds(_options?: AllOptions): Promise<string[]> {
-    return this.#ids({})
+  allIds(options?: AllOptions): Promise<string[]> {
+    return this.#ids({ options: judgeable(options) })
   }
 
-  allKeys(_options?: AllOptions): Promise<string[]> {
-    return this.#keys({})
+  allKeys(options?: AllOptions): Promise<string[]> {
+    return this.#keys({ options: judgeable(options) })
   }
 
   page(offset: number, count: number): Promise<T[]> {
@@ -147,13 +157,21 @@ export class Search<T extends object = EntityData, Name extends string = string>
 
   #add(joint: 'and' | 'or', subject: Name | SubSearchFunction<T, Name>): WhereField<T, Name> | this {
     if (typeof subject !== 'function') {
-      return new WhereField(String(judgeable(subject)), (condition) => this.#join(joint, condition))
+      const name = String(judgeable(subject))
+      const where: WhereField<T, Name> = new WhereField(name, (condition) => {
+        this.#unfinished.delete(where)
+        return this.#join(joint, condition)
+      })
+      this.#unfinished.set(where, name)
+      return where
     }
     const inner = new Search<T, Name>(this.#store)
     const given = subject(inner) ?? inner
     if (!(given instanceof Search)) {
       throw new FeedwireError('invalid_query', 'A sub-search must end with a comparison, such as equals.')
     }
+    given.#checkFinished()
+    if (given.#sort) throw new FeedwireError('invalid_query', 'A sub-search has no order. Sort the whole search.')
     return given.#condition ? this.#join(joint, given.#condition) : this
   }
 
@@ -165,7 +183,17 @@ export class Search<T extends object = EntityData, Name extends string = string>
     return this
   }
 
+  /** Without its comparison a condition would be left out, and the search would find too much. */
+  #checkFinished(): void {
+    for (const name of this.#unfinished.values()) {
+      const message = `The condition on ${JSON.stringify(name)} needs a comparison, such as equals.`
+      throw new FeedwireError('invalid_query', message)
+    }
+  }
+
   #query(parts: Partial<Query>): Query {
+    this.#checkFinished()
+    this.#isSortUnused = false
     const condition = this.#condition ?? { and: [] }
     if (isDeeperThan(MAX_DEPTH, condition)) {
       throw new FeedwireError(
@@ -173,7 +201,7 @@ export class Search<T extends object = EntityData, Name extends string = string>
         `A search's groups may be nested ${MAX_DEPTH} levels deep. Flatten this one.`,
       )
     }
-    return { condition, sort: this.#sort, page: null, sortedOnly: false, idsOnly: false, ...parts }
+    return { condition, sort: this.#sort, page: null, sortedOnly: false, idsOnly: false, options: null, ...parts }
   }
 
   #find(parts: Partial<Query>): Promise<Stored[]> {
@@ -192,6 +220,28 @@ export class Search<T extends object = EntityData, Name extends string = string>
     return (await this.#ids(parts)).map((id) => this.#store.keyName(id))
   }
 }
+
+limitArguments(Search.prototype, {
+  sync: { where: 1, or: 1, sortBy: 2, sortAscending: 1, sortDescending: 1 },
+  async: {
+    count: 0,
+    all: 1,
+    allIds: 1,
+    allKeys: 1,
+    page: 2,
+    pageOfIds: 2,
+    pageOfKeys: 2,
+    first: 0,
+    firstId: 0,
+    firstKey: 0,
+    min: 1,
+    minId: 1,
+    minKey: 1,
+    max: 1,
+    maxId: 1,
+    maxKey: 1,
+  },
+})
 
 addAliases(Search.prototype, {
   where: ['and'],

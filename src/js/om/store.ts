@@ -1,11 +1,11 @@
 import { FeedwireError, type RedisClient } from 'feedwire'
 import type { Session } from '../client/session.js'
-import { describeThrown } from '../core/errors.js'
 import type { Gateway } from '../core/gateway.js'
+import { judgeable } from '../core/json.js'
 import type { Calls, Opened, Entity as Stored } from '../wire/entity.js'
-import { EntityId, EntityKeyName } from './entity.js'
+import { Entity, EntityId, EntityKeyName } from './entity.js'
 import type { Schema } from './schema.js'
-import { reviveDate, type Wire } from './values.js'
+import { isRecord, jsonFormOf, reviveDate } from './values.js'
 
 const SESSION = Symbol.for('feedwire.session')
 
@@ -16,14 +16,6 @@ export function gatewayOf(client: unknown): Gateway {
   const session = (client as { [SESSION]?: Session } | null | undefined)?.[SESSION]
   if (session) return session.gateway
   throw new FeedwireError('invalid_option', "Expected a client from feedwire's createClient.")
-}
-
-function schemaText(request: object): string {
-  try {
-    return JSON.stringify(request)
-  } catch (cause) {
-    throw new FeedwireError('invalid_option', `The schema must be plain data: ${describeThrown(cause)}`, { cause })
-  }
 }
 
 /** One schema on one client: its requests to the core, and the entities that their replies become. */
@@ -39,9 +31,9 @@ export class Store<T extends object> {
     this.schema = schema
     this.#gateway = gatewayOf(client)
     const { schemaName: name, definition, options } = schema
-    const request = { name: name ?? null, fields: (definition ?? null) as unknown as Wire, options: options as Wire }
+    const request = { name: judgeable(name), fields: judgeable(definition), options: judgeable(options) }
     const known = openedByGateway.get(this.#gateway) ?? new Map<string, Opened>()
-    const key = schemaText(request)
+    const key = JSON.stringify(request)
     this.#opened = known.get(key) ?? this.#gateway.ask('entity.open', request)
     openedByGateway.set(this.#gateway, known.set(key, this.#opened))
     const isHash = typeof options.dataStructure === 'string' && /^\s*hash\s*$/i.test(options.dataStructure)
@@ -75,13 +67,35 @@ export class Store<T extends object> {
 
   create(id: string, data: object): T {
     const { entityCtor } = this.schema
-    const entity = entityCtor ? Object.assign(new entityCtor(), this.fieldsOf(data, null)) : (data as T)
+    const entity = entityCtor ? Object.assign(new entityCtor(), this.#declaredOf(data, null)) : (data as T)
     return Object.assign(entity, { [EntityId]: id, [EntityKeyName]: this.keyName(id) })
   }
 
-  /** The part of `data` that is stored: in the class style only the schema's fields, with `absent` for gaps. */
-  fieldsOf(data: unknown, absent?: null): unknown {
-    if (!this.schema.entityCtor || typeof data !== 'object' || data === null || Array.isArray(data)) return data
+  /**
+   * What is to be stored of `given`. An `Entity` is stored by its fields, since its `toJSON` shapes what an API
+   * shows of it, and may hide a field that must be kept.
+   */
+  dataOf(given: unknown, id?: unknown): unknown {
+    const { entityCtor, definition, schemaName } = this.schema
+    if (!entityCtor) return given
+    const data = given instanceof Entity ? given : jsonFormOf(given)
+    if (!isRecord(data)) return data
+    const isLost = (name: string) =>
+      !Object.hasOwn(definition, name) &&
+      data[name] !== undefined &&
+      !(name === 'entityId' && data[name] === id) &&
+      // What the class gives each instance is the instance's own business, such as a cache.
+      !(data instanceof Entity && Object.hasOwn(new entityCtor(), name))
+    const lost = Object.keys(data).find(isLost)
+    if (lost === undefined) return this.#declaredOf(data)
+    throw new FeedwireError(
+      'invalid_entity',
+      `${JSON.stringify(lost)} is not a field of the schema ${schemaName}, so it would be lost. Declare it, or leave it out.`,
+    )
+  }
+
+  /** The schema's fields, with `absent` for gaps. */
+  #declaredOf(data: object, absent?: null): object {
     const given = (name: string) => (data as Record<string, unknown>)[name]
     const names = Object.keys(this.schema.definition)
     return Object.fromEntries(names.map((name) => [name, given(name) === undefined ? absent : given(name)]))

@@ -34,16 +34,8 @@ export interface FieldDefinition {
   sortable?: boolean | undefined
   /** For `text`. Default `true`. */
   stemming?: boolean | undefined
-  /** Has no effect. */
-  alias?: string | undefined
-  /** Has no effect. */
-  field?: string | undefined
-  /** Has no effect. */
+  /** Whether a sort ignores letter case. It does unless `caseSensitive`, and the other value is refused. */
   normalized?: boolean | undefined
-  /** Has no effect. */
-  separator?: string | undefined
-  /** Has no effect. */
-  weight?: number | undefined
 }
 
 export type SchemaDefinition = Record<string, FieldDefinition>
@@ -56,16 +48,12 @@ export interface SchemaOptions {
   /** What a number given as a date counts. Without it, milliseconds, and a number below 1e11 is refused. */
   dateUnit?: 'seconds' | 'milliseconds' | undefined
   useStopWords?: 'DEFAULT' | 'OFF' | 'CUSTOM' | undefined
-  /** Replaces the English stop words. */
+  /** Replaces the default stop words. */
   stopWords?: readonly string[] | undefined
   /** The default of each field's `indexed`. */
   indexedDefault?: boolean | undefined
-  /** Has no effect. */
+  /** With `'HASH'`, an absent array reads as `[]`. The stored layout is the same. */
   dataStructure?: 'HASH' | 'JSON' | undefined
-  /** Has no effect. */
-  indexName?: string | undefined
-  /** Has no effect. */
-  indexHashName?: string | undefined
 }
 
 export interface Identified {

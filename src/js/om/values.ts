@@ -8,6 +8,14 @@ const MAX_DEPTH = 64
 
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1)
 
+export const isRecord = (value: unknown): value is Record<string, unknown> => tagOf(value) === 'Object'
+
+/** What `JSON.stringify` takes in a value's place. */
+export function jsonFormOf(value: unknown, key = ''): unknown {
+  const toJSON = (value as { toJSON?: unknown } | null | undefined)?.toJSON
+  return typeof toJSON === 'function' ? toJSON.call(value, key) : value
+}
+
 /** An entity's data, once it is known that JSON can hold all of it. The core judges the rest. */
 export function storable(data: unknown): Wire {
   const path: string[] = []
@@ -18,20 +26,26 @@ export function storable(data: unknown): Wire {
       `${path.length > 0 ? JSON.stringify(path.join('.')) : 'The entity'} ${cause}`,
     )
   }
-  const check = (value: unknown): void => {
+  const check = (given: unknown): void => {
+    if (ArrayBuffer.isView(given)) refuse('is bytes, which JSON cannot hold. Use a string, such as base64.')
+    if (tagOf(given) === 'Date') {
+      if (Number.isNaN((given as Date).getTime())) refuse('is an invalid Date.')
+      return
+    }
+    const value = jsonFormOf(given, path.at(-1))
     if (typeof value === 'number' && !Number.isFinite(value)) refuse(`is ${value}. Use a finite number or null.`)
     if (['bigint', 'function', 'symbol'].includes(typeof value)) refuse(`is a ${typeof value}, which cannot be stored.`)
+    if (value === undefined && Array.isArray(parents.at(-1))) refuse('is undefined, which would become null. Use null.')
     if (typeof value !== 'object' || value === null) return
     const tag = tagOf(value)
-    if (tag === 'Date' && Number.isNaN((value as Date).getTime())) refuse('is an invalid Date.')
-    if (typeof (value as Partial<Date>).toJSON === 'function') return
     if (tag !== 'Object' && tag !== 'Array') refuse(`is a ${tag}, which JSON cannot hold. Use an array or an object.`)
     if (parents.includes(value)) refuse('refers to itself. Remove the cycle.')
     if (parents.push(value) > MAX_DEPTH) {
       throw new FeedwireError('too_large', `${JSON.stringify(path[0])} is nested more than ${MAX_DEPTH} levels deep.`)
     }
-    for (const [key, item] of Object.entries(value)) {
-      path.push(key)
+    // An array's own iterator also visits its holes.
+    for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      path.push(String(key))
       check(item)
       path.pop()
     }

@@ -1,6 +1,7 @@
 import { FeedwireError } from 'feedwire'
 import type { Condition, Operator } from '../wire/entity.js'
 import { addAliases } from './aliases.js'
+import { limitArguments } from './arity.js'
 import { Circle, type CircleFunction } from './circle.js'
 import type { Search } from './search.js'
 import { argument } from './values.js'
@@ -11,6 +12,7 @@ export type Bound = number | string | Date
 export interface MatchOptions {
   /** `true` is `unsupported`. */
   fuzzyMatching?: boolean | undefined
+  /** Only for `fuzzyMatching`, and so refused. */
   levenshteinDistance?: 1 | 2 | 3 | undefined
 }
 
@@ -84,7 +86,7 @@ export class WhereField<T extends object, Name extends string = string> {
     return this.#compare('lte', [value])
   }
 
-  /** Includes both ends. */
+  /** Includes both ends. A day alone, such as `'2030-01-31'`, is that whole day in UTC, in every comparison. */
   between(lower: Bound, upper: Bound): Search<T, Name> {
     return this.#compare('between', [lower, upper])
   }
@@ -99,11 +101,11 @@ export class WhereField<T extends object, Name extends string = string> {
 
   /** Needs every word that is not a stop word, in any order and any inflection. `br*` is any word that starts so. */
   matches(text: string, options?: MatchOptions): Search<T, Name> {
-    if (options?.fuzzyMatching) return this.#compare('matchesFuzzily', [text])
+    if (isFuzzy(options)) return this.#compare('matchesFuzzily', [text])
     return this.#compare(this.#isExact ? 'matchesExactly' : 'matches', [text])
   }
 
-  /** Needs these words, one after the other. Letter case and punctuation do not count. */
+  /** Needs these words, one after the other. Letter case, accents and punctuation do not count. */
   matchesExactly(phrase: string): Search<T, Name> {
     return this.#compare('matchesExactly', [phrase])
   }
@@ -140,10 +142,39 @@ export class WhereField<T extends object, Name extends string = string> {
   declare inCircle: WhereField<T, Name>['inRadius']
 
   #compare(operator: Operator, values: unknown[]): Search<T, Name> {
+    if (this.#isExact && !/^(matches|equals)/.test(operator)) {
+      throw new FeedwireError('invalid_query', 'exactly goes only with matches and equals. Leave it out.')
+    }
     const where = { field: this.#field, operator, values: values.map(argument), negated: this.#negated }
     return this.#complete({ where })
   }
 }
+
+function isFuzzy(options: MatchOptions | undefined): boolean {
+  const { fuzzyMatching, levenshteinDistance, ...others } = options ?? {}
+  if (typeof (options ?? {}) === 'object' && Object.values(others).every((value) => value === undefined)) {
+    return Boolean(fuzzyMatching) || levenshteinDistance !== undefined
+  }
+  throw new FeedwireError('invalid_option', 'matches takes one text, which may have several words, and no options.')
+}
+
+limitArguments(WhereField.prototype, {
+  sync: {
+    equals: 1,
+    startsWith: 1,
+    true: 0,
+    false: 0,
+    gt: 1,
+    gte: 1,
+    lt: 1,
+    lte: 1,
+    between: 2,
+    contains: 1,
+    matches: 2,
+    matchesExactly: 1,
+    inRadius: 1,
+  },
+})
 
 addAliases(WhereField.prototype, {
   equals: ['eq', 'equal', 'equalTo', 'on'],

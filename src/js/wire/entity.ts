@@ -44,7 +44,11 @@ page: [JsonValue, JsonValue] | null,
 /**
  * Leaves out the entities that have no value to sort by.
  */
-sortedOnly: boolean, idsOnly: boolean, };
+sortedOnly: boolean, idsOnly: boolean, 
+/**
+ * Those of `all`.
+ */
+options: JsonValue, };
 
 export type Remove = { repository: number, ids: Array<JsonValue>, };
 

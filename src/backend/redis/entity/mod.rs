@@ -7,7 +7,9 @@ use async_trait::async_trait;
 use redis::{ToRedisArgs, Value};
 
 use super::connection::Link;
-use super::lua::entity::{COUNT, DEFINE, EXPIRE, FINISH, READ, REINDEX, REMOVE, SCAN, UNINDEX, WRITE};
+use super::lua::entity::{
+    COUNT, DEFINE, DEFINITION, EXPIRE, FINISH, READ, REINDEX, REMOVE, SCAN, UNINDEX, WRITE,
+};
 use super::script::Script;
 use super::{reply, slots};
 use crate::entity::port::{Build, Expiry, Port, Progress, Record, Row, Rows, Scan, Written, index_missing};
@@ -38,7 +40,7 @@ impl RedisEntities {
             match status.as_str() {
                 // Many entities have expired, and each run sweeps a step's worth.
                 "again" => {}
-                "unbuilt" | "building" => return Err(index_missing(status == "building")),
+                "unbuilt" => return Err(index_missing()),
                 "format" => {
                     return Err(Error::unsupported(format!(
                         "These entities are stored in format {}, and this release reads format 1. Upgrade feedwire.",
@@ -99,9 +101,18 @@ impl Port for RedisEntities {
         Ok(Rows { rows, is_last })
     }
 
-    async fn define(&self, definition: &str, tags: &[&str]) -> Result<Option<Build>> {
-        let (status, mut values) = self.run(&DEFINE, (definition, tags.join(" "))).await?;
-        if status == "finished" {
+    async fn definition(&self) -> Result<String> {
+        reply::text(next(&mut self.run(&DEFINITION, None::<&str>).await?.1))
+    }
+
+    async fn define(
+        &self,
+        definition: &str,
+        tags: &[&str],
+        replacing: Option<&str>,
+    ) -> Result<Option<Build>> {
+        let (status, mut values) = self.run(&DEFINE, (definition, tags.join(" "), replacing)).await?;
+        if status != "ok" {
             return Ok(None);
         }
         Ok(Some(Build { number: reply::number(next(&mut values))?, cursor: reply::text(next(&mut values))? }))

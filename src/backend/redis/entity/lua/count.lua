@@ -5,7 +5,7 @@
 -- Counts the entries in ranges of the index.
 --
 -- ARGV  the tags that must be built, then the start and the end of each range
--- Reply: ok, each count | unbuilt | building | again
+-- Reply: ok, each count | unbuilt | again
 local reply = hindrance(ARGV[1])
 if reply then
   return reply

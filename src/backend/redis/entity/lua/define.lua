@@ -4,9 +4,12 @@
 
 -- Sets the definition that writers must follow, and begins a rebuild if it is a new one.
 --
--- ARGV  the definition or '', its tags
--- Reply: ok, the rebuild's number, its cursor | finished
+-- ARGV  the definition or '', its tags, and optionally the only definition that it may replace
+-- Reply: ok, the rebuild's number, its cursor | finished | replaced
 if definition ~= ARGV[1] then
+  if ARGV[3] and ARGV[3] ~= definition then
+    return { 'replaced' }
+  end
   local kept = {}
   for tag in string.gmatch(ARGV[2], '%S+') do
     if is_among(tag, built) then

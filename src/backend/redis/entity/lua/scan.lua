@@ -5,7 +5,7 @@
 -- Reads the first entries of a range of the index, with their entities.
 --
 -- ARGV  the tags that must be built, start, end, descending (1 or 0), skip, limit, with data (1 or 0)
--- Reply: ok, 1 if nothing follows, then each entry and its data or nil | unbuilt | building | again
+-- Reply: ok, 1 if nothing follows, then each entry and its data or nil | unbuilt | again
 local tags, from, to, descending, skip, limit, with_data = unpack(ARGV)
 local reply = hindrance(tags)
 if reply then

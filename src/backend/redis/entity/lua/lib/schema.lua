@@ -89,11 +89,11 @@ local function is_among(tag, tags)
   return string.find(' ' .. tags .. ' ', ' ' .. tag .. ' ', 1, true) ~= nil
 end
 
--- The reply of a search that cannot read the index yet: unbuilt | building | again.
+-- The reply of a search that cannot read the index yet: unbuilt | again.
 local function hindrance(tags)
   for tag in string.gmatch(tags, '%S+') do
     if not is_among(tag, built) then
-      return { cursor and 'building' or 'unbuilt' }
+      return { 'unbuilt' }
     end
   end
   return not sweep(STEP_ENTITIES) and { 'again' }
