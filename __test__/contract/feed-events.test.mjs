@@ -12,7 +12,7 @@ forEachEventStore((setUp) => {
     const started = Date.now()
     const { store, client } = await setUp(t, ['ann', 'ben'])
     await store.follow('ann', 'ben')
-    await store.publish({ id: 'p1', authorId: 'ben', body: 'Hello' }, 8.64e15)
+    await store.publish({ id: 'p1', authorId: 'ben', body: 'Hello' }, 2.5e14)
     await store.deletePost('p1')
     await store.unfollow('ann', 'ben')
     await store.deleteUser('ben')
@@ -21,13 +21,13 @@ forEachEventStore((setUp) => {
     assert.deepEqual(
       events.map(({ id, at, ...rest }) => rest),
       [
-        { type: 'user.created', userId: 'ann', handle: 'ann' },
-        { type: 'user.created', userId: 'ben', handle: 'ben' },
+        { type: 'user.created', userId: 'ann' },
+        { type: 'user.created', userId: 'ben' },
         { type: 'followed', followerId: 'ann', followeeId: 'ben' },
-        { type: 'post.published', postId: 'p1', authorId: 'ben', createdAt: 8.64e15 },
+        { type: 'post.published', postId: 'p1', authorId: 'ben', createdAt: 2.5e14 },
         { type: 'post.deleted', postId: 'p1', authorId: 'ben' },
         { type: 'unfollowed', followerId: 'ann', followeeId: 'ben' },
-        { type: 'user.deleted', userId: 'ben', handle: 'ben' },
+        { type: 'user.deleted', userId: 'ben' },
       ].map((event) => ({ ...event, version: 1, store: 'feed:' })),
     )
     assert.equal(new Set(events.map(({ id }) => id)).size, 7)
@@ -54,8 +54,8 @@ forEachEventStore((setUp) => {
     assert.deepEqual(
       events.map(({ message: { id, at, version, store, ...rest } }) => rest),
       [
-        { type: 'user.updated', userId: 'ann', handle: 'Ann.B' },
-        { type: 'user.updated', userId: 'ann', handle: 'Ann.B' },
+        { type: 'user.updated', userId: 'ann' },
+        { type: 'user.updated', userId: 'ann' },
         { type: 'post.updated', postId: 'p1', authorId: 'ann' },
       ],
     )

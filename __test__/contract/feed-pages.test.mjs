@@ -64,17 +64,21 @@ forEachFeedStoreAndMode((setUp, strictTest) => {
     assert.deepEqual(idsOf(await store.postsByAuthor('ada', { before: fromQueryString })), ['p1', 'p0'])
   })
 
-  strictTest('limit defaults to 20, is capped at 100, and falls back to 20', async (t) => {
+  strictTest('limit defaults to 20, is honoured up to 1,000, and falls back to 20', async (t) => {
     const { store } = await setUp(t, ['me', 'ada'])
     await store.follow('me', 'ada')
     await publishAll(
       store,
-      numbered('p', 120).map((id, n) => [id, 'ada', n]),
+      numbered('p', 1001).map((id, n) => [id, 'ada', n]),
     )
     const fallbacks = [undefined, null, 0, 0.5, -3, Number.NaN, -Infinity, 'many', {}].map((limit) => [limit, 20])
-    for (const [limit, length] of [[1, 1], [2.9, 2], ['7', 7], [100, 100], [101, 100], [Infinity, 100], ...fallbacks]) {
+    for (const [limit, length] of [[1, 1], [2.9, 2], ['7', 7], [200, 200], [1000, 1000], ...fallbacks]) {
       assert.equal((await store.feed('me', { limit })).length, length, `limit ${limit}`)
       assert.equal((await store.postsByAuthor('ada', { limit })).length, length, `limit ${limit}`)
+    }
+    for (const limit of [1001, '5000', Infinity]) {
+      await assert.rejects(store.feed('me', { limit }), { code: 'invalid_option', message: /at most 1,?000/ })
+      await assert.rejects(store.postsByAuthor('ada', { limit }), { code: 'invalid_option' })
     }
   })
 

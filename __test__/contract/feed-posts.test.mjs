@@ -9,7 +9,7 @@ const nested = (depth) => JSON.parse(`${'['.repeat(depth)}${']'.repeat(depth)}`)
 forEachFeedStoreAndMode((setUp, strictTest) => {
   test('a post comes back as it was published, and can be deleted', async (t) => {
     const { store } = await setUp(t, ['ada'])
-    const post = { id: 'p1', authorId: 'ada', body: 'n°1 "✉️"\0\n😀', createdAt: 8_639_999_999_999_999 }
+    const post = { id: 'p1', authorId: 'ada', body: 'n°1 "✉️"\0\n😀', createdAt: 253_402_300_799_999 }
     assert.deepEqual(
       await store.publish({ id: ' p1', authorId: 'ada ', body: ` ${post.body}\n` }, post.createdAt),
       post,
@@ -102,26 +102,38 @@ forEachFeedStoreAndMode((setUp, strictTest) => {
 
   strictTest('a bad time or ttl is refused', async (t) => {
     const { store } = await setUp(t, ['ada'])
-    for (const now of [Number.NaN, Infinity, 1.5, 1e16, 'today', {}]) {
+    for (const now of [Number.NaN, Infinity, 1e16, 'today', {}]) {
       await assert.rejects(store.publish(hello, now), { code: 'invalid_option', message: /now/ })
       await assert.rejects(store.createUser({ id: 'bob', handle: 'bob' }, now), { code: 'invalid_option' })
     }
+    await assert.rejects(store.publish(hello, 1_700_000_000), { code: 'invalid_option', message: /Unix seconds/ })
+    await assert.rejects(store.publish(hello, 1.7e15), { code: 'invalid_option', message: /microseconds/ })
+    await assert.rejects(store.createUser({ id: 'bob', handle: 'bob' }, 1_700_000_000), /Unix seconds/)
     for (const ttl of [0, -1, 0.5, Number.NaN, Infinity, 1e300, '1M', 'soon', true]) {
       await assert.rejects(store.publish({ ...hello, ttl }), { code: 'invalid_option', message: /ttl/ })
     }
     assert.deepEqual(await store.postsByAuthor('ada'), [])
   })
 
-  test('expirePost gives false, and changes nothing, for a missing post or a ttl under 1 ms', async (t) => {
+  test('expirePost gives false, and changes nothing, for a missing post or a bad ttl', async (t) => {
     const { store, pass } = await setUp(t, ['ada'])
     const post = await store.publish(hello)
     assert.equal(await store.expirePost('ghost', '1s'), false)
-    for (const ttl of [0, -5, 0.9, '0s']) assert.equal(await store.expirePost(post.id, ttl), false)
     for (const ttl of ['soon', undefined, Number.NaN]) {
       await assert.rejects(store.expirePost(post.id, ttl), refusal('invalid_option'))
     }
     await pass(10)
     assert.deepEqual(await store.getPost(post.id), post)
+  })
+
+  test('expirePost removes a post whose time has passed', async (t) => {
+    const { store } = await setUp(t, ['ada'])
+    for (const ttl of [0, -5, 0.9, '0s', '-1s']) {
+      const { id } = await store.publish(hello)
+      assert.equal(await store.expirePost(id, ttl), true)
+      assert.deepEqual([await store.getPost(id), await store.postsByAuthor('ada')], [null, []])
+      assert.equal(await store.expirePost(id, ttl), false)
+    }
   })
 
   test('an expired post is gone from everywhere, and pages stay full', async (t) => {

@@ -44,6 +44,8 @@ forEachEventStore((setUpStore) => {
     await post('c1', 'cat')
     await store.follow('ann', 'cat')
     await post('c2', 'cat')
+    assert.deepEqual(await takeIds(subscription, 1), ['c2'])
+    await post('late', 'cat')
     await store.unfollow('ann', 'cat')
     await post('c3', 'cat')
     await store.deleteUser('ben')
@@ -51,7 +53,7 @@ forEachEventStore((setUpStore) => {
     await post('b1')
     await store.follow('ann', 'ben')
     await post('b2')
-    assert.deepEqual(await takeIds(subscription, 2), ['c2', 'b2'])
+    assert.deepEqual(await takeIds(subscription, 1), ['b2'])
   })
 
   it('skips a post that is gone by its turn, also if its id has a new author', async (t) => {
@@ -174,7 +176,7 @@ forEachEventStore((setUpStore) => {
     for (const closed of [store, second]) await assert.rejects(closed.subscribe('ann').next(), refusal('client_closed'))
   })
 
-  it('fails when its user is deleted, after the posts that came first, however far behind it is', async (t) => {
+  it('fails when its user is deleted, and yields no more, however far behind it is', async (t) => {
     const { store, post, subscribe } = await setUp(t)
     const [waiting, idle] = [await subscribe('ann'), await subscribe('ann')]
     const ids = numbered('p', 400)
@@ -185,7 +187,6 @@ forEachEventStore((setUpStore) => {
     const failure = assert.rejects(waiting.next(), refusal('user_not_found'))
     await store.deleteUser('ann')
     await failure
-    assert.deepEqual(await takeIds(idle, ids.length), ids)
     await assert.rejects(idle.next(), refusal('user_not_found'))
   })
 
@@ -199,7 +200,7 @@ forEachEventStore((setUpStore) => {
       ['invalid_option', store, 'ann', { signal: new AbortController() }],
       ['invalid_option', store, 'ann', '1-0'],
       ['position_lost', store, 'ann', { after: '18446744073709551615-18446744073709551615' }],
-      ['unsupported', await openFeedStore(client), 'ann'],
+      ['unsupported', await openFeedStore(client, { prefix: 'plain:' }), 'ann'],
     ]
     for (const [code, target, ...args] of cases) {
       await assert.rejects(target.subscribe(...args).next(), refusal(code))

@@ -114,7 +114,7 @@ forEachViewerStore((setUpStore) => {
   })
 
   it('has an event for each write, and none for its repeat', async (t) => {
-    const { client, ann, cat } = await setUpStore(t, { events: true })
+    const { store, client, ann, cat } = await setUpStore(t, { events: true })
     await say(ann, 'p', { topics: ['T'] }, 5)
     await say(ann, 'r', { replyTo: 'p' }, 6)
     const writes = [
@@ -138,16 +138,18 @@ forEachViewerStore((setUpStore) => {
       { postId: 'p', authorId: 'ann' },
       { followerId: 'cat', followeeId: 'ann' },
     ]
+    const { topicRefs } = (await readEvents(client, 6)).find(({ message }) => message.topicRefs).message
+    assert.deepEqual(await store.topicsOf({ type: 'post.published', ...post, topicRefs }), ['T'])
     const expected = [
-      { type: 'post.published', ...post, createdAt: 5, topics: ['T'] },
+      { type: 'post.published', ...post, createdAt: 5, topicRefs },
       { type: 'replied', postId: 'r', authorId: 'ann', createdAt: 6, replyTo: 'p' },
       { type: 'reacted', userId: 'ann', ...post, kind: '1' },
       { type: 'unreacted', userId: 'ann', ...post, kind: '1' },
       { type: 'reposted', userId: 'ann', ...post },
-      { type: 'post.updated', ...post, topics: ['T'], reposts: 1, repostedBy: ['ann'] },
+      { type: 'post.updated', ...post, topicRefs, reposts: 1, repostedBy: ['ann'] },
       { type: 'unreposted', userId: 'ann', ...post },
       { type: 'post.deleted', postId: 'r', authorId: 'ann', replyTo: 'p' },
-      { type: 'topic.followed', userId: 'ann', topic: 'T' },
+      { type: 'topic.followed', userId: 'ann', topicRefs },
       { type: 'muted', userId: 'ann', otherId: 'cat' },
       { type: 'privacy.changed', userId: 'ann', isPrivate: true },
       { type: 'follow.requested', ...edge },

@@ -31,7 +31,7 @@ export function forEachViewerStore(defineTests) {
       const keys = async () =>
         (await scanKeys(client, 'feed:{*'))
           .map((key) => key.slice(key.indexOf('}:') + 2))
-          .filter((key) => !/^(stamp|copied|outbox:.*|relay:.*)$/.test(key))
+          .filter((key) => !/^(stamp|has-events|copied|outbox:.*|relay:.*)$/.test(key))
           .sort()
       return { store, client, ...viewers, visitor: store.as(null), join, pass: (ms) => backend.pass(client, ms), keys }
     })

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::open::Backend;
 use super::router::Router;
-use crate::feed::{Capabilities, Draft, EventSettings, Retention, Settings, Side, Store, UserDraft};
+use crate::feed::{Capabilities, Draft, Retention, Settings, Side, Store, UserDraft};
 use crate::options::Options;
 
 #[derive(Serialize)]
@@ -37,13 +37,13 @@ pub fn routes(router: &mut Router) {
         options.finish()?;
         let opening = gateway.backend()?.feed_ports(&settings, &gateway.clock);
         let (port, viewers, event_port) = gateway.backend()?.relying(gateway.clock.log(), opening).await?;
-        let events = settings.events.clone();
-        let mut store = Store::new(port, settings, gateway.clock.clone()).with_viewers(viewers);
-        if let Some((EventSettings { stream, max_len }, event_port)) = events.zip(event_port) {
-            let upkeep = gateway.backend()?.upkeep().into();
-            let retention = max_len.map(|max_len| Retention::start(upkeep, stream, max_len, &gateway.clock));
-            store = store.with_events(event_port, retention);
-        }
+        let max_len = settings.events.as_ref().and_then(|events| events.max_len);
+        let retention =
+            Retention::start(event_port.clone(), gateway.backend()?.upkeep(), max_len, &gateway.clock);
+        gateway.backend()?.enrol(retention.participant());
+        let store = Store::new(port, settings, gateway.clock.clone())
+            .with_viewers(viewers)
+            .with_events(event_port, retention);
         Ok(Opened { store: gateway.keep(store), capabilities })
     });
 

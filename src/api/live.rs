@@ -33,7 +33,10 @@ pub fn routes(router: &mut Router) {
     router.call("live.nextRound", |gateway, store: u32| async move {
         gateway.resource::<Store>(store)?.live()?.next_round().await
     });
-    router.call("live.post", |gateway, (store, post): (u32, News)| async move {
-        gateway.resource::<Store>(store)?.live()?.post(post).await
+    router.call("live.deliver", |gateway, (store, news, users): (u32, News, Vec<String>)| async move {
+        gateway.resource::<Store>(store)?.live()?.deliver(&news, &users).await
+    });
+    router.call("live.topics", |gateway, (store, user, refs): (u32, String, Vec<String>)| async move {
+        gateway.resource::<Store>(store)?.live()?.topics(&user, &refs).await
     });
 }

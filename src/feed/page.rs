@@ -6,11 +6,10 @@ use super::model::{Millis, number_of, time_of};
 use super::names::Id;
 use super::spelling::trim;
 use crate::error::{Error, Result};
-use crate::log::Log;
 use crate::options::Options;
 
 const DEFAULT_LIMIT: usize = 20;
-const MAX_LIMIT: usize = 100;
+const MAX_LIMIT: usize = 1000;
 
 /// A place in the order of posts: by time, then by the id's bytes.
 pub struct Cursor {
@@ -27,9 +26,9 @@ pub struct Page {
 }
 
 impl Page {
-    pub(super) fn read(options: &mut Options, log: &Log) -> Result<Self> {
+    pub(super) fn read(options: &mut Options) -> Result<Self> {
         Ok(Self {
-            limit: post_limit(options, "For more, pass the last post as the next page's before.", log),
+            limit: post_limit(options, "For more, pass the last post as the next page's before.")?,
             before: cursor(options, "before")?,
             after: cursor(options, "after")?,
         })
@@ -49,16 +48,11 @@ impl IdPage {
     }
 }
 
-/// `remedy` ends the warning for a limit that is too high.
-pub(super) fn post_limit(options: &mut Options, remedy: &str, log: &Log) -> usize {
-    let limit = limit(options).unwrap_or(DEFAULT_LIMIT);
-    if limit > MAX_LIMIT {
-        log.warn(
-            "limit_cut",
-            format!("A page holds at most {MAX_LIMIT} posts, whatever its limit. {remedy}"),
-        );
-    }
-    limit.min(MAX_LIMIT)
+/// `remedy` ends the refusal of a limit that is too high.
+pub(super) fn post_limit(options: &mut Options, remedy: &str) -> Result<usize> {
+    Some(limit(options).unwrap_or(DEFAULT_LIMIT))
+        .filter(|limit| *limit <= MAX_LIMIT)
+        .ok_or_else(|| Error::invalid_option(format!("limit can be at most {MAX_LIMIT}. {remedy}")))
 }
 
 fn limit(options: &mut Options) -> Option<usize> {

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::model::{FollowCounts, Millis, NewPost, NewUser, Post, PostEdit, Side, User, UserEdit};
 use super::names::{Handle, Id};
 use super::page::{IdPage, Page};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Each method is a whole business step, so a back end is free in how it makes that step atomic.
 ///
@@ -17,6 +17,12 @@ use crate::error::Result;
 pub trait Port: Send + Sync {
     /// Refuses with `user_exists` before `handle_taken`. Gives the user's time of creation.
     async fn create_user(&self, user: &NewUser, now: Option<Millis>) -> Result<Millis>;
+    /// As [`Self::create_user`], with no moment at which the user is public.
+    async fn create_private_user(&self, _user: &NewUser, _now: Option<Millis>) -> Result<Millis> {
+        Err(Error::unsupported(
+            "A store on this back end has no private users. They need Redis or memory://.",
+        ))
+    }
     async fn user(&self, id: &Id) -> Result<Option<User>>;
     /// The handle is not empty.
     async fn user_by_handle(&self, handle: &Handle) -> Result<Option<User>>;
@@ -68,6 +74,10 @@ pub mod refusal {
 
     pub fn handle_taken(handle: &str) -> Error {
         Error::new(Code::HandleTaken, format!("The handle {} is taken. Choose another.", quoted(handle)))
+    }
+
+    pub fn no_events() -> Error {
+        Error::unsupported("This store has no events. Open it with the option events, on Redis or memory://.")
     }
 
     pub fn empty_post() -> Error {

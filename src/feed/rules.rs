@@ -6,14 +6,14 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::model::{Millis, time_of};
+use super::model::Millis;
 use super::names::{Handle, Id};
 use super::port::refusal;
 use super::spelling::trim;
 use crate::duration;
+use crate::epoch;
 use crate::error::{Code, Error, Result};
 use crate::options::Options;
-use crate::shown::shown;
 
 const MAX_DATA_BYTES: usize = 64 * 1024;
 /// One character can carry any number of accents, so a body has a limit in bytes too. The longest emoji has 35.
@@ -101,12 +101,7 @@ pub fn given_time(now: &Value) -> Result<Option<Millis>> {
     if now.is_null() {
         return Ok(None);
     }
-    time_of(now).map(Some).ok_or_else(|| {
-        let given = shown(now);
-        Error::invalid_option(format!(
-            "now must be whole milliseconds, as Date.now() gives them, not {given}."
-        ))
-    })
+    epoch::parse("now", now).map(Some)
 }
 
 pub fn ttl(given: &Value) -> Result<Option<Duration>> {

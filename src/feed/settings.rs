@@ -35,7 +35,7 @@ impl Settings {
 }
 
 fn refuse_events(options: &mut Options) -> Result<Option<EventSettings>> {
-    match options.take("events").or(options.take("eventsMaxLen")) {
+    match options.take("events").or(options.take("eventsMaxLen")).or(options.take("eventsMaxAge")) {
         None => Ok(None),
         Some(_) => Err(Error::unsupported(
             "A store on this back end has no events. Leave them out, and use a producer on Redis.",

@@ -1,7 +1,6 @@
 //! The rules that hold on every back end: what input is accepted, and what malformed input gives.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
@@ -11,7 +10,7 @@ use ulid::Ulid;
 
 use super::events::EventPort;
 use super::live::Live;
-use super::model::{FollowCounts, NewPost, NewUser, Post, PostEdit, Side, User, UserEdit, number_of};
+use super::model::{FollowCounts, NewPost, NewUser, Post, PostEdit, Side, User, UserEdit};
 use super::names::{Handle, Id, user_id};
 use super::page::{IdPage, Page};
 use super::port::refusal;
@@ -32,11 +31,13 @@ const MAX_IDS: usize = 1000;
 /// A user as the caller gave them.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub struct UserDraft {
     id: String,
     handle: Value,
     /// JSON text.
     data: Option<String>,
+    is_private: bool,
 }
 
 /// A post as the user gave it.
@@ -76,9 +77,9 @@ impl Store {
     }
 
     /// `events` reads the stream to which this store's port appends.
-    pub fn with_events(self, events: Box<dyn EventPort>, retention: Option<Retention>) -> Self {
+    pub fn with_events(self, events: Arc<dyn EventPort>, retention: Retention) -> Self {
         let live = Live::new(self.port.clone(), events, self.settings.prefix.clone(), self.clock.clone());
-        Self { live: Some(live), _retention: retention, ..self }
+        Self { live: Some(live), _retention: Some(retention), ..self }
     }
 
     pub fn with_viewers(self, viewers: Arc<dyn ViewerPort>) -> Self {
@@ -92,11 +93,7 @@ impl Store {
     }
 
     pub fn live(&self) -> Result<&Live> {
-        self.live.as_ref().ok_or_else(|| {
-            Error::unsupported(
-                "subscribe and live need a store that was opened with events, on Redis or memory://.",
-            )
-        })
+        self.live.as_ref().ok_or_else(refusal::no_events)
     }
 
     pub async fn create_user(&self, draft: UserDraft, now: &Value) -> Result<User> {
@@ -105,7 +102,12 @@ impl Store {
             handle: self.settings.rules.handle(&draft.handle)?,
             data: rules::data("user", draft.data.filter(|json| is_something(json)))?,
         };
-        let created_at = self.port.create_user(&user, given_time(now)?).await?;
+        let now = given_time(now)?;
+        let created_at = if draft.is_private {
+            self.port.create_private_user(&user, now).await?
+        } else {
+            self.port.create_user(&user, now).await?
+        };
         Ok(user.stored_at(created_at))
     }
 
@@ -185,12 +187,17 @@ impl Store {
         self.port.update_post(&id, &edit).await
     }
 
+    /// A post whose time has passed is deleted.
     pub async fn expire_post(&self, id: &str, ttl: &Value) -> Result<bool> {
-        let is_negative = number_of(ttl).is_some_and(f64::is_sign_negative);
-        let ttl = if is_negative { Duration::ZERO } else { duration::parse("ttl", ttl)? };
-        match Id::parse(id) {
-            Ok(id) if ttl >= SHORTEST_TTL => self.port.expire_post(&id, ttl).await,
-            _ => Ok(false),
+        let left = duration::parse_remaining("ttl", ttl)?;
+        let Ok(id) = Id::parse(id) else { return Ok(false) };
+        if left >= SHORTEST_TTL {
+            return self.port.expire_post(&id, left).await;
+        }
+        match self.port.post(&id).await? {
+            Some(post) if post.links.reply_to.is_some() => Err(refusal::by_rule("reply_ttl")),
+            Some(_) => self.port.delete_post(&id).await,
+            None => Ok(false),
         }
     }
 
@@ -200,12 +207,17 @@ impl Store {
     }
 
     pub async fn posts_by_author(&self, author: &str, page: Value) -> Result<Vec<Post>> {
-        let (page, _) = post_page("postsByAuthor", page, &self.clock)?;
+        let mut options = Options::new("postsByAuthor", page)?;
+        let page = Page::read(&mut options)?;
+        options.finish()?;
         self.port.posts_by_author(&user_id(author)?, &page).await
     }
 
     pub async fn feed(&self, user: &str, page: Value) -> Result<Vec<Post>> {
-        let (page, include_own) = post_page("feed", page, &self.clock)?;
+        let mut options = Options::new("feed", page)?;
+        let page = Page::read(&mut options)?;
+        let include_own = options.boolean("includeOwn")?.unwrap_or(false);
+        options.finish()?;
         self.port.feed(&user_id(user)?, &page, include_own).await
     }
 
@@ -250,13 +262,4 @@ fn distinct(ids: &[String]) -> Result<Vec<Id>> {
 fn in_order_of<T: Clone>(ids: &[String], found: Vec<T>, id_of: impl Fn(&T) -> &str) -> Vec<Option<T>> {
     let by_id: HashMap<&str, &T> = found.iter().map(|item| (id_of(item), item)).collect();
     ids.iter().map(|id| by_id.get(trim(id)).copied().cloned()).collect()
-}
-
-/// The page, and `includeOwn`.
-fn post_page(method: &'static str, given: Value, clock: &Clock) -> Result<(Page, bool)> {
-    let mut options = Options::new(method, given)?;
-    let page = Page::read(&mut options, clock.log())?;
-    let include_own = options.boolean("includeOwn")?.unwrap_or(false);
-    options.finish()?;
-    Ok((page, include_own))
 }

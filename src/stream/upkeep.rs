@@ -53,8 +53,10 @@ pub trait LetterPort: Send + Sync {
 #[derive(Clone, Copy)]
 pub enum Keep {
     Nothing,
-    /// This many in any case. Only so is a stream with no group trimmed.
+    /// This many in any case. A stream with no group is trimmed too.
     Newest(u64),
+    /// As `Younger`, but a stream with no group is trimmed too.
+    Recent(Duration),
     Younger(Duration),
 }
 

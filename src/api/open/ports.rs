@@ -38,10 +38,8 @@ impl Backend {
         self,
         settings: &feed::Settings,
         clock: &Clock,
-    ) -> Result<(Arc<dyn feed::transfer::TransferPort>, Arc<dyn ViewerPort>, Option<Box<dyn EventPort>>)>
-    {
-        let stream = settings.events.as_ref().map(|events| events.stream.as_str());
-        let feed = RedisFeed::open(self.0, &settings.prefix, stream, clock).await?;
+    ) -> Result<(Arc<dyn feed::transfer::TransferPort>, Arc<dyn ViewerPort>, Arc<dyn EventPort>)> {
+        let feed = RedisFeed::open(self.0, &settings.prefix, settings.events.as_ref(), clock).await?;
         let events = feed.event_port();
         Ok((feed.clone(), feed, events))
     }

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Shared};
+use futures_util::future::{BoxFuture, Shared, try_join_all};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::Semaphore;
@@ -20,8 +20,8 @@ use tokio::sync::Semaphore;
 use self::audience::Audience;
 pub use self::round::{Key, Round};
 use self::subscriber::Subscriber;
-use super::events::{Change, EventPort, Extent, News, Position, interest};
-use super::model::{Post, Side};
+use super::events::{Change, Delivery, Event, EventPort, Extent, News, Position, interest};
+use super::model::Side;
 use super::names::Id;
 use super::names::user_id;
 use super::page::IdPage;
@@ -30,7 +30,7 @@ use super::viewer::Viewer;
 use crate::clock::Clock;
 use crate::error::{Error, Result};
 use crate::options::Options;
-use crate::stream::EntryId;
+use crate::stream::{Entry, EntryId};
 
 /// The most entries in one read.
 const PAGE: usize = 256;
@@ -73,10 +73,10 @@ struct Stretch {
 }
 
 impl Live {
-    pub(super) fn new(feed: Arc<dyn Port>, events: Box<dyn EventPort>, prefix: String, clock: Clock) -> Self {
+    pub(super) fn new(feed: Arc<dyn Port>, events: Arc<dyn EventPort>, prefix: String, clock: Clock) -> Self {
         Self {
             feed,
-            events: events.into(),
+            events,
             prefix,
             clock,
             last_extent: Mutex::default(),
@@ -188,13 +188,13 @@ impl Live {
         Ok(round.unwrap_or_default())
     }
 
-    /// The post, unless it is deleted or expired, in which case another may have its id.
-    pub async fn post(&self, wanted: News) -> Result<Option<Post>> {
-        let Ok(id) = Id::parse(&wanted.post_id) else { return Ok(None) };
-        let post = self.feed.post(&id).await?;
-        Ok(post.filter(|post| {
-            post.author_id == wanted.author_id && post.created_at.to_string() == wanted.created_at
-        }))
+    /// Judges a new post for subscribers whose turn for it has come. A block ends a follow, so it counts too.
+    pub async fn deliver(&self, news: &News, users: &[String]) -> Result<Option<Delivery>> {
+        self.events.deliver(news, users).await
+    }
+
+    pub async fn topics(&self, user: &str, refs: &[String]) -> Result<Vec<String>> {
+        if refs.is_empty() { Ok(Vec::new()) } else { self.events.topics(user, refs).await }
     }
 
     /// Those who join while a request is under way take its answer. That can only start them earlier.
@@ -224,9 +224,17 @@ impl Live {
         let (entries, extent) = self.events.read(position.id, PAGE).await?;
         extent.check(position)?;
         let end = extent.advance(position, &entries);
-        let events = entries
-            .iter()
-            .filter_map(|entry| Some((entry.id, Change::from_fields(&entry.fields, &self.prefix)?)));
-        Ok(Stretch { events: events.collect(), end, is_last: end == extent.end() })
+        let changes: Vec<_> = entries.iter().map(|entry| self.change_in(entry)).collect();
+        let events = try_join_all(changes).await?.into_iter().flatten().collect();
+        Ok(Stretch { events, end, is_last: end == extent.end() })
+    }
+
+    async fn change_in(&self, entry: &Entry) -> Result<Option<(EntryId, Change)>> {
+        let Some(event) = Event::of(&entry.fields, &self.prefix) else { return Ok(None) };
+        let topics = match event.topic_refs() {
+            Some((user, refs)) => self.topics(user, &refs).await?,
+            None => event.stored_topics(),
+        };
+        Ok(Change::of(&event, &topics).map(|change| (entry.id, change)))
     }
 }

@@ -9,7 +9,6 @@ use serde_json::Value;
 
 use crate::error::{Code, Error, Result};
 use crate::feed::page::{self, Cursor};
-use crate::log::Log;
 use crate::options::Options;
 
 const CHECKSUM_DIGITS: usize = 8;
@@ -24,8 +23,8 @@ pub struct Paging {
 }
 
 impl Paging {
-    pub fn read(options: &mut Options, list: String, log: &Log) -> Result<Self> {
-        let limit = page::post_limit(options, "For more, pass a page's next as the cursor.", log);
+    pub fn read(options: &mut Options, list: String) -> Result<Self> {
+        let limit = page::post_limit(options, "For more, pass a page's next as the cursor.")?;
         let mut paging = Self { limit, start: None, list };
         if let Some(given) = options.take("cursor").filter(|given| !is_blank(given)) {
             paging.start =

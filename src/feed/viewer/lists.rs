@@ -98,7 +98,7 @@ impl Viewer {
             List::Topic(key) => key.clone(),
             _ => String::new(),
         };
-        let paging = Paging::read(&mut options, format!("{method} {subject}"), self.clock.log())?;
+        let paging = Paging::read(&mut options, format!("{method} {subject}"))?;
         options.finish()?;
         self.slice(&list, paging).await
     }

@@ -30,7 +30,7 @@ pub trait NotificationPort {
 impl Viewer {
     pub async fn notifications(&self, page: Value) -> Result<(Slice, Badge)> {
         let mut options = Options::new("a page", page)?;
-        let paging = Paging::read(&mut options, "notifications".into(), self.clock.log())?;
+        let paging = Paging::read(&mut options, "notifications".into())?;
         options.finish()?;
         let is_first = paging.start.is_none();
         // The badge comes first, so that its `up_to` covers nothing that the page has missed.

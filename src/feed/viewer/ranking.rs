@@ -96,7 +96,7 @@ impl Viewer {
         let topic = options.take("topic").map(|topic| topics::key(&topic)).transpose()?;
         let window = options.duration_from("window", Duration::from_millis(1))?.unwrap_or(DEFAULT_WINDOW);
         let formula = Formula::read(&mut options)?;
-        let paging = Paging::read(&mut options, format!("top {}", self.actor.id), self.clock.log())?;
+        let paging = Paging::read(&mut options, format!("top {}", self.actor.id))?;
         options.finish()?;
 
         let mut checksums = formula.checksums(topic.as_deref(), window);

@@ -1,7 +1,6 @@
 // Puts whatever a caller passed into a form that crosses to the core, which does all the judging.
 import { FeedwireError } from '../core/errors.js'
 import { type Json, judgeable } from '../core/json.js'
-import type { Log } from '../core/log.js'
 import { stringifyData } from '../core/values.js'
 import type { Draft, UserDraft } from '../wire/feed.js'
 import type { IdPage, Page, PostChanges, PostInput, UserChanges, UserInput } from './types.js'
@@ -26,7 +25,7 @@ export function handleOf(value: unknown): Json {
 }
 
 /** JSON text, or `null` if it was left out. */
-export function dataOf(owner: 'user' | 'post', value: unknown, log: Log): string | null {
+export function dataOf(owner: 'user' | 'post', value: unknown): string | null {
   return value === undefined ? null : stringifyData(value, `The ${owner}'s data`, 'invalid_message')
 }
 
@@ -34,32 +33,35 @@ export function time(now: unknown): Json {
   return judgeable(now instanceof Date ? now.getTime() : now)
 }
 
-export function userDraft(user: Partial<UserInput<unknown>> | null | undefined, log: Log): UserDraft {
-  const { id, handle, data } = user ?? {}
-  return { id: nameOf(id), handle: handleOf(handle), data: dataOf('user', data, log) }
+export function userDraft(user: Partial<UserInput<unknown>> | null | undefined): UserDraft {
+  const { id, handle, data, isPrivate } = user ?? {}
+  if (typeof (isPrivate ?? false) !== 'boolean') {
+    throw new FeedwireError('invalid_option', 'isPrivate must be true or false.')
+  }
+  return { id: nameOf(id), isPrivate: isPrivate ?? false, handle: handleOf(handle), data: dataOf('user', data) }
 }
 
-export function draft(post: Partial<PostInput<unknown>> | null | undefined, log: Log): Draft {
+export function draft(post: Partial<PostInput<unknown>> | null | undefined): Draft {
   const { id, authorId, body, data, ttl } = post ?? {}
   return {
     id: id === undefined || id === null ? null : nameOf(id),
     authorId: nameOf(authorId),
     body: bodyOf(body),
-    data: dataOf('post', data, log),
+    data: dataOf('post', data),
     ttl: judgeable(ttl),
   }
 }
 
 /** A field that is left out stays as it is, and one that is `null` is emptied. */
-export function userChanges(changes: UserChanges<unknown>, log: Log): Json {
+export function userChanges(changes: UserChanges<unknown>): Json {
   const { handle, data, ...unknown } = fieldsOf(changes)
-  return judgeable({ ...unknown, handle: handle === null ? '' : handleOf(handle), data: dataOf('user', data, log) })
+  return judgeable({ ...unknown, handle: handle === null ? '' : handleOf(handle), data: dataOf('user', data) })
 }
 
 /** As `userChanges`. */
-export function postChanges(changes: PostChanges<unknown>, log: Log): Json {
+export function postChanges(changes: PostChanges<unknown>): Json {
   const { body, data, ...unknown } = fieldsOf(changes)
-  return judgeable({ ...unknown, body: body === null ? '' : bodyOf(body), data: dataOf('post', data, log) })
+  return judgeable({ ...unknown, body: body === null ? '' : bodyOf(body), data: dataOf('post', data) })
 }
 
 function fieldsOf<Changes>(changes: Changes): Changes {
@@ -73,20 +75,40 @@ export function namesOf(ids: Iterable<unknown>): string[] {
   throw new FeedwireError('invalid_option', 'The ids must be an array.')
 }
 
-const TAKEN_FIELDS = { createUser: ['id', 'handle', 'data'], publish: ['id', 'authorId', 'body', 'data', 'ttl'] }
+const TAKEN_FIELDS = {
+  createUser: ['id', 'handle', 'data', 'isPrivate'],
+  publish: ['id', 'authorId', 'body', 'data', 'ttl'],
+}
 
-/** Programs pass whole records, so a field that will not be stored cannot be refused. */
-export function warnOfIgnored(log: Log, method: keyof typeof TAKEN_FIELDS, given: unknown): void {
+const BY_A_VIEWER = 'Publish with store.as(authorId).publish, which takes it.'
+const REMEDIES = new Map([
+  ['createUser createdAt', 'Pass the time as the second argument, or use import.'],
+  ['publish createdAt', 'Pass the time as the second argument, or use import.'],
+  ['publish expiresAt', 'Give ttl, the time that the post has left.'],
+  ['publish replyTo', BY_A_VIEWER],
+  ['publish topics', BY_A_VIEWER],
+  ['publish mentions', BY_A_VIEWER],
+])
+
+/** As with options, a field that is `null` or `undefined` counts as left out. */
+export function refuseOtherFields(method: keyof typeof TAKEN_FIELDS, given: unknown): void {
   if (typeof given !== 'object' || given === null) return
   const taken = TAKEN_FIELDS[method]
   for (const field of Object.keys(given)) {
-    if (taken.includes(field) || (given as Record<string, unknown>)[field] === undefined) continue
-    const remedy =
-      field === 'createdAt'
-        ? 'Pass the time as the second argument, or use import.'
-        : `It takes ${taken.join(', ')}. Put anything else in data.`
-    log.warn('ignored_field', `${method} ignores the field ${JSON.stringify(field.slice(0, 80))}. ${remedy}`)
+    if (taken.includes(field) || ((given as Record<string, unknown>)[field] ?? null) === null) continue
+    const remedy = REMEDIES.get(`${method} ${field}`) ?? `It takes ${taken.join(', ')}. Put anything else in data.`
+    const name = JSON.stringify(field.slice(0, 80))
+    throw new FeedwireError('invalid_option', `${method} does not take the field ${name}. ${remedy}`)
   }
+}
+
+/** The owner of an event's topics, and the references to them. */
+export function topicRefsOf(event: unknown): [string, string[]] {
+  if (typeof event !== 'object' || event === null || !('type' in event)) {
+    throw new FeedwireError('invalid_option', 'topicsOf takes an event: the message of an entry in the events stream.')
+  }
+  const { authorId, userId, topicRefs } = event as { authorId?: unknown; userId?: unknown; topicRefs?: unknown[] }
+  return [nameOf(authorId ?? userId), namesOf(topicRefs ?? [])]
 }
 
 export function idPage(page: IdPage | undefined): Json {

@@ -10,12 +10,10 @@ export interface FeedEventBase {
   at: number
 }
 
-/** A user's deletion is one event: the posts and follows that go with the user have none. */
+/** It has no handle, which would outlive the user. A deletion is one event: the posts and follows that go with the user have none. */
 export interface UserEvent<Type extends 'user.created' | 'user.updated' | 'user.deleted'> extends FeedEventBase {
   type: Type
   userId: string
-  /** After the change. Empty for a user who has none. */
-  handle: string
 }
 
 export interface FollowEvent<
@@ -33,12 +31,13 @@ export interface PostPublishedEvent extends FeedEventBase {
   authorId: string
   /** The post's own `createdAt`. */
   createdAt: number
-  topics?: string[]
+  /** `store.topicsOf(event)` gives their names. */
+  topicRefs?: string[]
   mentions?: string[]
 }
 
 /** A reply has this in place of `post.published`. */
-export interface RepliedEvent extends Omit<PostPublishedEvent, 'type' | 'topics'> {
+export interface RepliedEvent extends Omit<PostPublishedEvent, 'type' | 'topicRefs'> {
   type: 'replied'
   replyTo: string
 }
@@ -46,7 +45,8 @@ export interface RepliedEvent extends Omit<PostPublishedEvent, 'type' | 'topics'
 /** Where a post that was edited or deleted may have shown. */
 export interface PostReach {
   replyTo?: string
-  topics?: string[]
+  /** `store.topicsOf(event)` gives their names. */
+  topicRefs?: string[]
   /** How many reposts it has, if any. */
   reposts?: number
   /** The first 100 reposters. */
@@ -92,7 +92,8 @@ export interface BlockOrMuteEvent extends FeedEventBase {
 export interface TopicEvent extends FeedEventBase {
   type: 'topic.followed' | 'topic.unfollowed'
   userId: string
-  topic: string
+  /** One reference. `store.topicsOf(event)` gives its name. */
+  topicRefs: string[]
 }
 
 export interface PrivacyEvent extends FeedEventBase {
@@ -118,7 +119,9 @@ export type FeedEvent =
   | PostPublishedEvent
   | PostUpdatedEvent
   | PostDeletedEvent
-  | FollowEvent<'follow.requested' | 'follow.withdrawn' | 'follow.rejected'>
+  | FollowEvent<'follow.requested'>
+  | FollowEvent<'follow.withdrawn'>
+  | FollowEvent<'follow.rejected'>
   | RepliedEvent
   | ReactionEvent
   | RepostEvent

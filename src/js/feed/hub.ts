@@ -1,9 +1,10 @@
-// What a store's subscribers share: one reader, and one load of each post. src/feed/live decides who gets what.
+// What a store's subscribers share: one reader, and the loads of each post. src/feed/live decides who gets what.
 import { FeedwireError, toError } from '../core/errors.js'
 import { closedError, type Gateway } from '../core/gateway.js'
 import type { Json } from '../core/json.js'
 import type { Arrival, Round } from '../wire/live.js'
-import type { LivePost, Post } from './types.js'
+import { Deliveries } from './deliveries.js'
+import type { LivePost } from './types.js'
 
 const RETRY_PAUSE_MS = 250
 
@@ -13,9 +14,9 @@ const MOST_WAITING = 256
 /** Whose subscription it is: a user's to the store, or a viewer's, who is `null` for a visitor. */
 export type Listener = { user: string } | { viewer: string | null }
 
-/** News that is due to some subscribers. Those of the store who reach it together share one load. */
+/** News that is due to some subscribers. */
 export interface Due extends Arrival {
-  loading?: Promise<Post | null> | undefined
+  deliveries?: Deliveries | undefined
 }
 
 export interface Member {
@@ -77,11 +78,13 @@ export class Hub {
     this.#hand(await this.#persist(read, () => this.#members.has(key)))
   }
 
-  /** The post as it is now, or `null` if it is gone. */
-  readonly loadPost = async (due: Due): Promise<LivePost | null> => {
-    due.loading ??= this.#load(due)
-    const post = await due.loading
-    return post && { eventId: due.eventId, post: copyOf(post) }
+  /** The post as it is now, or `null` if it is gone or the user no longer follows its author. */
+  async deliver(due: Due, user: string): Promise<LivePost | null> {
+    due.deliveries ??= new Deliveries((users) =>
+      this.persist(() => this.#gateway.call('live.deliver', [this.#store, due.news, users])),
+    )
+    const post = await due.deliveries.to(user)
+    return post && { eventId: due.eventId, post }
   }
 
   /** Repeats a load through an outage, for as long as there are subscribers. */
@@ -92,14 +95,6 @@ export class Hub {
   readonly close = (): void => {
     for (const member of this.#members.values()) member.end()
     this.#isClosed = true
-  }
-
-  async #load(due: Due): Promise<Post | null> {
-    try {
-      return (await this.persist(() => this.#gateway.call('live.post', [this.#store, due.news]))) ?? null
-    } finally {
-      due.loading = undefined
-    }
   }
 
   #attach(key: number): boolean {
@@ -150,9 +145,4 @@ export class Hub {
     } while (isWanted())
     return undefined
   }
-}
-
-/** Subscribers share the load of a post, but none may see what another does to it. */
-function copyOf(post: Post): Post {
-  return typeof post.data === 'object' ? { ...post, data: JSON.parse(JSON.stringify(post.data)) } : { ...post }
 }

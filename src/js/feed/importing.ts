@@ -1,7 +1,6 @@
 // Gathers an import's rows into batches. One is gathered and judged while the one before it is stored.
 import { FeedwireError, StoreError } from '../core/errors.js'
 import { type Json, judgeable } from '../core/json.js'
-import type { Log } from '../core/log.js'
 import type { Progress } from '../wire/transfer.js'
 import { bodyOf, dataOf, handleOf, nameOf, time } from './arguments.js'
 import { toStoreError } from './errors.js'
@@ -118,7 +117,7 @@ class Batches {
     if (typeof row !== 'object' || row === null || Array.isArray(row)) return Array.isArray(row) ? [] : judgeable(row)
     const fields: Record<string, Json> = {}
     for (const name of Object.keys(row)) {
-      const value = fieldOf(row as Record<string, unknown>, name, this.#store.gateway.log)
+      const value = fieldOf(row as Record<string, unknown>, name)
       if (typeof value === 'string') this.#characters += value.length
       fields[name] = value
     }
@@ -126,9 +125,9 @@ class Batches {
   }
 }
 
-function fieldOf(row: Record<string, unknown>, name: string, log: Log): Json {
+function fieldOf(row: Record<string, unknown>, name: string): Json {
   const value = row[name]
-  if (name === 'data') return dataOf(row.type === 'user' ? 'user' : 'post', value, log)
+  if (name === 'data') return dataOf(row.type === 'user' ? 'user' : 'post', value)
   if (value === undefined || value === null) return null
   if (name === 'id' || name === 'replyTo' || name.endsWith('Id')) return nameOf(value)
   if (name === 'mentions' && Array.isArray(value)) return value.map(nameOf)

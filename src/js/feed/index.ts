@@ -14,8 +14,6 @@ export type {
   IdInput,
   IdPage,
   LivePost,
-  NewPost,
-  NewUser,
   Page,
   Post,
   PostChanges,

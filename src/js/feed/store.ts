@@ -1,5 +1,6 @@
 import { advanceTime } from '../core/advance.js'
 import { StoreError } from '../core/errors.js'
+import { refuseExtra } from '../core/extra-arguments.js'
 import { closedError, type Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
 import type { CloseOptions, Duration } from '../core/types.js'
@@ -12,12 +13,14 @@ import {
   namesOf,
   postChanges,
   postPage,
+  refuseOtherFields,
   time,
+  topicRefsOf,
   userChanges,
   userDraft,
-  warnOfIgnored,
 } from './arguments.js'
 import { toStoreError } from './errors.js'
+import type { FeedEvent } from './events.js'
 import { exportRows, listUsers } from './exporting.js'
 import { Hub } from './hub.js'
 import { importRows } from './importing.js'
@@ -32,6 +35,7 @@ import type {
   FollowCounts,
   IdInput,
   IdPage,
+  LivePost,
   Page,
   Post,
   PostChanges,
@@ -91,25 +95,25 @@ export class FeedStore<Types extends FeedTypes = object> {
   /** `now` becomes `createdAt`, and defaults to the server's clock. */
   createUser(
     user: UserInput<DataInput<DataOf<Types, 'user'>>>,
-    now?: number | Date,
+    now?: number | Date, ...extra: []
   ): Promise<User<DataOf<Types, 'user'>>> {
-    return this.#call('feed.createUser', () => {
-      warnOfIgnored(this.#gateway.log, 'createUser', user)
-      return { draft: userDraft(user, this.#gateway.log), now: time(now) }
+    return this.#call('feed.createUser', extra, () => {
+      refuseOtherFields('createUser', user)
+      return { draft: userDraft(user), now: time(now) }
     })
   }
 
-  getUser(id: IdInput): Promise<User<DataOf<Types, 'user'>> | null> {
-    return this.#call('feed.getUser', () => ({ id: nameOf(id) }))
+  getUser(id: IdInput, ...extra: []): Promise<User<DataOf<Types, 'user'>> | null> {
+    return this.#call('feed.getUser', extra, () => ({ id: nameOf(id) }))
   }
 
-  getUserByHandle(handle: string): Promise<User<DataOf<Types, 'user'>> | null> {
-    return this.#call('feed.getUserByHandle', () => ({ handle: nameOf(handle) }))
+  getUserByHandle(handle: string, ...extra: []): Promise<User<DataOf<Types, 'user'>> | null> {
+    return this.#call('feed.getUserByHandle', extra, () => ({ handle: nameOf(handle) }))
   }
 
   /** Up to 1,000 users in the order given, with `null` for each that does not exist. */
-  getUsers(ids: readonly IdInput[]): Promise<(User<DataOf<Types, 'user'>> | null)[]> {
-    return this.#call('feed.getUsers', () => ({ ids: namesOf(ids) }))
+  getUsers(ids: readonly IdInput[], ...extra: []): Promise<(User<DataOf<Types, 'user'>> | null)[]> {
+    return this.#call('feed.getUsers', extra, () => ({ ids: namesOf(ids) }))
   }
 
   /** Every user, ascending by id. */
@@ -120,28 +124,28 @@ export class FeedStore<Types extends FeedTypes = object> {
   /** A rename takes the new handle and frees the old in one step. */
   updateUser(
     id: IdInput,
-    changes: UserChanges<DataInput<DataOf<Types, 'user'>>>,
+    changes: UserChanges<DataInput<DataOf<Types, 'user'>>>, ...extra: []
   ): Promise<User<DataOf<Types, 'user'>>> {
-    return this.#call('feed.updateUser', () => ({ id: nameOf(id), changes: userChanges(changes, this.#gateway.log) }))
+    return this.#call('feed.updateUser', extra, () => ({ id: nameOf(id), changes: userChanges(changes) }))
   }
 
   /** Removes the user with their posts and follows, and frees the handle. False if there is no such user. */
-  deleteUser(id: IdInput): Promise<boolean> {
-    return this.#call('feed.deleteUser', () => ({ id: nameOf(id) }))
+  deleteUser(id: IdInput, ...extra: []): Promise<boolean> {
+    return this.#call('feed.deleteUser', extra, () => ({ id: nameOf(id) }))
   }
 
   /** May be repeated. */
-  async follow(followerId: IdInput, followeeId: IdInput): Promise<void> {
-    await this.#call('feed.follow', () => ({ follower: nameOf(followerId), followee: nameOf(followeeId) }))
+  async follow(followerId: IdInput, followeeId: IdInput, ...extra: []): Promise<void> {
+    await this.#call('feed.follow', extra, () => ({ follower: nameOf(followerId), followee: nameOf(followeeId) }))
   }
 
   /** May be repeated. */
-  async unfollow(followerId: IdInput, followeeId: IdInput): Promise<void> {
-    await this.#call('feed.unfollow', () => ({ follower: nameOf(followerId), followee: nameOf(followeeId) }))
+  async unfollow(followerId: IdInput, followeeId: IdInput, ...extra: []): Promise<void> {
+    await this.#call('feed.unfollow', extra, () => ({ follower: nameOf(followerId), followee: nameOf(followeeId) }))
   }
 
-  isFollowing(followerId: IdInput, followeeId: IdInput): Promise<boolean> {
-    return this.#call('feed.isFollowing', () => ({ follower: nameOf(followerId), followee: nameOf(followeeId) }))
+  isFollowing(followerId: IdInput, followeeId: IdInput, ...extra: []): Promise<boolean> {
+    return this.#call('feed.isFollowing', extra, () => ({ follower: nameOf(followerId), followee: nameOf(followeeId) }))
   }
 
   /** The ids of those whom the user follows, ascending. */
@@ -154,62 +158,72 @@ export class FeedStore<Types extends FeedTypes = object> {
     return this.#edges(userId, 'followers', page)
   }
 
-  followCounts(userId: IdInput): Promise<FollowCounts> {
-    return this.#call('feed.followCounts', () => ({ user: nameOf(userId) }))
+  followCounts(userId: IdInput, ...extra: []): Promise<FollowCounts> {
+    return this.#call('feed.followCounts', extra, () => ({ user: nameOf(userId) }))
   }
 
   /** `now` becomes `createdAt`, and defaults to the server's clock. */
   publish(
     post: PostInput<DataInput<DataOf<Types, 'post'>>>,
-    now?: number | Date,
+    now?: number | Date, ...extra: []
   ): Promise<Post<DataOf<Types, 'post'>>> {
-    return this.#call('feed.publish', () => {
-      warnOfIgnored(this.#gateway.log, 'publish', post)
-      return { draft: draft(post, this.#gateway.log), now: time(now) }
+    return this.#call('feed.publish', extra, () => {
+      refuseOtherFields('publish', post)
+      return { draft: draft(post), now: time(now) }
     })
   }
 
-  getPost(id: IdInput): Promise<Post<DataOf<Types, 'post'>> | null> {
-    return this.#call('feed.getPost', () => ({ id: nameOf(id) }))
+  getPost(id: IdInput, ...extra: []): Promise<Post<DataOf<Types, 'post'>> | null> {
+    return this.#call('feed.getPost', extra, () => ({ id: nameOf(id) }))
   }
 
   /** Up to 1,000 posts in the order given, with `null` for each that does not exist. */
-  getPosts(ids: readonly IdInput[]): Promise<(Post<DataOf<Types, 'post'>> | null)[]> {
-    return this.#call('feed.getPosts', () => ({ ids: namesOf(ids) }))
+  getPosts(ids: readonly IdInput[], ...extra: []): Promise<(Post<DataOf<Types, 'post'>> | null)[]> {
+    return this.#call('feed.getPosts', extra, () => ({ ids: namesOf(ids) }))
   }
 
   /** Sets `editedAt`, and keeps the post's place and expiry. `null` if there is no such post. */
   updatePost(
     id: IdInput,
-    changes: PostChanges<DataInput<DataOf<Types, 'post'>>>,
+    changes: PostChanges<DataInput<DataOf<Types, 'post'>>>, ...extra: []
   ): Promise<Post<DataOf<Types, 'post'>> | null> {
-    return this.#call('feed.updatePost', () => ({ id: nameOf(id), changes: postChanges(changes, this.#gateway.log) }))
+    return this.#call('feed.updatePost', extra, () => ({ id: nameOf(id), changes: postChanges(changes) }))
   }
 
-  /** Sets the time that the post has left. False for a missing post, or a `ttl` under 1 ms. */
-  expirePost(id: IdInput, ttl: Duration): Promise<boolean> {
-    return this.#call('feed.expirePost', () => ({ id: nameOf(id), ttl: judgeable(ttl) }))
+  /** Sets the time that the post has left. With none left, it is deleted. False if there is no such post. */
+  expirePost(id: IdInput, ttl: Duration, ...extra: []): Promise<boolean> {
+    return this.#call('feed.expirePost', extra, () => ({ id: nameOf(id), ttl: judgeable(ttl) }))
   }
 
   /** False if there is no such post. */
-  deletePost(id: IdInput): Promise<boolean> {
-    return this.#call('feed.deletePost', () => ({ id: nameOf(id) }))
+  deletePost(id: IdInput, ...extra: []): Promise<boolean> {
+    return this.#call('feed.deletePost', extra, () => ({ id: nameOf(id) }))
   }
 
   /** One author's posts, newest first. */
   postsByAuthor(authorId: IdInput, page?: Page): Promise<Post<DataOf<Types, 'post'>>[]> {
-    return this.#call('feed.postsByAuthor', () => ({ author: nameOf(authorId), page: postPage(page) }))
+    return this.#call('feed.postsByAuthor', [], () => ({ author: nameOf(authorId), page: postPage(page) }))
   }
 
   /** The posts of those whom the user follows, newest first. A page is short only when nothing is left. */
   feed(userId: IdInput, page?: FeedPage): Promise<Post<DataOf<Types, 'post'>>[]> {
-    return this.#call('feed.feed', () => ({ user: nameOf(userId), page: postPage(page) }))
+    return this.#call('feed.feed', [], () => ({ user: nameOf(userId), page: postPage(page) }))
   }
 
-  /** The posts of those whom the user follows, as they are published. Needs the `events` option. */
-  subscribe(userId: IdInput, options?: SubscribeOptions): Subscription<DataOf<Types, 'post'>> {
-    const subscriber = new Subscriber(this.#hub, { user: nameOf(userId) }, options, this.#hub.loadPost)
-    return subscriber as Subscription<DataOf<Types, 'post'>>
+  /** The posts of those whom the user follows, as they are published. The store must have events. */
+  subscribe(userId: IdInput, options?: SubscribeOptions): Subscription<LivePost<DataOf<Types, 'post'>>> {
+    const user = nameOf(userId)
+    const subscriber = new Subscriber(this.#hub, { user }, options, (due) => this.#hub.deliver(due, user))
+    return subscriber as Subscription<LivePost<DataOf<Types, 'post'>>>
+  }
+
+  /** The topics that an event refers to, as they were typed. None once its user is deleted. */
+  async topicsOf(event: FeedEvent): Promise<string[]> {
+    try {
+      return await this.#gateway.call('live.topics', [this.#openHandle(), ...topicRefsOf(event)])
+    } catch (error) {
+      throw toStoreError(error)
+    }
   }
 
   /** Acts and reads as one user, or for `null` as a visitor. It costs no round trip, and throws on Cassandra. */
@@ -261,20 +275,20 @@ export class FeedStore<Types extends FeedTypes = object> {
   }
 
   #edges(userId: IdInput, side: Side, page: IdPage | undefined): Promise<string[]> {
-    return this.#call('feed.edges', () => ({ user: nameOf(userId), side, page: idPage(page) }))
+    return this.#call('feed.edges', [], () => ({ user: nameOf(userId), side, page: idPage(page) }))
   }
 
   /** The arguments come as a function, so that a failure to read them is a rejection too. */
   async #call<Name extends Method>(
     name: Name,
+    extra: readonly unknown[],
     readArguments: () => Omit<Calls[Name]['request'], 'store'>,
   ): Promise<Typed<Calls[Name]['reply'], Types>> {
     try {
+      if (extra.length > 0) refuseExtra(`${name.replace('feed.', 'store.')}, which takes no options`, extra)
       return (await this.#gateway.call(name, { store: this.#openHandle(), ...readArguments() } as never)) as never
     } catch (error) {
       throw toStoreError(error)
     }
   }
 }
-
-export { toStoreError }

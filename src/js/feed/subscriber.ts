@@ -15,7 +15,7 @@ interface Taker<Item> {
 }
 
 /** One subscription. It is no generator, because it must start at once, and end while it waits. */
-export class Subscriber<Item> implements Subscription<unknown, Item>, Member {
+export class Subscriber<Item> implements Subscription<Item>, Member {
   readonly #load: Load<Item>
   readonly #hub: Hub
   readonly #key: number

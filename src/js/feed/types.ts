@@ -8,10 +8,12 @@ export interface FeedStoreOptions {
   strict?: boolean | undefined
   /** The most characters in a post's body, where an emoji counts as one. Default 280. */
   maxBodyLength?: number | undefined
-  /** A stream that gets a `FeedEvent` for each change. `subscribe` needs it. Give every writer the same name. */
+  /** A stream that gets a `FeedEvent` for each change. `subscribe` needs it. The store remembers it. */
   events?: string | undefined
   /** Trims that stream to about this many entries, but never past what a consumer group has yet to finish. */
   eventsMaxLen?: number | undefined
+  /** How long that stream keeps a finished entry, or `Infinity`. The store remembers it. At first `'30d'`. */
+  eventsMaxAge?: Duration | undefined
 }
 
 /** What a store's back end can do besides users, follows, posts and feeds, whichever options the store was given. */
@@ -50,12 +52,8 @@ export interface UserInput<Data = Json> {
   handle?: string | undefined
   /** Up to 64 KiB as JSON, and 128 levels deep. */
   data?: Data | undefined
-}
-
-/** The plainest `UserInput`. */
-export interface NewUser {
-  id: string
-  handle: string
+  /** Only followers see the user's posts, and a viewer's follow is a request. `unsupported` on Cassandra. */
+  isPrivate?: boolean | undefined
 }
 
 export interface User<Data = Json> {
@@ -86,13 +84,6 @@ export interface PostInput<Data = Json> {
   data?: Data | undefined
   /** How long the post stays, counted from this call. Default: until it is deleted. */
   ttl?: Duration | undefined
-}
-
-/** A `PostInput` that has a body, and strings as ids. */
-export interface NewPost<Data = Json> extends PostInput<Data> {
-  id?: string | undefined
-  authorId: string
-  body: string
 }
 
 export interface Post<Data = Json> {
@@ -126,7 +117,7 @@ export interface Cursor {
 }
 
 export interface Page {
-  /** Default 20, and at most 100. */
+  /** Default 20, and at most 1,000. */
   limit?: number | undefined
   /** Only older posts. Pass the last post of a page to get the next page. */
   before?: Cursor | Date | undefined
@@ -165,7 +156,7 @@ export interface LivePost<Data = Json> {
 }
 
 /** A user's new feed posts, or a viewer's live items. It runs until its loop is left, its signal aborts, or its store closes. */
-export interface Subscription<Data = Json, Item = LivePost<Data>> extends AsyncIterableIterator<Item>, AsyncDisposable {
+export interface Subscription<Item = LivePost> extends AsyncIterableIterator<Item>, AsyncDisposable {
   /** Resolves once no later post can be missed, with the `after` that resumes from the start. Optional. */
   ready(): Promise<string>
 }

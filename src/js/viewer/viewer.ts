@@ -59,7 +59,7 @@ export class Viewer<Types extends FeedTypes = object> {
         replyTo: replyTo === undefined || replyTo === null ? null : nameOf(replyTo),
         mentions: mentionsOf(mentions),
       }
-      const fields = draft({ id, authorId: this.id ?? '', body, data, ttl }, this.#host.gateway.log)
+      const fields = draft({ id, authorId: this.id ?? '', body, data, ttl })
       const request = this.#request('publish', '', judgeable(links), now)
       return (await this.#host.gateway.call('viewer.publish', [request, fields])) as PostView<Types>
     } catch (error) {
@@ -70,7 +70,7 @@ export class Viewer<Types extends FeedTypes = object> {
   /** Only for the viewer's own posts. */
   async edit(postId: IdInput, changes: ViewerPostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<PostView<Types>> {
     try {
-      const fields = postChanges(changes, this.#host.gateway.log) as object
+      const fields = postChanges(changes) as object
       const topics = changes.topics === null ? [] : changes.topics
       const mentions = changes.mentions === null ? [] : mentionsOf(changes.mentions)
       return await this.#call('viewer.edit', 'edit', postId, { ...fields, topics, mentions })
@@ -233,7 +233,7 @@ export class Viewer<Types extends FeedTypes = object> {
   }
 
   /** The changes to what `home` and `notifications` show, as they happen. Needs the store's `events` option. */
-  live(options?: SubscribeOptions): Subscription<DataOf<Types, 'post'>, LiveItem<Types>> {
+  live(options?: SubscribeOptions): Subscription<LiveItem<Types>> {
     const { gateway, hub } = this.#host
     return new Subscriber(hub, { viewer: this.id }, options, async ({ eventId, news }) => {
       const item = await hub.persist(() => gateway.call('viewer.liveItem', [this.#request('live'), news]))

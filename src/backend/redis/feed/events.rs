@@ -1,57 +1,131 @@
-//! A store's events stream on Redis: how a committing script reaches it, and how it is read.
+//! A store's events stream on Redis: how a store learns of it, and how a committing script reaches it.
+//!
+//! The stream belongs to the stored data, not to a process. So a store that knows of none has each change check the
+//! shard's `has-events` (`lua/lib/events.lua`). If that is set the script stops, and runs again with the stream.
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use async_trait::async_trait;
-use parking_lot::Mutex;
-use redis::{ToRedisArgs, Value};
+use redis::ToRedisArgs;
 
 use super::RedisFeed;
+use super::event_record::{EventRecord, Recorded};
 use super::relay::Outbox;
 use super::scripts::{self, Reply, Status};
 use super::shards::{Shard, Shards};
-use crate::backend::redis::connection::{Dedicated, Effect, Link};
+use crate::backend::redis::connection::{Effect, Link};
 use crate::backend::redis::script::Script;
-use crate::backend::redis::stream::entries;
+use crate::backend::redis::stream::scripts::stream_keys;
 use crate::backend::redis::{reply, slots};
 use crate::clock::Clock;
-use crate::duration::millis;
-use crate::error::Result;
-use crate::feed::{EventPort, Extent};
-use crate::stream::{Entry, EntryId};
+use crate::error::{Error, Result, quoted};
+use crate::feed::EventSettings;
 
 pub struct Events {
-    link: Arc<Link>,
-    stream: Vec<u8>,
+    pub link: Arc<Link>,
+    pub shards: Shards,
+    pub record: EventRecord,
     prefix: String,
-    /// One for each shard, or none if the only shard's scripts can reach the stream.
-    outboxes: Vec<Arc<Outbox>>,
+    /// What the store was opened with.
+    wanted: Option<EventSettings>,
+    /// `wanted` has yet to be recorded, because the server took no writes.
+    is_unrecorded: AtomicBool,
+    stream: OnceLock<Stream>,
     relays: Clock,
 }
 
+pub struct Stream {
+    /// Without the client's key prefix.
+    pub name: String,
+    pub key: Vec<u8>,
+    /// One for each shard, or none if the only shard's scripts can reach the stream.
+    outboxes: Vec<Arc<Outbox>>,
+}
+
 impl Events {
-    /// Fails if the stream's key holds something else, which a relay would only find out in silence.
     pub async fn open(
         link: Arc<Link>,
-        name: &str,
         prefix: &str,
+        wanted: Option<&EventSettings>,
         shards: &Shards,
         clock: &Clock,
     ) -> Result<Self> {
-        let stream = link.key(name);
-        link.run(Effect::Repeatable, redis::cmd("XLEN").arg(&stream).take()).await?;
-        let is_in_reach = |shard: &Shard| !link.enforces_slots() || shard.slot() == slots::slot(&stream);
-        let relays = clock.child();
-        let outboxes = match shards.all() {
-            [only] if is_in_reach(only) => Vec::new(),
-            all => all.iter().map(|shard| Outbox::open(link.clone(), shard, name, &relays)).collect(),
+        let events = Self {
+            record: EventRecord::new(link.clone(), prefix),
+            link,
+            shards: shards.clone(),
+            prefix: prefix.to_owned(),
+            wanted: wanted.cloned(),
+            is_unrecorded: AtomicBool::new(wanted.is_some()),
+            stream: OnceLock::new(),
+            relays: clock.child(),
         };
-        Ok(Self { link, stream, prefix: prefix.to_owned(), outboxes, relays })
+        let Some(wanted) = wanted else {
+            events.find_stream().await?;
+            return Ok(events);
+        };
+        // A relay would only find out in silence that the key holds something else.
+        let length = redis::cmd("XLEN").arg(events.link.key(&wanted.stream)).take();
+        events.link.run(Effect::Repeatable, length).await?;
+        match events.ensure_recorded().await {
+            Err(error) if !reply::refuses_writes(&error) => return Err(error),
+            _ => events.attach(&wanted.stream),
+        };
+        Ok(events)
     }
 
-    pub fn port(&self) -> Box<dyn EventPort> {
-        Box::new(EventReader { link: self.link.clone(), stream: self.stream.clone(), idle: Mutex::default() })
+    pub fn known_stream(&self) -> Option<&Stream> {
+        self.stream.get()
+    }
+
+    /// Asks the server unless the stream is known, since another process may have given the store one.
+    pub async fn find_stream(&self) -> Result<Option<&Stream>> {
+        match self.known_stream() {
+            None => Ok(self.record.read().await?.map(|recorded| self.attach(&recorded.stream))),
+            known => Ok(known),
+        }
+    }
+
+    /// Removes the entries in which an earlier format holds this user's handle or topics.
+    pub async fn forget(&self, user: &str) -> Result<()> {
+        let Some(stream) = self.known_stream() else { return Ok(()) };
+        if self.record.read().await?.is_some_and(|recorded| recorded.is_inherited) {
+            let (keys, args) = (stream_keys(&self.link, &stream.name), (&self.prefix, user));
+            while Reply::read(self.link.eval(&scripts::FORGET_EVENTS, &keys, &args).await?)?.status
+                == Status::Again
+            {}
+        }
+        Ok(())
+    }
+
+    async fn ensure_recorded(&self) -> Result<()> {
+        if let Some(wanted) = self.wanted.as_ref().filter(|_| self.is_unrecorded.load(Ordering::Relaxed)) {
+            let Recorded { stream, .. } = Box::pin(self.record.write(wanted, &self.shards)).await?;
+            if stream != wanted.stream {
+                return Err(Error::invalid_option(format!(
+                    "This store's events go to {}, whose readers would miss those sent to {}. Leave events out, \
+                     or choose another prefix for another store.",
+                    quoted(&stream),
+                    quoted(&wanted.stream)
+                )));
+            }
+            self.is_unrecorded.store(false, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    fn attach(&self, name: &str) -> &Stream {
+        self.stream.get_or_init(|| {
+            let key = self.link.key(name);
+            let is_in_reach =
+                |shard: &Shard| !self.link.enforces_slots() || shard.slot() == slots::slot(&key);
+            let open = |shard| Outbox::open(self.link.clone(), shard, name, &self.relays);
+            let outboxes = match self.shards.all() {
+                [only] if is_in_reach(only) => Vec::new(),
+                all => all.iter().map(open).collect(),
+            };
+            Stream { name: name.to_owned(), key, outboxes }
+        })
     }
 }
 
@@ -70,9 +144,25 @@ impl RedisFeed {
         args: impl ToRedisArgs + Sync,
     ) -> Result<Reply> {
         self.format.record().await?;
-        let Some(events) = &self.events else { return shard.run(script, args).await };
-        let outbox = events.outboxes.get(shard.index);
-        let target = outbox.map_or(&events.stream, |outbox| &outbox.key);
+        if self.is_importing {
+            return shard.run(script, args).await;
+        }
+        let events = &self.events;
+        events.ensure_recorded().await?;
+        let stream = match events.known_stream() {
+            Some(stream) => stream,
+            None => {
+                let marker = shard.own_key(&["has-events"]);
+                let reply = Reply::read(shard.eval(script, Some(marker.as_bytes()), &args).await?)?;
+                if reply.status != Status::HasEvents {
+                    return Ok(reply);
+                }
+                let found = Box::pin(events.find_stream()).await?;
+                found.ok_or_else(|| events.record.missing())?
+            }
+        };
+        let outbox = stream.outboxes.get(shard.index);
+        let target = outbox.map_or(&stream.key, |outbox| &outbox.key);
         let args = (args, &events.prefix, format!("{:032x}", self.clock.random()));
         let reply = Reply::read(shard.eval(script, Some(target.as_slice()), args).await?)?;
         if let (Some(outbox), Status::Ok) = (outbox, reply.status) {
@@ -80,66 +170,4 @@ impl RedisFeed {
         }
         Ok(reply)
     }
-}
-
-struct EventReader {
-    link: Arc<Link>,
-    stream: Vec<u8>,
-    /// The connection for blocking, between two waits.
-    idle: Mutex<Option<Dedicated>>,
-}
-
-#[async_trait]
-impl EventPort for EventReader {
-    async fn extent(&self) -> Result<Extent> {
-        // Not a script: one that the server lacks is sent again, and would fall behind later writes.
-        match self
-            .link
-            .run(Effect::Repeatable, redis::cmd("XINFO").arg("STREAM").arg(&self.stream).take())
-            .await
-        {
-            Err(error) if error.message.starts_with("ERR no such key") => Ok(Extent::default()),
-            info => extent(info?),
-        }
-    }
-
-    async fn read(&self, id: EntryId, count: usize) -> Result<(Vec<Entry>, Extent)> {
-        let found = self.link.eval(&scripts::READ_EVENTS, &[&self.stream], &(id.to_string(), count)).await?;
-        let found = reply::optional(found, |found| {
-            let [info, range] = reply::tuple(found)?;
-            Ok((reply::list(range)?.into_iter().map(entries::entry).collect::<Result<_>>()?, extent(info)?))
-        });
-        Ok(found?.unwrap_or_default())
-    }
-
-    async fn wait(&self, id: EntryId, block: Duration) -> Result<()> {
-        // Put back only after a good reply, so that an error or a cancellation closes it.
-        let idle = self.idle.lock().take();
-        let mut connection = match idle {
-            Some(connection) => connection,
-            None => self.link.dedicated(&self.stream).await?,
-        };
-        let mut command = redis::cmd("XREAD");
-        command.arg("COUNT").arg(1).arg("BLOCK").arg(millis(block));
-        command.arg("STREAMS").arg(&self.stream).arg(id.to_string());
-        connection.run(&command, block).await?;
-        *self.idle.lock() = Some(connection);
-        Ok(())
-    }
-}
-
-/// Reads the reply to `XINFO STREAM`.
-fn extent(info: Value) -> Result<Extent> {
-    let mut extent = Extent::default();
-    let mut parts = reply::list(info)?.into_iter();
-    while let (Some(name), Some(value)) = (parts.next(), parts.next()) {
-        match reply::text(name)?.as_str() {
-            "length" => extent.length = reply::number(value)?,
-            "entries-added" => extent.added = reply::number(value)?,
-            "last-generated-id" => extent.last = entries::id(value)?,
-            "first-entry" => extent.first = reply::optional(value, entries::entry)?.map(|entry| entry.id),
-            _ => {}
-        }
-    }
-    Ok(extent)
 }

@@ -6,6 +6,8 @@
 mod batches;
 mod clearing;
 mod edits;
+mod event_reader;
+mod event_record;
 mod events;
 mod export;
 mod follows;
@@ -29,6 +31,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use self::clearing::{Chores, Clearing};
+use self::event_reader::EventReader;
 use self::events::Events;
 use self::format::Format;
 use self::pages::Respite;
@@ -38,8 +41,8 @@ use crate::clock::Clock;
 use crate::error::Result;
 use crate::feed::transfer::{Fate, Identity, Part, Row, Section, TransferPort, ViewerSection};
 use crate::feed::{
-    Capabilities, EventPort, FollowCounts, Handle, Id, IdPage, Millis, NewPost, NewUser, Page, Port, Post,
-    PostEdit, Side, User, UserEdit,
+    Capabilities, EventPort, EventSettings, FollowCounts, Handle, Id, IdPage, Millis, NewPost, NewUser, Page,
+    Port, Post, PostEdit, Side, User, UserEdit,
 };
 
 /// How often a write starts over after another has pushed it aside.
@@ -48,7 +51,9 @@ const MAX_ATTEMPTS: u32 = 64;
 pub struct RedisFeed {
     shards: Shards,
     format: Arc<Format>,
-    events: Option<Events>,
+    events: Arc<Events>,
+    /// An import's writes append no events.
+    is_importing: bool,
     /// Set once the store is open.
     clearing: OnceLock<Clearing>,
     is_open_to_viewers: Arc<AtomicBool>,
@@ -62,19 +67,17 @@ impl RedisFeed {
     pub async fn open(
         link: Arc<Link>,
         prefix: &str,
-        events: Option<&str>,
+        events: Option<&EventSettings>,
         clock: &Clock,
     ) -> Result<Arc<Self>> {
         let format = Arc::new(Format::open(link.clone(), prefix).await?);
         let shards = Shards::new(&link, prefix, format.shards);
-        let events = match events {
-            Some(stream) => Some(Events::open(link, stream, prefix, &shards, clock).await?),
-            None => None,
-        };
+        let events = Arc::new(Events::open(link, prefix, events, &shards, clock).await?);
         let feed = Arc::new(Self {
             shards,
             format,
             events,
+            is_importing: false,
             clearing: OnceLock::new(),
             is_open_to_viewers: Arc::default(),
             respite: Respite::default(),
@@ -87,8 +90,8 @@ impl RedisFeed {
         Ok(feed)
     }
 
-    pub fn event_port(&self) -> Option<Box<dyn EventPort>> {
-        self.events.as_ref().map(Events::port)
+    pub fn event_port(&self) -> Arc<dyn EventPort> {
+        Arc::new(EventReader::new(self.events.clone()))
     }
 
     /// The same store, whose writes append no events.
@@ -96,7 +99,8 @@ impl RedisFeed {
         Self {
             shards: self.shards.clone(),
             format: self.format.clone(),
-            events: None,
+            events: self.events.clone(),
+            is_importing: true,
             clearing: OnceLock::new(),
             is_open_to_viewers: self.is_open_to_viewers.clone(),
             respite: Respite::default(),
@@ -114,6 +118,10 @@ impl RedisFeed {
 impl Port for RedisFeed {
     async fn create_user(&self, user: &NewUser, now: Option<Millis>) -> Result<Millis> {
         self.add_user(user, now).await
+    }
+
+    async fn create_private_user(&self, user: &NewUser, now: Option<Millis>) -> Result<Millis> {
+        self.add_private_user(user, now).await
     }
 
     async fn user(&self, id: &Id) -> Result<Option<User>> {

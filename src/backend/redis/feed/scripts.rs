@@ -25,6 +25,7 @@ pub enum Status {
     Who,
     Privacy,
     Empty,
+    HasEvents,
 }
 
 pub struct Reply {
@@ -47,6 +48,7 @@ impl Reply {
             "prepared" => Status::Prepared,
             "again" => Status::Again,
             "empty" => Status::Empty,
+            "has_events" => Status::HasEvents,
             "who" => Status::Who,
             "privacy" => Status::Privacy,
             "refused" => return Err(refusal::by_rule(&reply.text()?)),

@@ -11,10 +11,19 @@ use crate::feed::{Handle, Millis, NewUser, User, refusal};
 
 impl RedisFeed {
     pub(super) async fn add_user(&self, user: &NewUser, now: Option<Millis>) -> Result<Millis> {
+        self.commit_user(user, false, now).await
+    }
+
+    pub(super) async fn add_private_user(&self, user: &NewUser, now: Option<Millis>) -> Result<Millis> {
+        self.open_to_viewers().await?;
+        self.commit_user(user, true, now).await
+    }
+
+    async fn commit_user(&self, user: &NewUser, is_private: bool, now: Option<Millis>) -> Result<Millis> {
         let NewUser { id, handle, data } = user;
         let handle = handle.resolve(|key| self.find_handle(key)).await?;
         let name = Name { kind: HANDLE, text: handle.key(), owner: id, ttl: None };
-        let args = [id, handle.key(), handle.text(), json(data.as_deref()), &optional(now)];
+        let args = [id, handle.key(), handle.text(), json(data.as_deref()), &optional(now), flag(is_private)];
         for _ in 0..MAX_ATTEMPTS {
             let mut reply = self.commit_named(&name, &scripts::CREATE_USER, &args).await?;
             match reply.status {
@@ -70,6 +79,7 @@ impl RedisFeed {
             if is_unswept {
                 self.sweep(id).await?;
             }
+            self.events.forget(id).await?;
             if has_viewers { self.tidy_all().await } else { Ok(()) }
         };
         clear.await.map_err(|cause| {

@@ -46,6 +46,7 @@ impl UpkeepPort for RedisStreams {
         let keep = match keep {
             Keep::Nothing => None,
             Keep::Newest(count) => Some(("count", count)),
+            Keep::Recent(age) => Some(("recent", millis(age))),
             Keep::Younger(age) => Some(("age", millis(age))),
         };
         let keys = scripts::stream_keys(&self.0, stream);

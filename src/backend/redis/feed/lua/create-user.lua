@@ -1,12 +1,13 @@
 #!lua
 -- @effect once
--- @include time, feed/shard, feed/events, feed/intents, feed/users
+-- @include time, feed/shard, feed/events, feed/intents, feed/users, feed/viewer/announce
 
 -- Creates a user, in the user's shard.
 --
--- ARGV  step (lib/intents.lua), token, id, the handle's key, the handle as typed, data or '', time or ''
+-- ARGV  step (lib/intents.lua), token, id, the handle's key, the handle as typed, data or '', time or '',
+--       '1' for a private user
 -- Reply: ok, time | exists | deleting | taken | elsewhere, reservation | prepared | again
-local step, token, id, handle, typed, data, time = unpack(ARGV)
+local step, token, id, handle, typed, data, time, is_private = unpack(ARGV)
 local refusal = user_exists(id) and { 'exists' }
   or is_unswept(id) and { 'deleting' }
 local early = pass_gate(step, id, token, refusal)
@@ -18,7 +19,10 @@ local in_the_way = is_handle_here and handle_in_the_way(handle)
 if in_the_way then
   return in_the_way
 end
-emit('user.created', 'userId', id, 'handle', typed)
+emit('user.created', 'userId', id)
+if is_private == '1' then
+  announce('privacy.changed', 'userId', id, 'isPrivate', true)
+end
 if is_handle_here then
   redis.call('SET', key('handle', handle), id, 'NX')
 end
@@ -31,5 +35,10 @@ if typed ~= handle then
 end
 if data ~= '' then
   redis.call('HSET', user, 'data', data)
+end
+if is_private == '1' then
+  redis.call('HSET', user, 'private', '1')
+  -- The store now has viewers (viewer/lua/open.lua), so an export looks for private users.
+  redis.call('SET', root .. 'stamp', '0', 'NX')
 end
 return { 'ok', time }

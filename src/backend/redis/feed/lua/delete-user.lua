@@ -8,12 +8,13 @@
 --       '1' if viewer/lua/doubt.lua has run
 -- Reply: ok or missing, '1' if something is left to sweep, '1' if the store has viewers | who, if that must run first
 local id, alone, is_doubted = unpack(ARGV)
-local handle, typed = unpack(redis.call('HMGET', key('user', id), 'handle', 'typed'))
+local handle = redis.call('HGET', key('user', id), 'handle')
 local has_viewers = redis.call('EXISTS', root .. 'stamp')
 if handle and has_viewers == 1 and alone ~= '1' and is_doubted ~= '1' then
   return { 'who' }
 elseif handle then
-  emit('user.deleted', 'userId', id, 'handle', typed or handle)
+  emit('user.deleted', 'userId', id)
+  redis.call('UNLINK', key('topic-names', id))
   if redis.call('GET', key('handle', handle)) == id then
     redis.call('DEL', key('handle', handle))
   end

@@ -31,7 +31,7 @@ end
 
 local is_changed, old_reservation = typed ~= old_typed or data ~= old_data, ''
 if is_changed then
-  emit('user.updated', 'userId', id, 'handle', typed)
+  emit('user.updated', 'userId', id)
   if is_rename then
     if find_handle(old_handle) == id then
       redis.call('DEL', key('handle', old_handle))

@@ -151,7 +151,7 @@ impl RedisFeed {
     }
 
     /// Comes before any write of a viewer, so that each shard knows that its users may have acted in others.
-    pub(super) async fn open_to_viewers(&self) -> Result<()> {
+    pub(in crate::backend::redis::feed) async fn open_to_viewers(&self) -> Result<()> {
         self.format.record().await?;
         if !self.shards.is_single() && !self.is_open_to_viewers.load(Ordering::Relaxed) {
             self.run_in_all(&lua::OPEN, "").await?;

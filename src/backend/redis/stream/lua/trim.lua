@@ -3,12 +3,12 @@
 -- @include time, stream/ids, stream/groups
 
 -- Removes a batch of the entries before the first that a group has yet to read, holds or will retry.
--- ARGV: nothing; or 'age' and the ms for which to leave entries; or 'count' and how many to leave in any case, and
---       only with that is a stream with no group trimmed
+-- ARGV: nothing; or 'age' or 'recent' and the ms for which to leave entries; or 'count' and how many to leave in any
+--       case. Only with 'recent' and 'count' is a stream with no group trimmed
 -- Reply: how many were removed; 1 if there may be more
 local BATCH, COUNTED_BATCH = 10000, 1000
 local excess = ARGV[1] == 'count' and length - ARGV[2]
-if excess and excess <= 0 or not excess and #groups == 0 then
+if excess and excess <= 0 or not excess and ARGV[1] ~= 'recent' and #groups == 0 then
   return { 0, 0 }
 end
 
@@ -27,7 +27,7 @@ for _, group in ipairs(groups) do
   keep(redis.call('ZRANGE', side_key(group, 'tracked'), 0, 0)[1])
 end
 
-if ARGV[1] == 'age' then
+if ARGV[1] == 'age' or ARGV[1] == 'recent' then
   keep(digits(math.max(server_time() - ARGV[2] + 1, 0)) .. '-0')
 elseif excess then
   local oldest = redis.call('XRANGE', stream, '-', '+', 'COUNT', math.min(excess, COUNTED_BATCH) + 1)

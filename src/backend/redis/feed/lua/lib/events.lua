@@ -1,10 +1,19 @@
--- @include time
+-- @include time, feed/shard
 
 -- For every script that commits a change. A store with events adds to its call:
 --
 -- KEYS[3]        the events stream, or this shard's outbox for it
 -- the last ARGV  the store's prefix, and the event's id
+--
+-- A store that knows of no stream gives the shard's `has-events` as KEYS[3]. If that is set, the reply is
+-- `has_events`, and nothing has changed. An import gives no KEYS[3].
 local events = KEYS[3]
+if events == root .. 'has-events' then
+  if redis.call('EXISTS', events) == 1 then
+    return { 'has_events' }
+  end
+  events = nil
+end
 local event_id = events and table.remove(ARGV)
 local store_prefix = events and table.remove(ARGV)
 

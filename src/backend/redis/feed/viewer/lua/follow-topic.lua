@@ -1,6 +1,7 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include feed/shard, feed/events, feed/viewer/call, feed/viewer/lists, feed/viewer/stances
+-- @include feed/shard, feed/topic-refs, feed/viewer/announce, feed/viewer/call, feed/viewer/lists
+-- @include feed/viewer/stances
 
 -- Starts or ends the following of a topic, in `me`'s shard.
 --
@@ -16,6 +17,6 @@ elseif (redis.call('ZLEXCOUNT', key('topics', me), starting_with(topic)) > 0) ==
 elseif wanted and redis.call('ZCARD', key('topics', me)) >= MOST_FOLLOWED then
   return { 'refused', 'topics' }
 end
-emit(wanted and 'topic.followed' or 'topic.unfollowed', 'userId', me, 'topic', typed)
+announce(wanted and 'topic.followed' or 'topic.unfollowed', 'userId', me, 'topicRefs', topic_refs(me, { typed }))
 take_stance('topic', topic, wanted and typed or nil)
 return { 'ok' }

@@ -2,7 +2,7 @@
 -- @effect once
 -- @include time, feed/shard, feed/intents, feed/posts, feed/new-post, feed/clearing, feed/viewer/announce
 -- @include feed/viewer/call, feed/viewer/sight, feed/viewer/alerts, feed/viewer/lists, feed/viewer/lives
--- @include feed/viewer/links, feed/viewer/views
+-- @include feed/viewer/links, feed/viewer/views, feed/topic-refs
 
 -- Stores a viewer's post, in the shard of its thread. That is the shard of the first post's author, the `owner`.
 --
@@ -35,7 +35,7 @@ time, topics = time ~= '' and time or digits(server_time()), split(topics)
 local parent_id = parent and parent.id or nil
 if not is_trusted then
   announce(parent and 'replied' or 'post.published', 'postId', id, 'authorId', me, 'createdAt', tonumber(time),
-    'replyTo', parent_id, 'topics', topics, 'mentions', mentions)
+    'replyTo', parent_id, 'topicRefs', not parent and topic_refs(me, topics) or nil, 'mentions', mentions)
 end
 admit()
 

@@ -1,4 +1,4 @@
--- @include feed/shard, feed/events, feed/viewer/announce
+-- @include feed/shard, feed/events, feed/topic-refs, feed/viewer/announce
 
 -- The event of an edit or a deletion says in whose homes the post may show, since it cannot be asked once it is gone.
 local MOST_REPOSTERS_IN_EVENT = 100
@@ -17,6 +17,7 @@ local function announce_post(kind, id, author, new_topics)
   end
   local reposts = key('marked', (post[2] or '') .. '\t')
   local count = redis.call('ZCARD', reposts)
-  announce(kind, 'postId', id, 'authorId', author, 'replyTo', links.replyTo, 'topics', topics,
+  announce(kind, 'postId', id, 'authorId', author, 'replyTo', links.replyTo,
+    'topicRefs', not links.replyTo and topic_refs(author, topics) or nil,
     'reposts', count > 0 and count or nil, 'repostedBy', redis.call('ZRANGE', reposts, 0, MOST_REPOSTERS_IN_EVENT - 1))
 end
