@@ -240,9 +240,12 @@ forEachBackend((backend) => {
     const { consumer, batches } = await consumeBatches(client, 'jobs', { batch: { size: 9, wait: '1h' } })
     const ids = await add(client, 3)
     await holding(client, 'jobs', 3)
+    // A second read shows that the reply to the first has reached the consumer.
+    await add(client, 1, 3)
+    await holding(client, 'jobs', 4)
     consumer.addAckMessage('jobs', ids[1])
     await consumer.drain()
-    assert.deepEqual(batches, [[0, 2]])
+    assert.deepEqual(batches, [[0, 2, 3]])
   })
 
   it('refuses a wrong batch with the cause, and creates nothing', async (t) => {
