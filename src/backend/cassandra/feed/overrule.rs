@@ -1,8 +1,8 @@
 //! Makes the later of two unconditional writes win.
 //!
 //! Cassandra keeps the write with the higher timestamp, whichever came last. Ours come from the server's clock, so
-//! they are nearly always in order. But nodes' clocks differ a little, and earlier versions of feedwire use the
-//! clock of their own process. The timestamp to beat cannot be asked for: neither a tombstone nor a row that is all
+//! they are nearly always in order. But nodes' clocks differ a little, and a stored row may bear the time
+//! of a wrong clock. The timestamp to beat cannot be asked for: neither a tombstone nor a row that is all
 //! key shows its own. So a caller writes, reads whether that took, and if not writes again.
 //!
 //! A write that did not take may also have lost a fair race. If racers raised their timestamps at once, they would
