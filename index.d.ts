@@ -758,7 +758,7 @@ export declare interface FeedCapabilities {
 }
 
 /** The message that a consumer of a store's events stream gets. */
-export declare type FeedEvent = UserEvent<'user.created'> | UserEvent<'user.updated'> | UserEvent<'user.deleted'> | FollowEvent<'followed'> | FollowEvent<'unfollowed'> | PostPublishedEvent | PostUpdatedEvent | PostDeletedEvent | FollowEvent<'follow.requested' | 'follow.withdrawn' | 'follow.rejected'> | RepliedEvent | ReactionEvent | RepostEvent | BlockOrMuteEvent | TopicEvent | PrivacyEvent | NotificationEvent;
+export declare type FeedEvent = UserEvent<'user.created'> | UserEvent<'user.updated'> | UserEvent<'user.deleted'> | FollowEvent<'followed'> | FollowEvent<'unfollowed'> | PostPublishedEvent | PostUpdatedEvent | PostDeletedEvent | FollowEvent<'follow.requested'> | FollowEvent<'follow.withdrawn'> | FollowEvent<'follow.rejected'> | RepliedEvent | ReactionEvent | RepostEvent | BlockOrMuteEvent | TopicEvent | PrivacyEvent | NotificationEvent;
 
 /** What every entry of a store's events stream has. */
 export declare interface FeedEventBase {
@@ -784,44 +784,46 @@ export declare class FeedStore<Types extends FeedTypes = object> {
     /** In memory only: moves the clock by which posts expire. On a client, it is that client's `advanceTime`. */
     advanceTime(by: Duration): Promise<void>;
     /** `now` becomes `createdAt`, and defaults to the server's clock. */
-    createUser(user: UserInput<DataInput<DataOf<Types, 'user'>>>, now?: number | Date): Promise<User<DataOf<Types, 'user'>>>;
-    getUser(id: IdInput): Promise<User<DataOf<Types, 'user'>> | null>;
-    getUserByHandle(handle: string): Promise<User<DataOf<Types, 'user'>> | null>;
+    createUser(user: UserInput<DataInput<DataOf<Types, 'user'>>>, now?: number | Date, ...extra: []): Promise<User<DataOf<Types, 'user'>>>;
+    getUser(id: IdInput, ...extra: []): Promise<User<DataOf<Types, 'user'>> | null>;
+    getUserByHandle(handle: string, ...extra: []): Promise<User<DataOf<Types, 'user'>> | null>;
     /** Up to 1,000 users in the order given, with `null` for each that does not exist. */
-    getUsers(ids: readonly IdInput[]): Promise<(User<DataOf<Types, 'user'>> | null)[]>;
+    getUsers(ids: readonly IdInput[], ...extra: []): Promise<(User<DataOf<Types, 'user'>> | null)[]>;
     /** Every user, ascending by id. */
     users(): AsyncIterableIterator<User<DataOf<Types, 'user'>>>;
     /** A rename takes the new handle and frees the old in one step. */
-    updateUser(id: IdInput, changes: UserChanges<DataInput<DataOf<Types, 'user'>>>): Promise<User<DataOf<Types, 'user'>>>;
+    updateUser(id: IdInput, changes: UserChanges<DataInput<DataOf<Types, 'user'>>>, ...extra: []): Promise<User<DataOf<Types, 'user'>>>;
     /** Removes the user with their posts and follows, and frees the handle. False if there is no such user. */
-    deleteUser(id: IdInput): Promise<boolean>;
+    deleteUser(id: IdInput, ...extra: []): Promise<boolean>;
     /** May be repeated. */
-    follow(followerId: IdInput, followeeId: IdInput): Promise<void>;
+    follow(followerId: IdInput, followeeId: IdInput, ...extra: []): Promise<void>;
     /** May be repeated. */
-    unfollow(followerId: IdInput, followeeId: IdInput): Promise<void>;
-    isFollowing(followerId: IdInput, followeeId: IdInput): Promise<boolean>;
+    unfollow(followerId: IdInput, followeeId: IdInput, ...extra: []): Promise<void>;
+    isFollowing(followerId: IdInput, followeeId: IdInput, ...extra: []): Promise<boolean>;
     /** The ids of those whom the user follows, ascending. */
     following(userId: IdInput, page?: IdPage): Promise<string[]>;
     /** The ids of those who follow the user, ascending. */
     followers(userId: IdInput, page?: IdPage): Promise<string[]>;
-    followCounts(userId: IdInput): Promise<FollowCounts>;
+    followCounts(userId: IdInput, ...extra: []): Promise<FollowCounts>;
     /** `now` becomes `createdAt`, and defaults to the server's clock. */
-    publish(post: PostInput<DataInput<DataOf<Types, 'post'>>>, now?: number | Date): Promise<Post<DataOf<Types, 'post'>>>;
-    getPost(id: IdInput): Promise<Post<DataOf<Types, 'post'>> | null>;
+    publish(post: PostInput<DataInput<DataOf<Types, 'post'>>>, now?: number | Date, ...extra: []): Promise<Post<DataOf<Types, 'post'>>>;
+    getPost(id: IdInput, ...extra: []): Promise<Post<DataOf<Types, 'post'>> | null>;
     /** Up to 1,000 posts in the order given, with `null` for each that does not exist. */
-    getPosts(ids: readonly IdInput[]): Promise<(Post<DataOf<Types, 'post'>> | null)[]>;
+    getPosts(ids: readonly IdInput[], ...extra: []): Promise<(Post<DataOf<Types, 'post'>> | null)[]>;
     /** Sets `editedAt`, and keeps the post's place and expiry. `null` if there is no such post. */
-    updatePost(id: IdInput, changes: PostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<Post<DataOf<Types, 'post'>> | null>;
-    /** Sets the time that the post has left. False for a missing post, or a `ttl` under 1 ms. */
-    expirePost(id: IdInput, ttl: Duration): Promise<boolean>;
+    updatePost(id: IdInput, changes: PostChanges<DataInput<DataOf<Types, 'post'>>>, ...extra: []): Promise<Post<DataOf<Types, 'post'>> | null>;
+    /** Sets the time that the post has left. With none left, it is deleted. False if there is no such post. */
+    expirePost(id: IdInput, ttl: Duration, ...extra: []): Promise<boolean>;
     /** False if there is no such post. */
-    deletePost(id: IdInput): Promise<boolean>;
+    deletePost(id: IdInput, ...extra: []): Promise<boolean>;
     /** One author's posts, newest first. */
     postsByAuthor(authorId: IdInput, page?: Page): Promise<Post<DataOf<Types, 'post'>>[]>;
     /** The posts of those whom the user follows, newest first. A page is short only when nothing is left. */
     feed(userId: IdInput, page?: FeedPage): Promise<Post<DataOf<Types, 'post'>>[]>;
-    /** The posts of those whom the user follows, as they are published. Needs the `events` option. */
-    subscribe(userId: IdInput, options?: SubscribeOptions): Subscription<DataOf<Types, 'post'>>;
+    /** The posts of those whom the user follows, as they are published. The store must have events. */
+    subscribe(userId: IdInput, options?: SubscribeOptions): Subscription<LivePost<DataOf<Types, 'post'>>>;
+    /** The topics that an event refers to, as they were typed. None once its user is deleted. */
+    topicsOf(event: FeedEvent): Promise<string[]>;
     /** Acts and reads as one user, or for `null` as a visitor. It costs no round trip, and throws on Cassandra. */
     as(userId: IdInput | null): Viewer<Types>;
     /** The store's contents, in an order that `import` takes. Writers need not stop. */
@@ -843,10 +845,12 @@ export declare interface FeedStoreOptions {
     strict?: boolean | undefined;
     /** The most characters in a post's body, where an emoji counts as one. Default 280. */
     maxBodyLength?: number | undefined;
-    /** A stream that gets a `FeedEvent` for each change. `subscribe` needs it. Give every writer the same name. */
+    /** A stream that gets a `FeedEvent` for each change. `subscribe` needs it. The store remembers it. */
     events?: string | undefined;
     /** Trims that stream to about this many entries, but never past what a consumer group has yet to finish. */
     eventsMaxLen?: number | undefined;
+    /** How long that stream keeps a finished entry, or `Infinity`. The store remembers it. At first `'30d'`. */
+    eventsMaxAge?: Duration | undefined;
 }
 
 /** The types of a store's `data`, as in `openFeedStore<{ post: Attachment; user: Profile }>(url)`. */
@@ -1295,19 +1299,6 @@ declare type NewMembers = OneOrMany<{
     score: number;
     value: RedisKey;
 }>;
-
-/** A `PostInput` that has a body, and strings as ids. */
-export declare interface NewPost<Data = Json> extends PostInput<Data> {
-    id?: string | undefined;
-    authorId: string;
-    body: string;
-}
-
-/** The plainest `UserInput`. */
-export declare interface NewUser {
-    id: string;
-    handle: string;
-}
 
 declare const NODE_REDIS: {
     hSet: CommandRow<Form<[key: RedisKey, fields: Pairs] | [key: RedisKey, field: RedisValue, value: RedisValue], number>>;
@@ -1802,7 +1793,7 @@ export declare interface OrderOptions<T = unknown> {
 declare type Overloads<Signatures> = (Signatures extends unknown ? (all: Signatures) => void : never) extends (all: infer All) => void ? All : never;
 
 export declare interface Page {
-    /** Default 20, and at most 100. */
+    /** Default 20, and at most 1,000. */
     limit?: number | undefined;
     /** Only older posts. Pass the last post of a page to get the next page. */
     before?: Cursor | Date | undefined;
@@ -1888,14 +1879,16 @@ export declare interface PostPublishedEvent extends FeedEventBase {
     authorId: string;
     /** The post's own `createdAt`. */
     createdAt: number;
-    topics?: string[];
+    /** `store.topicsOf(event)` gives their names. */
+    topicRefs?: string[];
     mentions?: string[];
 }
 
 /** Where a post that was edited or deleted may have shown. */
 export declare interface PostReach {
     replyTo?: string;
-    topics?: string[];
+    /** `store.topicsOf(event)` gives their names. */
+    topicRefs?: string[];
     /** How many reposts it has, if any. */
     reposts?: number;
     /** The first 100 reposters. */
@@ -2161,7 +2154,7 @@ export declare interface RelatedRow {
 }
 
 /** A reply has this in place of `post.published`. */
-export declare interface RepliedEvent extends Omit<PostPublishedEvent, 'type' | 'topics'> {
+export declare interface RepliedEvent extends Omit<PostPublishedEvent, 'type' | 'topicRefs'> {
     type: 'replied';
     replyTo: string;
 }
@@ -2613,7 +2606,7 @@ export declare interface SubscribeOptions {
 }
 
 /** A user's new feed posts, or a viewer's live items. It runs until its loop is left, its signal aborts, or its store closes. */
-export declare interface Subscription<Data = Json, Item = LivePost<Data>> extends AsyncIterableIterator<Item>, AsyncDisposable {
+export declare interface Subscription<Item = LivePost> extends AsyncIterableIterator<Item>, AsyncDisposable {
     /** Resolves once no later post can be missed, with the `after` that resumes from the start. Optional. */
     ready(): Promise<string>;
 }
@@ -2677,7 +2670,8 @@ export declare function toOptions(target: ClientTarget): ClientOptions;
 export declare interface TopicEvent extends FeedEventBase {
     type: 'topic.followed' | 'topic.unfollowed';
     userId: string;
-    topic: string;
+    /** One reference. `store.topicsOf(event)` gives its name. */
+    topicRefs: string[];
 }
 
 /** A post's score is (1 + its weighted counts) × 2^(−age / halfLife). Beside a `cursor`, these can only be the first page's. */
@@ -2739,12 +2733,10 @@ export declare interface UserChanges<Data = Json> {
     data?: Data | null | undefined;
 }
 
-/** A user's deletion is one event: the posts and follows that go with the user have none. */
+/** It has no handle, which would outlive the user. A deletion is one event: the posts and follows that go with the user have none. */
 export declare interface UserEvent<Type extends 'user.created' | 'user.updated' | 'user.deleted'> extends FeedEventBase {
     type: Type;
     userId: string;
-    /** After the change. Empty for a user who has none. */
-    handle: string;
 }
 
 /** A user as `createUser` takes one. */
@@ -2758,6 +2750,8 @@ export declare interface UserInput<Data = Json> {
     handle?: string | undefined;
     /** Up to 64 KiB as JSON, and 128 levels deep. */
     data?: Data | undefined;
+    /** Only followers see the user's posts, and a viewer's follow is a request. `unsupported` on Cassandra. */
+    isPrivate?: boolean | undefined;
 }
 
 export declare interface UserRow<Types extends FeedTypes = object> extends User<DataOf<Types, 'user'>> {
@@ -2854,7 +2848,7 @@ export declare class Viewer<Types extends FeedTypes = object> {
     /** Marks all notifications as read, or those up to a page's `upTo`. Gives the number that are still unread. */
     markRead(upTo?: string | null): Promise<number>;
     /** The changes to what `home` and `notifications` show, as they happen. Needs the store's `events` option. */
-    live(options?: SubscribeOptions): Subscription<DataOf<Types, 'post'>, LiveItem<Types>>;
+    live(options?: SubscribeOptions): Subscription<LiveItem<Types>>;
 }
 
 /** What is left out stays as it is. A list replaces the post's, and `null` empties it. */

@@ -82,7 +82,7 @@ export type UserDraft = { id: string, handle: JsonValue,
 /**
  * JSON text.
  */
-data: string | null, };
+data: string | null, isPrivate: boolean, };
 
 export interface Calls {
   'feed.open': { request: JsonValue; reply: Opened }

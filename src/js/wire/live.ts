@@ -4,6 +4,8 @@ export type Arrival = { eventId: string, news: News, };
 
 export type Code = "invalid_option" | "invalid_message" | "too_large" | "queue_full" | "connection_failed" | "auth_failed" | "timeout" | "outcome_unknown" | "client_closed" | "unsupported" | "server_error" | "internal_error" | "invalid_id" | "invalid_handle" | "invalid_body" | "user_exists" | "handle_taken" | "post_exists" | "self_follow" | "user_not_found" | "position_lost" | "post_not_found" | "forbidden" | "invalid_cursor" | "cursor_expired" | "group_not_found" | "group_in_use" | "sink_out_of_order" | "key_not_found" | "value_changed" | "invalid_entity" | "invalid_query" | "index_missing";
 
+export type Delivery = { post: Post, followers: Array<string>, };
+
 export type Failure = { code: Code, 
 /**
  * Names the cause and the remedy, and never holds a password.
@@ -60,5 +62,6 @@ export interface Calls {
   'live.join': { request: [number, number, string | null, boolean, JsonValue]; reply: string }
   'live.catchUp': { request: [number, number]; reply: Round }
   'live.nextRound': { request: number; reply: Round }
-  'live.post': { request: [number, News]; reply: Post | null }
+  'live.deliver': { request: [number, News, Array<string>]; reply: Delivery | null }
+  'live.topics': { request: [number, string, Array<string>]; reply: Array<string> }
 }
