@@ -95,7 +95,8 @@ export class FeedStore<Types extends FeedTypes = object> {
   /** `now` becomes `createdAt`, and defaults to the server's clock. */
   createUser(
     user: UserInput<DataInput<DataOf<Types, 'user'>>>,
-    now?: number | Date, ...extra: []
+    now?: number | Date,
+    ...extra: []
   ): Promise<User<DataOf<Types, 'user'>>> {
     return this.#call('feed.createUser', extra, () => {
       refuseOtherFields('createUser', user)
@@ -124,7 +125,8 @@ export class FeedStore<Types extends FeedTypes = object> {
   /** A rename takes the new handle and frees the old in one step. */
   updateUser(
     id: IdInput,
-    changes: UserChanges<DataInput<DataOf<Types, 'user'>>>, ...extra: []
+    changes: UserChanges<DataInput<DataOf<Types, 'user'>>>,
+    ...extra: []
   ): Promise<User<DataOf<Types, 'user'>>> {
     return this.#call('feed.updateUser', extra, () => ({ id: nameOf(id), changes: userChanges(changes) }))
   }
@@ -165,7 +167,8 @@ export class FeedStore<Types extends FeedTypes = object> {
   /** `now` becomes `createdAt`, and defaults to the server's clock. */
   publish(
     post: PostInput<DataInput<DataOf<Types, 'post'>>>,
-    now?: number | Date, ...extra: []
+    now?: number | Date,
+    ...extra: []
   ): Promise<Post<DataOf<Types, 'post'>>> {
     return this.#call('feed.publish', extra, () => {
       refuseOtherFields('publish', post)
@@ -185,7 +188,8 @@ export class FeedStore<Types extends FeedTypes = object> {
   /** Sets `editedAt`, and keeps the post's place and expiry. `null` if there is no such post. */
   updatePost(
     id: IdInput,
-    changes: PostChanges<DataInput<DataOf<Types, 'post'>>>, ...extra: []
+    changes: PostChanges<DataInput<DataOf<Types, 'post'>>>,
+    ...extra: []
   ): Promise<Post<DataOf<Types, 'post'>> | null> {
     return this.#call('feed.updatePost', extra, () => ({ id: nameOf(id), changes: postChanges(changes) }))
   }
