@@ -422,7 +422,7 @@ declare type ClaimArgs = [key: RedisKey, group: RedisKey, consumer: RedisKey, mi
 export declare interface ClientEvents extends ConnectionEvents, ProcessingEvents {
 }
 
-export declare interface ClientOptions extends TransportOptions, Partial<Record<UnusedOption, unknown>> {
+export declare interface ClientOptions extends TransportOptions, FixedOptions {
     /** `redis://user:password@host:port/database`, `rediss://`, `unix://` or `memory://`. Default `redis://localhost:6379`. */
     url?: string | undefined;
     socket?: SocketOptions | undefined;
@@ -452,9 +452,23 @@ export declare interface ClientOptions extends TransportOptions, Partial<Record<
     connectionName?: string | undefined;
     /** node-redis's name for `maxQueuedCommands`. */
     commandsQueueMaxLength?: number | undefined;
-    RESP?: 2 | undefined;
-    role?: 'master' | undefined;
-    scaleReads?: 'master' | undefined;
+    /** Lets streams, feeds and entities be stored on a server whose `allkeys-*` policy may delete them. */
+    allowEviction?: boolean | undefined;
+    /** `false` has calls fail at once while the server is down. */
+    enableOfflineQueue?: boolean | undefined;
+    /** node-redis's opposite of `enableOfflineQueue`. */
+    disableOfflineQueue?: boolean | undefined;
+    /** Once this many attempts to reconnect have failed, calls fail at once. Default `null`: each waits `commandTimeout`. */
+    maxRetriesPerRequest?: number | null | undefined;
+    retryStrategy?: RetryStrategy | null | undefined;
+    /** ioredis's name for the `retryStrategy` of a Cluster. */
+    clusterRetryStrategy?: RetryStrategy | null | undefined;
+    /** `false` connects at once, and `true` at the first command. Default: `false` for `new Redis`, and otherwise `true`. */
+    lazyConnect?: boolean | undefined;
+    /** `false` sends commands to a server that is still loading its data, and so refuses most. */
+    enableReadyCheck?: boolean | undefined;
+    /** How often the shared connection sends a PING. Default: never. */
+    pingInterval?: Duration | undefined;
     database?: number | string | undefined;
     db?: number | string | undefined;
     /** Put once before every key. */
@@ -496,7 +510,7 @@ export declare interface CommandDefinition {
     lua: string;
     /** How many of the method's arguments are keys. Without it, its first argument says so. */
     numberOfKeys?: number | undefined;
-    /** ioredis sends such a script to a replica. Here all commands go to the primary. */
+    /** Says that a replica could run it. As with ioredis's `scaleReads: 'master'`, it goes to the primary. */
     readOnly?: boolean | undefined;
 }
 
@@ -523,9 +537,9 @@ declare class CommandOptions {
     #private;
 }
 
-/** Accepted before the arguments of a blocking command, as in node-redis 4. It changes nothing. */
+/** Accepted before the arguments of a blocking command, as in node-redis 4. */
 export declare function commandOptions(options: {
-    isolated?: boolean | undefined;
+    isolated?: true | undefined;
 }): CommandOptions;
 
 declare interface CommandRow<Forms = unknown> {
@@ -541,12 +555,12 @@ declare interface CommandRow<Forms = unknown> {
 }
 
 /** The part of a client that node-redis and ioredis also have: Redis's own commands. */
-export declare abstract class Commands<Events extends {
+declare abstract class Commands<Events extends {
     [Name in keyof Events]: unknown[];
 }> extends Scanning<Events> {
     #private;
     /** Sends any command that has one reply. Its keys get no `keyPrefix`. */
-    sendCommand<Reply = unknown>(words: readonly RedisValue[]): Promise<Reply>;
+    sendCommand<Reply = unknown>(...args: [words: readonly RedisValue[]]): Promise<Reply>;
     /** Chains commands that run with nothing between them. */
     multi(commands?: CommandList): Batch;
     /** Chains commands that are sent together. */
@@ -869,6 +883,39 @@ export declare class FeedwireError extends Error {
         retryable?: boolean;
         cause?: unknown;
     });
+}
+
+/** The options of node-redis and ioredis that are accepted only with the values that describe what feedwire does. */
+declare interface FixedOptions {
+    RESP?: 2 | undefined;
+    autoResendUnfulfilledCommands?: false | undefined;
+    autoResubscribe?: boolean | undefined;
+    commandQueue?: true | undefined;
+    commandTimeoutIncludesOfflineQueue?: true | undefined;
+    disableClientInfo?: true | undefined;
+    disconnectTimeout?: 0 | undefined;
+    emitInvalidate?: false | undefined;
+    enableAutoPipelining?: true | undefined;
+    failoverDetector?: true | undefined;
+    maintNotifications?: 'disabled' | 'auto' | undefined;
+    minimizeConnections?: true | undefined;
+    noDelay?: true | undefined;
+    offlineQueue?: true | undefined;
+    protocol?: 2 | undefined;
+    retryDelayOnMoved?: 0 | undefined;
+    role?: 'master' | undefined;
+    scaleReads?: 'master' | undefined;
+    shardedSubscribers?: false | undefined;
+    showFriendlyErrorStack?: false | undefined;
+}
+
+/** The same within node-redis's `socket`. */
+declare interface FixedSocketOptions {
+    allowHalfOpen?: false | undefined;
+    autoSelectFamily?: true | undefined;
+    autoSelectFamilyAttemptTimeout?: 250 | undefined;
+    noDelay?: true | undefined;
+    timeout?: 0 | undefined;
 }
 
 declare type FlushMode = Keyword<'ASYNC' | 'SYNC'>;
@@ -1776,7 +1823,7 @@ declare type Numeric = number | string;
 declare type OneOrMany<T> = T | readonly T[];
 
 /** Opens the feed store on a client, or on a connection of its own to a URL: a client's, or Cassandra's. */
-export declare function openFeedStore<Types extends FeedTypes = object>(target: RedisClient | string, options?: FeedStoreOptions | CassandraStoreOptions): Promise<FeedStore<Types>>;
+export declare function openFeedStore<Types extends FeedTypes = object>(target: RedisClient | string, options?: (FeedStoreOptions & Pick<ClientOptions, 'allowEviction'>) | CassandraStoreOptions): Promise<FeedStore<Types>>;
 
 /** An option that is `undefined` counts as absent. */
 declare type Optional<Options> = {
@@ -2045,14 +2092,14 @@ export declare class RedisClient extends Commands<ClientEvents> {
     /** True while commands can be sent without waiting. */
     get isReady(): boolean;
     /** Optional, since the first command connects. Rejects if there is no connection within `commandTimeout`. */
-    connect(): Promise<this>;
+    connect(...none: []): Promise<this>;
     /** Stops the consumers, waits for their handlers and for queued commands, and frees everything. */
     close(options?: CloseOptions): Promise<void>;
     /** The peers' name for `close`. */
-    quit(): Promise<'OK'>;
+    quit(...none: []): Promise<'OK'>;
     [Symbol.asyncDispose](): Promise<void>;
     /** Closes at once. Calls that await a reply reject with `client_closed`. */
-    disconnect(): void;
+    disconnect(...none: []): void;
     /** A new client with the same options. In memory, it shares this one's engine. */
     duplicate(overrides?: ClientOptions): this;
     /** In memory only: moves the clock, expires keys, and runs the retries, timers and ticks that fall due, in order. */
@@ -2212,6 +2259,9 @@ export declare interface RetryMessage<T = Message> {
     timestamp: number;
 }
 
+/** The milliseconds before the next attempt to connect. Anything but a number closes the client. Counts from 1. */
+export declare type RetryStrategy = (times: number, cause: Error) => unknown;
+
 /** Gives the wait after a failed attempt. The first attempt is 1, and `error` is whatever the handler threw. */
 export declare type RetryTimeFunction = (attempt: number, error: Error) => Duration;
 
@@ -2228,6 +2278,7 @@ export declare type ScanIteratorOptions = ScanOptions & Optional<{
 declare abstract class Scanning<Events extends {
     [Name in keyof Events]: unknown[];
 }> extends CommandEmitter<Events> {
+    #private;
     /** The keys under `keyPrefix`, without it, from every master. */
     scanIterator(options?: ScanIteratorOptions & KeyScanOptions): AsyncGenerator<string[], void>;
     hScanIterator(key: RedisKey, options?: ScanIteratorOptions): AsyncGenerator<{
@@ -2468,7 +2519,10 @@ export declare interface SlicePage {
     cursor?: string | null | undefined;
 }
 
-export declare interface SocketOptions extends TransportOptions, TlsOptions, Partial<Record<UnusedSocketOption, unknown>> {
+export declare interface SocketOptions extends TransportOptions, TlsOptions, FixedSocketOptions {
+    keepAliveInitialDelay?: Duration | undefined;
+    /** The milliseconds before the next attempt to connect. `false` or an `Error` closes the client. Counts from 0. */
+    reconnectStrategy?: false | number | ((retries: number, cause: Error) => false | Error | number) | undefined;
 }
 
 declare namespace sortedSets {
@@ -2664,9 +2718,6 @@ export declare interface TlsOptions {
     maxVersion?: string | undefined;
 }
 
-/** The options that a client's constructor arguments stand for. */
-export declare function toOptions(target: ClientTarget): ClientOptions;
-
 export declare interface TopicEvent extends FeedEventBase {
     type: 'topic.followed' | 'topic.unfollowed';
     userId: string;
@@ -2700,6 +2751,8 @@ export declare interface TransportOptions {
     tls?: boolean | TlsOptions | undefined;
     /** How long one attempt to connect may take. Default: nine tenths of `commandTimeout`. */
     connectTimeout?: Duration | undefined;
+    /** How long a socket may idle before TCP probes it. Default `'30s'`. `false` for no probes. */
+    keepAlive?: Duration | boolean | undefined;
 }
 
 /** Thrown by a handler to make its entry a dead letter at once, without the remaining retries. */
@@ -2709,12 +2762,6 @@ export declare class UnrecoverableError extends FeedwireError {
         cause?: unknown;
     });
 }
-
-/** The options of node-redis and ioredis that are accepted and have no effect. */
-export declare type UnusedOption = 'autoPipeliningIgnoredCommands' | 'autoResendUnfulfilledCommands' | 'autoResubscribe' | 'blockingTimeout' | 'blockingTimeoutGrace' | 'cacheTypeMapping' | 'clientInfoTag' | 'clientSideCache' | 'clusterNodeRetryStrategy' | 'clusterRetryStrategy' | 'commandQueue' | 'commandTimeoutIncludesOfflineQueue' | 'disableClientInfo' | 'disableOfflineQueue' | 'disconnectTimeout' | 'emitInvalidate' | 'enableAutoPipelining' | 'enableOfflineQueue' | 'enableReadyCheck' | 'failoverDetector' | 'keepAlive' | 'lazyConnect' | 'maintEndpointType' | 'maintNotifications' | 'maintRelaxedCommandTimeout' | 'maintRelaxedSocketTimeout' | 'maxCommandRedirections' | 'maxLoadingRetryTime' | 'maxRedirections' | 'maxRetriesPerRequest' | 'metrics' | 'minimizeConnections' | 'noDelay' | 'offlineQueue' | 'pingInterval' | 'preferredSlaves' | 'protocol' | 'reconnectOnError' | 'retryDelayOnClusterDown' | 'retryDelayOnFailover' | 'retryDelayOnMoved' | 'retryDelayOnTryAgain' | 'retryStrategy' | 'sentinelCommandTimeout' | 'sentinelMaxConnections' | 'sentinelReconnectStrategy' | 'sentinelRetryStrategy' | 'shardedSubscriberHealthCheckInterval' | 'shardedSubscribers' | 'showFriendlyErrorStack' | 'slotsRefreshInterval' | 'slotsRefreshTimeout' | 'socketTimeout' | 'subscriberNodeRole' | 'topologyRefreshOnReconnectionAttemptStrategy';
-
-/** The same within node-redis's `socket`. */
-export declare type UnusedSocketOption = 'allowHalfOpen' | 'autoSelectFamily' | 'autoSelectFamilyAttemptTimeout' | 'hints' | 'keepAlive' | 'keepAliveInitialDelay' | 'noDelay' | 'reconnectStrategy' | 'socketTimeout' | 'timeout';
 
 export declare interface User<Data = Json> {
     id: string;
@@ -2903,7 +2950,7 @@ declare type WeightedKeys = OneOrMany<RedisKey> | OneOrMany<{
     weight: number;
 }>;
 
-/** A command's remaining words, one by one or in arrays. */
+/** A command's remaining words. An array may stand only where the command takes a list. */
 declare type Words = OneOrMany<RedisValue>[];
 
 export declare type XAddOptions = Optional<{

@@ -14,6 +14,9 @@ const MOST_LISTED: usize = 16;
 /// Text of this length that starts with a digit is a port or a duration, and no password.
 const LONGEST_FIGURE: usize = 5;
 
+/// An option that cannot be varied: its name, the values that are accepted, and what to do instead of any other.
+pub type Fixed = (&'static str, &'static [&'static str], &'static str);
+
 pub struct Options {
     /// What the options are for, as in "the consumer".
     owner: &'static str,
@@ -46,7 +49,26 @@ impl Options {
         self.given.remove(name).filter(|value| !value.is_null())
     }
 
-    /// Accepts options that have no effect here.
+    /// Refuses each of another library's options, unless its value asks for what is done anyway.
+    pub fn screen(&mut self, fixed: &[Fixed]) -> Result<()> {
+        for (name, accepted, remedy) in fixed {
+            let Some(value) = self.take(name) else { continue };
+            // A URL's query and the environment give every value as text.
+            let given = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_lowercase());
+            if !accepted.contains(&given.as_str()) {
+                let unless = match accepted.first() {
+                    Some(value) if !value.is_empty() => format!(" except as {value}"),
+                    _ => String::new(),
+                };
+                return Err(Error::unsupported(format!(
+                    "The option {name} is not supported{unless}. {remedy}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Accepts options that describe something that is not there, such as the server of a client in memory.
     pub fn ignore(&mut self, names: &[&'static str]) {
         for name in names {
             self.take(name);

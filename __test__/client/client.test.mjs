@@ -109,7 +109,7 @@ describe('on a server', { skip: skipWithoutRedis() }, () => {
 
   it('says that the outcome is unknown when a sent write gets no reply', async (t) => {
     const { server, client, producer } = await setUp(t, { commandTimeout: '1s' })
-    await client.connect()
+    await producer.add('events', { n: 0 })
     process.kill(server.pid, 'SIGSTOP')
     const [write, read] = await Promise.allSettled([producer.add('events', { n: 1 }), client.streamExists('events')])
     process.kill(server.pid, 'SIGCONT')

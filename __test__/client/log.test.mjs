@@ -2,10 +2,9 @@ import assert from 'node:assert/strict'
 import { describe, it } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
 import { forEachBackend } from '../support/backends.mjs'
-import { consume, drained, fail, numbered } from '../support/consuming.mjs'
+import { drained, fail, numbered } from '../support/consuming.mjs'
 import { recordingLogger } from '../support/logger.mjs'
 import { freePort } from '../support/ports.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 function open(t, options) {
@@ -85,26 +84,6 @@ describe('the log', () => {
     const client = open(t, { url: `redis://127.0.0.1:${await freePort()}`, commandTimeout: 300, logger })
     await assert.rejects(client.connect())
     await logger.told(/^feedwire connection: Cannot reach Redis/)
-  })
-
-  it('warns once of an eviction policy that can lose entries', { skip: skipWithoutRedis() }, async (t) => {
-    const server = await startRedis()
-    async function warningsWith(limit, policy, user) {
-      await server.cli('CONFIG', 'SET', 'maxmemory', limit, 'maxmemory-policy', policy)
-      const logger = recordingLogger()
-      const client = createClient({ url: server.url, logger, ...user })
-      await consume(client, 'jobs')
-      await openFeedStore(client)
-      await client.close()
-      assert.deepEqual(logger.errors, [])
-      return logger.warnings
-    }
-    t.after(() => server.stop())
-    assert.match((await warningsWith('1gb', 'allkeys-lru')).join('\n'), /^feedwire eviction: .*allkeys-lru.*$/)
-    assert.deepEqual(await warningsWith('1gb', 'noeviction'), [])
-    assert.deepEqual(await warningsWith('0', 'allkeys-lru'), [])
-    await server.cli('ACL', 'SETUSER', 'app', 'on', '>secret', '~*', '+@all', '-info')
-    assert.deepEqual(await warningsWith('1gb', 'allkeys-lru', { username: 'app', password: 'secret' }), [])
   })
 })
 

@@ -161,9 +161,6 @@ const FAMILIES = {
   ],
 }
 
-/** Redis 8.2 added XDELEX and XACKDEL, and Valkey has neither. */
-const LACKS_XDELEX = ['redis7', 'valkey']
-
 function assertReplies(calls, replies) {
   for (const [at, [method, args, expected]] of calls.entries()) {
     const reply = expected instanceof Set ? new Set(replies[at]) : replies[at]
@@ -199,7 +196,9 @@ forEachBackend((backend) => {
     await Promise.all([1, 2, 3, 4].map((n) => client.xAdd('s', `${n}-0`, { n })))
     await client.xGroupCreate('s', 'g', '0')
     await client.xReadGroup('g', 'c', { key: 's', id: '>' })
-    if (LACKS_XDELEX.includes(backend.name)) return assert.rejects(client.xDelEx('s', '1-0'), /unknown command/)
+    // Redis 8.2 added XDELEX and XACKDEL.
+    const lacksThem = !backend.isMemory && (await client.sendCommand(['COMMAND', 'INFO', 'XDELEX']))[0] === null
+    if (lacksThem) return assert.rejects(client.xDelEx('s', '1-0'), /unknown command/)
     assert.deepEqual(await client.xDelEx('s', ['1-0', '2-0'], 'ACKED'), [2, 2])
     assert.deepEqual(await client.xDelEx('s', '9-0'), [-1])
     assert.deepEqual(await client.xAckDel('s', 'g', '1-0', 'ACKED'), [1])

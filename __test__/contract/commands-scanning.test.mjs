@@ -77,9 +77,12 @@ forEachBackend((backend) => {
     assert.deepEqual(await gathered(client.scanStream({ match: '*s', count: 500 })), [])
     assert.deepEqual(await client.call('KEYS', `${theirs}*`), [`${theirs}yours`])
 
-    const warned = once(process, 'warning')
-    assert.deepEqual(await neighbour.keys(`${theirs}*`), [])
-    assert.match((await warned)[0].message, /begins with the keyPrefix/)
+    const doubled = { code: 'invalid_option', message: /begins with the keyPrefix/ }
+    await assert.rejects(neighbour.keys(`${theirs}*`), doubled)
+    await assert.rejects(gathered(neighbour.scanStream({ match: `${theirs}*` })), doubled)
+    await assert.rejects(neighbour.pipeline().keys(`${theirs}*`).exec(), doubled)
+    await neighbour.set(`${theirs}twice`, '1')
+    assert.deepEqual(await neighbour.keys(`\\${theirs}*`), [`${theirs}twice`])
   })
 
   it('scans hashes, sets and sorted sets', async (t) => {

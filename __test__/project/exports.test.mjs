@@ -3,8 +3,6 @@ import { readFile } from 'node:fs/promises'
 import { it } from 'node:test'
 
 const ENTRIES = { index: 'feedwire', om: 'feedwire/om' }
-/** The last release declared these without exporting them, and a program may name their types. */
-const TYPES_ONLY = ['Commands', 'toOptions']
 
 for (const [file, entry] of Object.entries(ENTRIES)) {
   // API Extractor declares a class as a value even where the source exports only its type.
@@ -14,7 +12,7 @@ for (const [file, entry] of Object.entries(ENTRIES)) {
     const [declared, exported] = [[...values].map(([, name]) => name), await import(entry)]
     assert.ok(declared.length > 0)
     assert.deepEqual(
-      declared.filter((name) => !(name in exported) && !TYPES_ONLY.includes(name)),
+      declared.filter((name) => !(name in exported)),
       [],
     )
   })

@@ -22,12 +22,12 @@ describe("a Cluster's masters", { skip: skipWithoutRedis() }, () => {
     return client
   }
 
-  it('end a scan with an error when a slot has moved behind it', async (t) => {
+  it('refuse a cursor when a slot has moved behind it', async (t) => {
     const client = await open(t)
-    const scan = client.scanIterator({ COUNT: 1000 })
-    assert.deepEqual((await scan.next()).value, ['{b}'])
+    const { cursor, keys } = await client.scan('0', { COUNT: 1000 })
+    assert.deepEqual(keys, ['{b}'])
     await cluster.migrate('{a}')
-    await assert.rejects(scan.next(), { code: 'server_error', message: /Begin again/ })
+    await assert.rejects(client.scan(cursor), { code: 'server_error', message: /Begin again/ })
     assert.deepEqual((await client.sendCommand(['KEYS', '*'])).sort(), KEYS.toSorted())
   })
 

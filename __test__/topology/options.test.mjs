@@ -40,6 +40,20 @@ it('reads an address in any of its shapes, and never chooses memory by itself', 
   assert.equal(addressOf(cluster), 'rediss+cluster://a:1')
 })
 
+it("takes the peers' usual configurations", () => {
+  for (const options of [
+    { maxRetriesPerRequest: null, enableReadyCheck: false, lazyConnect: true },
+    { retryStrategy: (times) => times * 50, maxRetriesPerRequest: 3, keepAlive: 10_000, noDelay: true },
+    { socket: { reconnectStrategy: 500, keepAlive: true, keepAliveInitialDelay: 5000 }, pingInterval: 60_000 },
+    { socket: { tls: false, keepAlive: false }, enableAutoPipelining: true, disableClientInfo: true },
+    { url: 'redis://localhost?ssl_check_hostname=False&ssl_cert_reqs=none&socket_timeout=2.5&dial_timeout=3s' },
+  ]) {
+    assert.equal(addressOf(createClient(options)), 'redis://localhost:6379/0')
+  }
+  const tls = { rejectUnauthorized: false, requestCert: true, agent: false }
+  assert.equal(addressOf(createClient({ tls })), 'rediss://localhost:6379/0')
+})
+
 it('refuses bad options by name, without showing a password', () => {
   for (const [target, message, code = 'invalid_option'] of [
     [{ pasword: 'hunter2' }, /"pasword".*Did you mean password/],
@@ -67,6 +81,20 @@ it('refuses bad options by name, without showing a password', () => {
     [{ credentialsProvider: { type: 'streaming-credentials-provider' } }, /password function/, 'unsupported'],
     [{ url: 'memory://', stringNumbers: true }, /stringNumbers/, 'unsupported'],
     [{ scaleReads: 'slave' }, /goes to a primary/, 'unsupported'],
+    [{ noDelay: false }, /noDelay is not supported except as true/, 'unsupported'],
+    [{ socketTimeout: 5000 }, /Use commandTimeout/, 'unsupported'],
+    [{ reconnectOnError: () => true }, /reconnects on READONLY/, 'unsupported'],
+    [{ clientSideCache: { ttl: 0 } }, /not cached/, 'unsupported'],
+    [{ tls: { requestOCSP: true } }, /revocation/, 'unsupported'],
+    [{ retryStrategy: 100 }, /Give a function/, 'unsupported'],
+    [{ clusterRetryStrategy: () => 1 }, /beside cluster/, 'unsupported'],
+    [{ retryStrategy: () => 1, socket: { reconnectStrategy: 1 } }, /only one of retryStrategy/],
+    [{ enableOfflineQueue: false, disableOfflineQueue: false }, /contradict/],
+    [{ database: 1, db: 2 }, /contradict/],
+    [{ lazyConnect: 'soon' }, /lazyConnect must be true or false/],
+    [{ keepAlive: 'hunter2' }, /keepAlive must be/],
+    ['redis://cache?pool_size=10', /has no pool/],
+    ['rediss://cache?ssl_check_hostname=false', /servername/],
   ]) {
     assert.throws(() => createClient(target), { code, message })
     assert.throws(

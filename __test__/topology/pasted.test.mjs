@@ -24,8 +24,8 @@ describe('pasted settings', { skip: skipWithoutRedis() }, () => {
 
   it("in a URL's query are the client's options, and win over those beside it", async (t) => {
     const query = 'password=1234&db=3&keyPrefix=app:&groupName=workers&connectionName=web&commandTimeout=9000'
-    const unused = 'maxRetriesPerRequest=3&readOnly=false&family=0&protocol=3&socket_timeout=5&username='
-    const client = createClient(`${plain.url}?${query}&${unused}`, { database: 1, keyPrefix: 'other:' })
+    const others = 'maxRetriesPerRequest=3&readOnly=false&family=0&protocol=2&socket_timeout=5&username='
+    const client = createClient(`${plain.url}?${query}&${others}`, { database: 1, keyPrefix: 'other:' })
     t.after(() => client.disconnect())
     await client.set('k', 'v')
     assert.deepEqual([client.address, client.groupName], [`${plain.url}/3`, 'workers'])
@@ -67,7 +67,7 @@ describe('pasted settings', { skip: skipWithoutRedis() }, () => {
   it("may be in the URL of a Cluster's node", async (t) => {
     const cluster = await startCluster({ masters: 1, certificates, args: ['--tls-auth-clients', 'no'] })
     t.after(() => cluster.stop())
-    assert.equal(await ping({ cluster: `${cluster.urls[0]}?ssl_cert_reqs=none&lazyConnect=true` }), 'PONG')
+    assert.equal(await ping({ cluster: `${cluster.urls[0]}?ssl_cert_reqs=none&allowEviction=true` }), 'PONG')
   })
 
   it("may be Node's TLS options", async () => {
@@ -75,7 +75,7 @@ describe('pasted settings', { skip: skipWithoutRedis() }, () => {
     for (const tls of [
       { rejectUnauthorized: false, requestCert: true, agent: false },
       { rejectUnauthorized: false, checkServerIdentity: () => undefined, ca: '', cert: '', key: '', passphrase: '' },
-      { ca: certificates.ca.cert, host: '127.0.0.1', port, timeout: 1000 },
+      { ca: certificates.ca.cert, host: '127.0.0.1', port, noDelay: true },
     ]) {
       assert.equal(await ping({ host: '127.0.0.1', port, tls }), 'PONG')
       assert.equal(await ping({ url, socket: tls }), 'PONG')

@@ -39,6 +39,9 @@ pub fn routes(router: &mut Router) {
         Ok(())
     });
     router.call_packed("command.run", run);
+    router.ask("command.scanEpoch", |gateway, (runner, key): (u32, Option<Vec<u8>>)| {
+        Ok(gateway.resource::<Runner>(runner)?.scan_epoch(key.as_deref()).to_string())
+    });
 
     router.call("command.tailStart", |gateway, (tail, options): (TailOf, Value)| async move {
         let mut options = Options::new("tail", options)?;
@@ -67,7 +70,7 @@ async fn run(gateway: Arc<Gateway>, batch: RunCommands, packed: Vec<u8>) -> Resu
         let request = Request::unpack(&mut packed)?;
         let addition =
             request.addition().map(|parts| super::stream::add_command(&gateway, parts)).transpose()?;
-        requests.push(addition.map_or(request, Request::of_words));
+        requests.push(addition.map_or(request, Request::of_addition));
     }
     let as_bytes: Vec<bool> = requests.iter().map(Request::wants_bytes).collect();
     let replies = if batch.atomic { runner.transact(requests).await? } else { runner.run(requests).await };

@@ -56,8 +56,8 @@ pub fn routes(router: &mut Router) {
 
     router.call("consumer.listen", |gateway, (handle, streams): (u32, Vec<Value>)| async move {
         let streams = streams.into_iter().map(StreamToListen::read).collect::<Result<Vec<_>>>()?;
-        let (backend, consumer) = (gateway.backend()?, consumer(&gateway, handle)?);
-        consumer.outlast_outage(|| backend.relying(gateway.clock.log(), consumer.listen(&streams))).await
+        let consumer = consumer(&gateway, handle)?;
+        consumer.outlast_outage(|| consumer.listen(&streams)).await
     });
 
     router.call("consumer.drain", |gateway, (handle, options): (u32, Value)| async move {

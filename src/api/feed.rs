@@ -35,8 +35,7 @@ pub fn routes(router: &mut Router) {
         let capabilities = Backend::FEED_CAPABILITIES;
         let settings = Settings::read(&mut options, capabilities)?;
         options.finish()?;
-        let opening = gateway.backend()?.feed_ports(&settings, &gateway.clock);
-        let (port, viewers, event_port) = gateway.backend()?.relying(gateway.clock.log(), opening).await?;
+        let (port, viewers, event_port) = gateway.backend()?.feed_ports(&settings, &gateway.clock).await?;
         let max_len = settings.events.as_ref().and_then(|events| events.max_len);
         let retention =
             Retention::start(event_port.clone(), gateway.backend()?.upkeep(), max_len, &gateway.clock);

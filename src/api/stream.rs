@@ -108,7 +108,7 @@ async fn append(
         // Options are judged even with no message to add.
         options.into_iter().try_for_each(|options| options.map(drop))?;
     }
-    let mut results = gateway.backend()?.streams().append(&entries, whole, clock.random()).await;
+    let mut results = gateway.backend()?.storing().streams().append(&entries, whole, clock.random()).await;
     for (place, error) in refused {
         results.insert(place, Err(error));
     }

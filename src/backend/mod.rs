@@ -7,6 +7,7 @@ pub mod redis;
 pub mod tls;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use serde::Serialize;
@@ -47,3 +48,21 @@ impl Login {
 
 /// Gives a fresh login each time, for tokens that expire.
 pub type LoginSource = Arc<dyn Fn() -> BoxFuture<'static, Result<Login>> + Send + Sync>;
+
+/// When to try again to connect.
+#[cfg_attr(not(feature = "network"), allow(dead_code))]
+pub enum Retry {
+    AsUsual,
+    After(Duration),
+    Never,
+}
+
+/// Is given the number of failures in a row, and the last of them.
+pub type RetryStrategy = Arc<dyn Fn(u32, Error) -> BoxFuture<'static, Retry> + Send + Sync>;
+
+/// The functions among a client's options.
+#[cfg_attr(not(feature = "network"), allow(dead_code))]
+pub struct Callbacks {
+    pub login_source: Option<LoginSource>,
+    pub retry_strategy: Option<RetryStrategy>,
+}

@@ -14,11 +14,13 @@ pub struct Command<'a> {
     pub args: Args<'a>,
     /// `None` for a command that the table does not have, such as a module's.
     pub(super) spec: Option<Spec>,
+    /// It stands for a batch's `add`, and so stores what must not be evicted.
+    pub is_addition: bool,
 }
 
 impl<'a> Command<'a> {
     pub fn new(args: Args<'a>) -> Self {
-        Self { spec: table::find(&args), args }
+        Self { spec: table::find(&args), args, is_addition: false }
     }
 
     pub(super) fn of(args: &[&'a [u8]]) -> Self {
@@ -50,7 +52,8 @@ impl<'a> Command<'a> {
     }
 
     pub fn into_owned(self) -> Command<'static> {
-        Command { args: self.args.into_iter().map(|arg| arg.into_owned().into()).collect(), spec: self.spec }
+        let args = self.args.into_iter().map(|arg| arg.into_owned().into()).collect();
+        Command { args, spec: self.spec, is_addition: self.is_addition }
     }
 
     /// Refuses what would change the connection that the whole client shares.

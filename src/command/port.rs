@@ -11,6 +11,9 @@ use crate::error::Result;
 pub trait CommandPort: Send + Sync {
     fn key_prefix(&self) -> &str;
 
+    /// Changes whenever the cursors of a scan of `key`, or of all keys, may have lost their meaning.
+    fn scan_epoch(&self, key: Option<&[u8]>) -> u64;
+
     /// Gives a reply for each command. They are queued on the first poll, and none of them blocks.
     async fn run(&self, commands: &[Command<'_>]) -> Vec<Reply>;
 

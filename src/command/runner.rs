@@ -33,9 +33,10 @@ impl<'a> Request<'a> {
         Ok(Self { command: Command::new(args), flags })
     }
 
-    /// A command whose keys are whole.
-    pub fn of_words(words: Vec<Vec<u8>>) -> Self {
-        Self { command: Command::new(words.into_iter().map(Cow::Owned).collect()), flags: WHOLE_KEYS }
+    /// The command that a batch's `add` stands for. Its keys are whole.
+    pub fn of_addition(words: Vec<Vec<u8>>) -> Self {
+        let command = Command::new(words.into_iter().map(Cow::Owned).collect());
+        Self { command: Command { is_addition: true, ..command }, flags: WHOLE_KEYS }
     }
 
     /// The parts of a batch's `add`, which is no command yet.
@@ -59,6 +60,10 @@ pub struct Runner {
 impl Runner {
     pub fn new(port: Arc<dyn CommandPort>, clock: Clock) -> Self {
         Self { port, clock, closing: CancellationToken::new() }
+    }
+
+    pub fn scan_epoch(&self, key: Option<&[u8]>) -> u64 {
+        self.port.scan_epoch(key)
     }
 
     /// Gives a reply for each request. Those after a blocking one wait for it, as they would on one connection.

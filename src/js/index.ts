@@ -1,7 +1,18 @@
 export * from './blob/index.js'
 export { type ClientEvents, createClient, RedisClient } from './client/client.js'
 export { type ClusterOptions, createCluster } from './client/cluster.js'
-export type * from './client/options.js'
+export type {
+  AddressMap,
+  ClientOptions,
+  ClientTarget,
+  Credentials,
+  Pem,
+  RetryStrategy,
+  ServerAddress,
+  SocketOptions,
+  TlsOptions,
+  TransportOptions,
+} from './client/options.js'
 export type { ConnectionEvents } from './client/session.js'
 export * from './commands/index.js'
 export { Redis, Redis as default, type RedisStatus } from './commands/redis.js'

@@ -171,7 +171,7 @@ export function ioredisCalls(random) {
   const bytes = (name) => pick([name, name, `${name}Buffer`])
   return [
     ...Array(6).fill(() => ['xadd', stream(), ...words(...trim()), v.newId(), ...fields()]),
-    () => ['xadd', stream(), 'NOMKSTREAM', v.newId(), fields(), ...words('odd')],
+    () => ['xadd', stream(), 'NOMKSTREAM', v.newId(), [...fields(), ...words('odd')]],
     () => ['xlen', stream()],
     () => [bytes('xrange'), stream(), v.from(), v.to(), ...count()],
     () => ['xrevrange', stream(), v.to(), v.from(), ...count()],

@@ -4,6 +4,7 @@ import { typeOf } from './expect.js'
 const options: RedisOptions = { host: 'localhost', port: 6379, keyPrefix: 'app:' }
 const redis: Named = new Redis(options)
 new Redis(6379, 'localhost', { lazyConnect: true, maxRetriesPerRequest: null })
+new Redis({ enableOfflineQueue: false, retryStrategy: (times) => (times < 9 ? times * 50 : null) })
 
 typeOf(redis.duplicate()).is<Redis>(true)
 typeOf(redis.status === 'ready').is<boolean>(true)
@@ -42,3 +43,5 @@ redis.xreadgroup('STREAMS', 's', '>')
 redis.xgroup('MAKE', 's', 'g', '$')
 // @ts-expect-error: there are no callbacks
 redis.get('k', () => {})
+// @ts-expect-error: this option would have no effect
+new Redis({ socketTimeout: 5000 })

@@ -11,14 +11,13 @@ use self::settings::Target;
 pub use self::settings::client_options;
 use super::packet::Notifier;
 use crate::advance::{Participant, Turn};
+use crate::backend::redis::Link;
 use crate::backend::redis::connection::Memory;
 #[cfg(feature = "network")]
 use crate::backend::redis::connection::network::Network;
-use crate::backend::redis::{Link, eviction};
-pub use crate::backend::{LinkEvent, Login, LoginSource};
+pub use crate::backend::{Callbacks, LinkEvent, Login, LoginSource, Retry, RetryStrategy};
 use crate::clock::Clock;
 use crate::error::{Error, Result};
-use crate::log::Log;
 use crate::options::Options;
 
 /// Has TLS trust these certificate authorities too, wherever no `ca` is given.
@@ -28,23 +27,25 @@ pub fn trust(pem: &str) {
     crate::backend::tls::trust_by_default(pem);
 }
 
+/// The link that its ports get, and that link as it is for storing.
 #[derive(Clone)]
-pub struct Backend(Arc<Link>);
+pub struct Backend(Arc<Link>, Arc<Link>);
 
 impl Backend {
     pub fn open(
         options: Options,
-        login_source: Option<LoginSource>,
+        callbacks: Callbacks,
         family: &str,
         clock: &Clock,
         notifier: Notifier,
     ) -> Result<Self> {
         let report = Arc::new(move |event: LinkEvent| notifier.send(&event, None));
-        Ok(Self(Arc::new(match settings::read(options, login_source)? {
+        let link = Arc::new(match settings::read(options, callbacks)? {
             Target::Memory(settings) => Link::Memory(Memory::new(settings, family, clock, report)),
             #[cfg(feature = "network")]
             Target::Network(settings) => Link::Network(Network::new(*settings, clock, report)),
-        })))
+        });
+        Ok(Self(link.clone(), link.for_storing()))
     }
 
     pub fn address(&self) -> String {
@@ -59,9 +60,9 @@ impl Backend {
         self.0.connect().await
     }
 
-    /// Does work that begins to rely on the server's keeping things, and meanwhile asks whether it will.
-    pub async fn relying<T>(&self, log: &Log, work: impl Future<Output = T>) -> T {
-        tokio::join!(biased; work, eviction::warn_of_eviction(&self.0, log)).0
+    /// The same back end, whose ports refuse a server that evicts at each step.
+    pub fn storing(self) -> Self {
+        Self(self.1.clone(), self.1)
     }
 
     /// Has `advance_time` wait for the participant, where time can be advanced.

@@ -29,7 +29,7 @@ impl Backend {
     }
 
     pub fn entities(self, schema: &str) -> Box<dyn entity::port::Port> {
-        Box::new(RedisEntities::new(self.0, schema))
+        Box::new(RedisEntities::new(self.storing().0, schema))
     }
 
     pub const FEED_CAPABILITIES: Capabilities = RedisFeed::CAPABILITIES;
@@ -39,6 +39,7 @@ impl Backend {
         settings: &feed::Settings,
         clock: &Clock,
     ) -> Result<(Arc<dyn feed::transfer::TransferPort>, Arc<dyn ViewerPort>, Arc<dyn EventPort>)> {
+        self.0.check_eviction().await?;
         let feed = RedisFeed::open(self.0, &settings.prefix, settings.events.as_ref(), clock).await?;
         let events = feed.event_port();
         Ok((feed.clone(), feed, events))
@@ -49,7 +50,7 @@ impl Backend {
     }
 
     pub fn sink_port(self, clock: &Clock) -> Box<dyn sink::Port> {
-        Box::new(RedisSink { link: self.0, clock: clock.clone() })
+        Box::new(RedisSink { link: self.storing().0, clock: clock.clone() })
     }
 
     pub fn streams(self) -> Arc<dyn StreamPort> {

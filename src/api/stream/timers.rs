@@ -64,7 +64,9 @@ pub fn routes(router: &mut Router) {
         |gateway, (stream, name, given): (String, Value, Value), packed| async move {
             let (name, definition) = (schedule_name(name)?, Definition::read(given)?);
             let message = Message::unpack(&mut Unpacker::new(&packed))?;
-            definition.set(&*port(&gateway, &stream)?, &name, message).await.map(|()| ((), None))
+            check_name(&stream)?;
+            let port = gateway.backend()?.storing().streams().timers(&stream);
+            definition.set(&*port, &name, message).await.map(|()| ((), None))
         },
     );
     router.call("stream.removeSchedule", |gateway, (stream, name): (String, Value)| async move {

@@ -4,7 +4,6 @@ pub mod blob;
 pub mod command;
 pub mod connection;
 pub mod entity;
-pub mod eviction;
 pub mod feed;
 pub mod join;
 mod lua;

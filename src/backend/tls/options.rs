@@ -1,67 +1,67 @@
-//! Which of the options of Node's `tls.connect` are used, refused, or accepted with no effect.
+//! Which of the options of Node's `tls.connect` are used, and which are refused.
 
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
-use crate::options::Options;
+use crate::error::Result;
+use crate::options::{Fixed, Options};
 
 const USED: &[&str] = &["ca", "cert", "key", "maxVersion", "minVersion", "rejectUnauthorized", "servername"];
 
+/// As a variable that was not set often arrives.
+const UNSET: &[&str] = &[""];
+
+const FOR_SERVERS: &str = "Leave it out: it is for a server.";
+const OWN_SESSIONS: &str = "Leave it out: sessions are resumed without it.";
 const MODERN_ONLY: &str = "Leave it out: only modern algorithms are offered.";
 const PEM_ONLY: &str = "Give cert and key as PEM.";
 
 /// These would change who is trusted. They are moot where nobody's certificate is checked.
-const REFUSED_CHECKS: &[(&str, &str)] = &[
-    ("checkServerIdentity", "Set servername to the name in the certificate."),
-    ("crl", "Give a ca that has not signed the revoked certificates."),
-    ("profile", "Give your provider's certificate as ca."),
+const REFUSED_CHECKS: &[Fixed] = &[
+    ("checkServerIdentity", UNSET, "Set servername to the name in the certificate."),
+    ("crl", UNSET, "Give a ca that has not signed the revoked certificates."),
+    ("profile", UNSET, "Give your provider's certificate as ca."),
 ];
 
-/// These would change who we are, where we connect or what is agreed. Each has what to do instead.
-const REFUSED: &[(&str, &str)] = &[
-    ("ALPNProtocols", "Leave it out, and connect to a port that needs none."),
-    ("ciphers", MODERN_ONLY),
-    ("clientCertEngine", PEM_ONLY),
-    ("ecdhCurve", MODERN_ONLY),
-    ("lookup", "Leave it out: the system resolves names."),
-    ("passphrase", "Decrypt the key with crypto.createPrivateKey, and export it as PEM."),
-    ("pfx", PEM_ONLY),
-    ("privateKeyEngine", PEM_ONLY),
-    ("privateKeyIdentifier", PEM_ONLY),
-    ("pskCallback", "Use certificates."),
-    ("secureContext", "Give ca, cert and key themselves."),
-    ("secureOptions", "Use minVersion and maxVersion."),
-    ("secureProtocol", "Use minVersion and maxVersion."),
-    ("sigalgs", MODERN_ONLY),
-    ("socket", "Give host and port, or path."),
-];
-
-/// Node's own client does nothing with most of these: they are a server's, or an HTTPS request's.
-const UNUSED: &[&str] = &[
-    "ALPNCallback",
-    "SNICallback",
-    "agent",
-    "allowPartialTrustChain",
-    "dhparam",
-    "enableTrace",
-    "handshakeTimeout",
-    "highWaterMark",
-    "honorCipherOrder",
-    "keepAlive",
-    "keepAliveInitialDelay",
-    "minDHSize",
-    "noDelay",
-    "requestCert",
-    "requestOCSP",
-    "session",
-    "sessionIdContext",
-    "sessionTimeout",
-    "ticketKeys",
-    "timeout",
+const REFUSED: &[Fixed] = &[
+    ("ALPNProtocols", UNSET, "Leave it out, and connect to a port that needs none."),
+    ("ciphers", UNSET, MODERN_ONLY),
+    ("clientCertEngine", UNSET, PEM_ONLY),
+    ("ecdhCurve", UNSET, MODERN_ONLY),
+    ("lookup", UNSET, "Leave it out: the system resolves names."),
+    ("passphrase", UNSET, "Decrypt the key with crypto.createPrivateKey, and export it as PEM."),
+    ("pfx", UNSET, PEM_ONLY),
+    ("privateKeyEngine", UNSET, PEM_ONLY),
+    ("privateKeyIdentifier", UNSET, PEM_ONLY),
+    ("pskCallback", UNSET, "Use certificates."),
+    ("secureContext", UNSET, "Give ca, cert and key themselves."),
+    ("secureOptions", UNSET, "Use minVersion and maxVersion."),
+    ("secureProtocol", UNSET, "Use minVersion and maxVersion."),
+    ("sigalgs", UNSET, MODERN_ONLY),
+    ("socket", UNSET, "Give host and port, or path."),
+    ("ALPNCallback", UNSET, FOR_SERVERS),
+    ("SNICallback", UNSET, FOR_SERVERS),
+    ("agent", &["false"], "Leave it out: it is for HTTPS."),
+    ("allowPartialTrustChain", &["true"], "Leave it out: each certificate in ca is trusted."),
+    ("dhparam", UNSET, FOR_SERVERS),
+    ("enableTrace", &["false"], "Trace the handshake with openssl s_client."),
+    ("handshakeTimeout", UNSET, "Use connectTimeout."),
+    ("highWaterMark", UNSET, "Leave it out: buffers grow as they are needed."),
+    ("honorCipherOrder", UNSET, FOR_SERVERS),
+    ("keepAlive", &["true"], "Give keepAlive beside tls."),
+    ("keepAliveInitialDelay", UNSET, "Give keepAlive beside tls."),
+    ("minDHSize", UNSET, MODERN_ONLY),
+    ("noDelay", &["true"], "Leave it out: commands are gathered before they are written."),
+    ("requestCert", &["true"], "Leave it out: a server always shows its certificate."),
+    ("requestOCSP", &["false"], "Leave it out: revocation is not checked."),
+    ("session", UNSET, OWN_SESSIONS),
+    ("sessionIdContext", UNSET, FOR_SERVERS),
+    ("sessionTimeout", UNSET, FOR_SERVERS),
+    ("ticketKeys", UNSET, FOR_SERVERS),
+    ("timeout", &["0"], "Use connectTimeout and commandTimeout."),
 ];
 
 fn names() -> impl Iterator<Item = &'static str> {
-    USED.iter().chain(UNUSED).chain(REFUSED.iter().chain(REFUSED_CHECKS).map(|(name, _)| name)).copied()
+    USED.iter().chain(REFUSED.iter().chain(REFUSED_CHECKS).map(|(name, ..)| name)).copied()
 }
 
 pub fn is_option(name: &str) -> bool {
@@ -75,12 +75,9 @@ pub fn take_options(options: &mut Options) -> Map<String, Value> {
 
 /// Leaves only the options that are used.
 pub(super) fn screen(options: &mut Options, verifies: bool) -> Result<()> {
-    options.ignore(UNUSED);
-    for refusal @ (name, remedy) in REFUSED.iter().chain(REFUSED_CHECKS) {
-        let is_given = options.take(name).is_some_and(|value| value != "");
-        if is_given && (verifies || !REFUSED_CHECKS.contains(refusal)) {
-            return Err(Error::unsupported(format!("The TLS option {name} is not supported. {remedy}")));
-        }
+    if !verifies {
+        REFUSED_CHECKS.iter().for_each(|(name, ..)| drop(options.take(name)));
     }
-    Ok(())
+    options.screen(REFUSED_CHECKS)?;
+    options.screen(REFUSED)
 }

@@ -43,6 +43,8 @@ export class RedisClient extends Commands<ClientEvents> {
     const family = (options as { [FAMILY]?: string })[FAMILY] ?? null
     this.#options = options
     this.#session = new Session(options, family, (event, ...args) => this.emit(event, ...(args as never)))
+    // A failure is an 'error' event, and the client goes on trying.
+    if (this.#session.settings.lazyConnect === false) this.#session.connect().catch(() => {})
   }
 
   /** @internal */
@@ -74,7 +76,8 @@ export class RedisClient extends Commands<ClientEvents> {
   }
 
   /** Optional, since the first command connects. Rejects if there is no connection within `commandTimeout`. */
-  async connect(): Promise<this> {
+  async connect(...none: []): Promise<this> {
+    refuseExtra('connect(), which gives a promise', none)
     await this.#session.connect()
     return this
   }
@@ -85,7 +88,8 @@ export class RedisClient extends Commands<ClientEvents> {
   }
 
   /** The peers' name for `close`. */
-  async quit(): Promise<'OK'> {
+  async quit(...none: []): Promise<'OK'> {
+    refuseExtra('quit(), which gives a promise', none)
     await this.close()
     return 'OK'
   }
@@ -95,13 +99,17 @@ export class RedisClient extends Commands<ClientEvents> {
   }
 
   /** Closes at once. Calls that await a reply reject with `client_closed`. */
-  disconnect(): void {
+  disconnect(...none: []): void {
+    // Any other argument passes, since this is often an event's listener.
+    if ((none as unknown[])[0] === true) {
+      throw new FeedwireError('unsupported', 'disconnect cannot reconnect. Use duplicate() for a new client.')
+    }
     this.#session.disconnect()
   }
 
   /** A new client with the same options. In memory, it shares this one's engine. */
   duplicate(overrides?: ClientOptions): this {
-    const given = Object.entries(overrides ?? {}).filter(([, value]) => value !== undefined)
+    const given = Object.entries(toOptions([overrides])).filter(([, value]) => value !== undefined)
     const options = { ...this.#options, ...Object.fromEntries(given), [FAMILY]: this.#session.settings.family }
     return new (this.constructor as new (options: ClientOptions) => this)(options)
   }

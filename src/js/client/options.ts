@@ -1,9 +1,8 @@
 import { FeedwireError } from '../core/errors.js'
+import { refuseExtra } from '../core/extra-arguments.js'
 import type { Logger } from '../core/log.js'
 import type { Duration } from '../core/types.js'
-import type { UnusedOption, UnusedSocketOption } from './unused-options.js'
-
-export type { UnusedOption, UnusedSocketOption }
+import type { FixedOptions, FixedSocketOptions } from './fixed-options.js'
 
 /** The contents of a PEM file, or of several. */
 export type Pem = string | Uint8Array | readonly (string | Uint8Array)[]
@@ -32,9 +31,18 @@ export interface TransportOptions {
   tls?: boolean | TlsOptions | undefined
   /** How long one attempt to connect may take. Default: nine tenths of `commandTimeout`. */
   connectTimeout?: Duration | undefined
+  /** How long a socket may idle before TCP probes it. Default `'30s'`. `false` for no probes. */
+  keepAlive?: Duration | boolean | undefined
 }
 
-export interface SocketOptions extends TransportOptions, TlsOptions, Partial<Record<UnusedSocketOption, unknown>> {}
+export interface SocketOptions extends TransportOptions, TlsOptions, FixedSocketOptions {
+  keepAliveInitialDelay?: Duration | undefined
+  /** The milliseconds before the next attempt to connect. `false` or an `Error` closes the client. Counts from 0. */
+  reconnectStrategy?: false | number | ((retries: number, cause: Error) => false | Error | number) | undefined
+}
+
+/** The milliseconds before the next attempt to connect. Anything but a number closes the client. Counts from 1. */
+export type RetryStrategy = (times: number, cause: Error) => unknown
 
 export interface Credentials {
   username?: string | undefined
@@ -48,7 +56,7 @@ export type ServerAddress =
 /** Where to reach each `'host:port'` that a Cluster or a Sentinel announces. */
 export type AddressMap = Record<string, { host: string; port: number | string }>
 
-export interface ClientOptions extends TransportOptions, Partial<Record<UnusedOption, unknown>> {
+export interface ClientOptions extends TransportOptions, FixedOptions {
   /** `redis://user:password@host:port/database`, `rediss://`, `unix://` or `memory://`. Default `redis://localhost:6379`. */
   url?: string | undefined
   socket?: SocketOptions | undefined
@@ -75,9 +83,23 @@ export interface ClientOptions extends TransportOptions, Partial<Record<UnusedOp
   connectionName?: string | undefined
   /** node-redis's name for `maxQueuedCommands`. */
   commandsQueueMaxLength?: number | undefined
-  RESP?: 2 | undefined
-  role?: 'master' | undefined
-  scaleReads?: 'master' | undefined
+  /** Lets streams, feeds and entities be stored on a server whose `allkeys-*` policy may delete them. */
+  allowEviction?: boolean | undefined
+  /** `false` has calls fail at once while the server is down. */
+  enableOfflineQueue?: boolean | undefined
+  /** node-redis's opposite of `enableOfflineQueue`. */
+  disableOfflineQueue?: boolean | undefined
+  /** Once this many attempts to reconnect have failed, calls fail at once. Default `null`: each waits `commandTimeout`. */
+  maxRetriesPerRequest?: number | null | undefined
+  retryStrategy?: RetryStrategy | null | undefined
+  /** ioredis's name for the `retryStrategy` of a Cluster. */
+  clusterRetryStrategy?: RetryStrategy | null | undefined
+  /** `false` connects at once, and `true` at the first command. Default: `false` for `new Redis`, and otherwise `true`. */
+  lazyConnect?: boolean | undefined
+  /** `false` sends commands to a server that is still loading its data, and so refuses most. */
+  enableReadyCheck?: boolean | undefined
+  /** How often the shared connection sends a PING. Default: never. */
+  pingInterval?: Duration | undefined
   database?: number | string | undefined
   db?: number | string | undefined
   /** Put once before every key. */
@@ -106,6 +128,7 @@ export type ClientTarget =
 
 /** The options that a client's constructor arguments stand for. */
 export function toOptions(target: ClientTarget): ClientOptions {
+  refuseExtra('createClient(port, host, options) at its longest', target.slice(3))
   const parts = target.map((argument, place): ClientOptions => {
     if (argument === undefined || argument === null) return {}
     if (typeof argument === 'number') return { port: argument }

@@ -6,6 +6,7 @@ import type { CloseOptions } from '../core/types.js'
 import type { LinkEvent, Opened } from '../wire/client.js'
 import { serveLogins, splitLogin } from './login.js'
 import type { ClientOptions } from './options.js'
+import { serveRetries, splitRetryStrategy } from './retry.js'
 
 export interface ConnectionEvents {
   connect: []
@@ -45,9 +46,18 @@ export class Session {
     this.#emit = emit
     const listener = this.gateway.listen('client.event', (event) => this.#onEvent(event))
     try {
-      const [data, login] = splitLogin(options)
+      const [rest, login] = splitLogin(options)
+      const [data, strategy] = splitRetryStrategy(rest)
+      // Closing lets the calls that wait fail with the cause.
+      const retryListener = strategy ? serveRetries(this.gateway, strategy, () => void this.close(undefined)) : null
       const loginListener = login ? serveLogins(this.gateway, login) : null
-      this.settings = this.gateway.ask('client.open', { options: judgeable(data), listener, loginListener, family })
+      this.settings = this.gateway.ask('client.open', {
+        options: judgeable(data),
+        listener,
+        loginListener,
+        retryListener,
+        family,
+      })
       this.keyPrefix = this.settings.keyPrefix
       if (!/^(memory|redis):/.test(this.settings.address)) lendAuthorities(this.gateway)
     } catch (error) {

@@ -3,7 +3,7 @@ import { type AddOptions, addOptions, type OptionsArgument, optionsIn } from '..
 import { checkStream } from '../stream/appender.js'
 import { packedMessage } from '../stream/codec.js'
 import { ADDITION } from './codec.js'
-import { type CommandRow, shaped } from './row.js'
+import { type CommandRow, variadic } from './row.js'
 
 function encode(stream: string, message: object, ...options: OptionsArgument<AddOptions>): unknown[] {
   checkStream(stream)
@@ -12,6 +12,6 @@ function encode(stream: string, message: object, ...options: OptionsArgument<Add
 
 /** A producer's `add`, as a row of a batch. A script gives a list of one. */
 export const ADDITION_ROW: CommandRow = {
-  ...shaped(encode, (reply: string | string[]) => [reply].flat()[0]),
+  ...variadic(encode, (reply: string | string[]) => [reply].flat()[0]),
   flags: ADDITION,
 }

@@ -1,5 +1,6 @@
 import { platform } from '#platform'
 import { FeedwireError } from '../core/errors.js'
+import { refuseExtra } from '../core/extra-arguments.js'
 import { Packer } from '../core/packed.js'
 import { type AddOptions, optionsIn } from '../stream/add-options.js'
 import { tracedAdd } from '../stream/tracing.js'
@@ -65,6 +66,7 @@ export class CommandQueue {
   }
 
   readonly #dispatcher: () => Dispatcher
+  readonly #keyPrefix: string
   readonly #isAtomic: boolean
   readonly #present: (replies: unknown[]) => unknown
   readonly #packer = new Packer()
@@ -76,12 +78,14 @@ export class CommandQueue {
 
   constructor(
     dispatcher: () => Dispatcher,
+    keyPrefix: string,
     isAtomic: boolean,
     present: (replies: unknown[]) => unknown,
     scripts: ReadonlyMap<string, CommandRow>,
     commands: CommandList = [],
   ) {
     this.#dispatcher = dispatcher
+    this.#keyPrefix = keyPrefix
     this.#isAtomic = isAtomic
     this.#present = present
     defineCommands<CommandQueue>(this, scripts, CommandQueue.#methodFor)
@@ -98,12 +102,12 @@ export class CommandQueue {
     return this.#rows.length
   }
 
-  sendCommand(words: readonly RedisValue[]): this {
-    return this.#queue(RAW, [words])
+  sendCommand(...args: unknown[]): this {
+    return this.#queue(RAW, args)
   }
 
-  addCommand(words: readonly RedisValue[]): this {
-    return this.#queue(RAW, [words])
+  addCommand(...args: unknown[]): this {
+    return this.#queue(RAW, args)
   }
 
   add(...args: unknown[]): this {
@@ -128,18 +132,18 @@ export class CommandQueue {
     return this
   }
 
-  exec(): Promise<unknown> {
-    return this.#run(this.#isAtomic)
+  exec(...args: unknown[]): Promise<unknown> {
+    return this.#run(this.#isAtomic, args)
   }
 
-  execAsPipeline(): Promise<unknown> {
-    return this.#run(false)
+  execAsPipeline(...args: unknown[]): Promise<unknown> {
+    return this.#run(false, args)
   }
 
   #queue(named: CommandRow, given: unknown[]): this {
     try {
       const row = named.choose?.(given) ?? named
-      packCommand(this.#packer, argumentsOf(row, given), row.flags)
+      packCommand(this.#packer, argumentsOf(row, given, this.#keyPrefix), row.flags)
       this.#rows.push(row)
     } catch (error) {
       this.#mistake ??= error
@@ -147,7 +151,8 @@ export class CommandQueue {
     return this
   }
 
-  async #run(atomic: boolean): Promise<unknown> {
+  async #run(atomic: boolean, args: unknown[]): Promise<unknown> {
+    refuseExtra('exec() or execAsPipeline(), which give a promise', args)
     const replies = this.#send(atomic)
     for (const watcher of this.#watchers.splice(0)) watcher(replies)
     return this.#present(await replies)

@@ -55,6 +55,12 @@ function label(args: readonly unknown[], at: number): string {
 
 function unusable(args: readonly unknown[], at: number): FeedwireError {
   const arg = args[at]
+  if (Array.isArray(arg)) {
+    return new FeedwireError(
+      'invalid_option',
+      `${label(args, at)} is an array, where one value goes. Give one, or JSON.`,
+    )
+  }
   const kind = arg === null || arg === undefined ? String(arg) : `of type ${typeof arg}`
   const remedy = typeof arg === 'function' ? 'Use the promise, not a callback' : 'Give a string, a number or a Buffer'
   return new FeedwireError('invalid_option', `${label(args, at)} is ${kind}. ${remedy}.`)

@@ -1,6 +1,8 @@
 // node-redis 4's way to give a blocking command a connection of its own, which here it always has.
 
-import { type CommandRow, checkOptions, type Form } from './row.js'
+import { FeedwireError } from '../core/errors.js'
+import { checkOptions } from './arguments.js'
+import type { CommandRow, Form } from './row.js'
 
 export class CommandOptions {
   // Private, so that no other object has this type.
@@ -12,9 +14,12 @@ export class CommandOptions {
   }
 }
 
-/** Accepted before the arguments of a blocking command, as in node-redis 4. It changes nothing. */
-export function commandOptions(options: { isolated?: boolean | undefined }): CommandOptions {
+/** Accepted before the arguments of a blocking command, as in node-redis 4. */
+export function commandOptions(options: { isolated?: true | undefined }): CommandOptions {
   checkOptions(options, 'isolated')
+  if ((options?.isolated ?? true) !== true) {
+    throw new FeedwireError('unsupported', 'A blocking command always has a connection of its own. Leave isolated out.')
+  }
   return new CommandOptions()
 }
 

@@ -1,10 +1,11 @@
 import { sessionOf } from '../client/session.js'
 import { FeedwireError } from '../core/errors.js'
+import { isBytes } from '../core/packed.js'
 import type { Message, StreamMessageReply } from '../stream/types.js'
 import { asPlainReplies, type Batch, type CommandList, CommandQueue, QUEUED_COMMANDS } from './batch.js'
 import { Dispatcher } from './dispatcher.js'
 import { type CommandDefinition, scriptRow } from './families/scripts.js'
-import type { CommandRow, RedisValue, Words } from './row.js'
+import type { CommandRow, RedisKey, RedisValue, Words } from './row.js'
 import { Scanning } from './scanning.js'
 import { defineCommands, inBytes, RAW, TABLE } from './table.js'
 import { type TailOptions, tail } from './tail.js'
@@ -26,8 +27,8 @@ export abstract class Commands<Events extends { [Name in keyof Events]: unknown[
   readonly #scripts = new Map<string, CommandRow>()
 
   /** Sends any command that has one reply. Its keys get no `keyPrefix`. */
-  sendCommand<Reply = unknown>(words: readonly RedisValue[]): Promise<Reply> {
-    return this.#send(RAW, [words]) as Promise<Reply>
+  sendCommand<Reply = unknown>(...args: [words: readonly RedisValue[]]): Promise<Reply> {
+    return this.#send(RAW, args) as Promise<Reply>
   }
 
   /** Chains commands that run with nothing between them. */
@@ -72,6 +73,13 @@ export abstract class Commands<Events extends { [Name in keyof Events]: unknown[
     return tail(() => this.#open(), stream, options)
   }
 
+  /** @internal */
+  protected scanEpoch(key: RedisKey | undefined): string {
+    const { gateway, runner } = this.#open()
+    const bytes = typeof key === 'string' ? new TextEncoder().encode(key) : key
+    return gateway.ask('command.scanEpoch', [runner, isBytes(bytes) ? [...bytes] : null])
+  }
+
   /** node-redis's name for `disconnect`. */
   destroy(): void {
     sessionOf(this).disconnect()
@@ -87,7 +95,14 @@ export abstract class Commands<Events extends { [Name in keyof Events]: unknown[
 
   #batch(isAtomic: boolean, commands: CommandList | undefined): Batch {
     const present = (replies: unknown[]) => this.presentReplies(replies)
-    return new CommandQueue(() => this.#open(), isAtomic, present, this.#scripts, commands) as unknown as Batch
+    return new CommandQueue(
+      () => this.#open(),
+      sessionOf(this).keyPrefix,
+      isAtomic,
+      present,
+      this.#scripts,
+      commands,
+    ) as unknown as Batch
   }
 
   #send(row: CommandRow, args: unknown[]): Promise<unknown> {

@@ -45,13 +45,11 @@ export class Dispatcher {
   readonly runner: number
   readonly #packer = new Packer()
   #gathering = new Gathering()
+  readonly #keyPrefix: string
 
-  /** The `keyPrefix`, until a pattern that repeats it has been reported. */
-  #prefixToWarnOf: string | undefined
-
-  constructor({ gateway, keyPrefix }: { gateway: Gateway; keyPrefix: string | undefined }) {
+  constructor({ gateway, keyPrefix }: { gateway: Gateway; keyPrefix: string }) {
     this.gateway = gateway
-    this.#prefixToWarnOf = keyPrefix
+    this.#keyPrefix = keyPrefix
     this.runner = gateway.ask('command.open', null)
     gateway.beforeClose.add(() => gateway.ask('command.interrupt', this.runner))
   }
@@ -59,8 +57,7 @@ export class Dispatcher {
   /** Throws for a bad argument. */
   send(named: CommandRow, given: unknown[]): Promise<unknown> {
     const row = named.choose?.(given) ?? named
-    const args = argumentsOf(row, given)
-    if (row.flags & WITHIN_PREFIX) this.#checkPattern(args)
+    const args = argumentsOf(row, given, this.#keyPrefix)
     if (mayHoldUp(args)) return this.#sendAlone(row, args)
     packCommand(this.#packer, args, row.flags)
     this.gateway.gather(this.#flush)
@@ -76,16 +73,6 @@ export class Dispatcher {
   async run(commands: Uint8Array, atomic: boolean): Promise<Unpacker> {
     const [, replies] = await this.gateway.callPacked('command.run', { runner: this.runner, atomic }, commands)
     return replies
-  }
-
-  /** The peers need the prefix in a pattern, so a program that comes from them would quietly find no keys. */
-  #checkPattern(args: unknown[]): void {
-    const prefix = this.#prefixToWarnOf
-    const pattern = args[0] === 'KEYS' ? args[1] : args.find((_, at) => /^match$/i.test(wordOf(args[at - 1])))
-    if (!prefix || typeof pattern !== 'string' || !pattern.startsWith(prefix)) return
-    this.#prefixToWarnOf = undefined
-    const message = `A pattern of ${args[0]} begins with the keyPrefix, which is also put before it. Leave it out of the pattern.`
-    this.gateway.log.warn('prefixed_pattern', message)
   }
 
   /** A batch is answered as a whole, so a command that waits would hold up its neighbours. */
@@ -115,14 +102,28 @@ function unlessRefused(reply: unknown): unknown {
 }
 
 /** The words of a command, from the arguments of its method. */
-export function argumentsOf(row: CommandRow, given: unknown[]): unknown[] {
+export function argumentsOf(row: CommandRow, given: unknown[], keyPrefix: string): unknown[] {
   try {
-    return row.encode(...given)
+    const words = row.encode(...given)
+    if (row.flags & WITHIN_PREFIX) checkPattern(words, keyPrefix)
+    return words
   } catch (cause) {
     if (cause instanceof FeedwireError) throw cause
     const message = `A command's argument is missing or has the wrong type: ${describeThrown(cause)}`
     throw new FeedwireError('invalid_option', message, { cause })
   }
+}
+
+/** The peers need the prefix in a pattern, so a program that comes from them would quietly find no keys. */
+function checkPattern(words: unknown[], prefix: string): void {
+  const pattern = words[0] === 'KEYS' ? words[1] : words.find((_, at) => /^match$/i.test(wordOf(words[at - 1])))
+  const text = isBytes(pattern) ? decodeText(pattern) : pattern
+  if (prefix === '' || typeof text !== 'string' || !text.startsWith(prefix)) return
+  throw new FeedwireError(
+    'invalid_option',
+    `The pattern of ${words[0]} begins with the keyPrefix, which is also put before it. Leave the prefix out or, for ` +
+      'keys that have it twice, put a backslash before the pattern.',
+  )
 }
 
 /** The next reply in its method's shape, or its error. */

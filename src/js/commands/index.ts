@@ -1,7 +1,6 @@
 export type * from './aliases.js'
 export { type Batch, type CommandList, MultiErrorReply, type ReplyPairs } from './batch.js'
 export { commandOptions } from './command-options.js'
-export type { Commands } from './commands.js'
 export type { SortOptions } from './families/keys.js'
 export type { KeyScanOptions, ScanOptions } from './families/scans.js'
 export type { CommandDefinition, EvalOptions } from './families/scripts.js'

@@ -1,5 +1,5 @@
 import { RedisClient } from '../client/client.js'
-import { type ClientTarget, toOptions } from '../client/options.js'
+import type { ClientTarget } from '../client/options.js'
 import { sessionOf } from '../client/session.js'
 import { asPairs, type Batch, type CommandList, type ReplyPairs } from './batch.js'
 
@@ -9,9 +9,8 @@ export type RedisStatus = 'wait' | 'connecting' | 'connect' | 'ready' | 'reconne
 export class Redis extends RedisClient {
   constructor(...target: ClientTarget) {
     super(...target)
-    const { lazyConnect } = toOptions(target)
     // A failure is an 'error' event, and the client goes on trying.
-    if (!lazyConnect) this.connect().catch(() => {})
+    if (sessionOf(this).settings.lazyConnect === null) this.connect().catch(() => {})
   }
 
   get status(): RedisStatus {

@@ -1,7 +1,15 @@
 // What a row of the command table is, and the means to write one.
 
-import { FeedwireError } from '../core/errors.js'
-import { isBytes } from '../core/packed.js'
+import {
+  type ArrayRule,
+  checkCount,
+  checkOptions,
+  isRecord,
+  listFrom,
+  noArrays,
+  restAt,
+  withArguments,
+} from './arguments.js'
 
 export type RedisKey = string | Uint8Array
 export type RedisValue = string | Uint8Array | number
@@ -11,7 +19,7 @@ export type Numeric = number | string
 /** A keyword, in either case. */
 export type Keyword<Word extends string> = Word | Lowercase<Word>
 
-/** A command's remaining words, one by one or in arrays. */
+/** A command's remaining words. An array may stand only where the command takes a list. */
 export type Words = OneOrMany<RedisValue>[]
 /** An option that is `undefined` counts as absent. */
 export type Optional<Options> = { [Name in keyof Options]?: Options[Name] | undefined }
@@ -45,8 +53,21 @@ export interface CommandRow<Forms = unknown> {
   readonly forms?: Forms
 }
 
-/** A command whose arguments or reply need work. */
+/** A command whose arguments or reply need work. It takes no more arguments than `encode` names. */
 export function shaped<Args extends unknown[], Reply>(
+  encode: (...args: Args) => unknown[],
+  decode?: (reply: never) => Reply,
+): CommandRow<Form<Args, Reply>> {
+  const count = encode.length
+  return variadic((...args: Args) => {
+    const words = encode(...args)
+    checkCount(words[0], args, count)
+    return words
+  }, decode)
+}
+
+/** As `shaped`, where `encode` uses or refuses all of its arguments. */
+export function variadic<Args extends unknown[], Reply>(
   encode: (...args: Args) => unknown[],
   decode?: (reply: never) => Reply,
 ): CommandRow<Form<Args, Reply>> {
@@ -58,16 +79,31 @@ export function as<Reply>(): ((reply: never) => Reply) | undefined {
   return undefined
 }
 
-/** A command whose arguments are its words, as in ioredis. An array among them stands for its elements. */
-export function plain<Forms>(name: string, decode?: (reply: never) => unknown): CommandRow<Forms> {
-  return { encode: (...args) => flattened([name], args), decode, flags: 0 } as CommandRow<Forms>
+export type Decoder = (reply: never) => unknown
+
+/** A command whose arguments are its words, as in ioredis. The server refuses any that it does not take. */
+export function worded<Forms>(name: string, arrays: ArrayRule, decode?: Decoder): CommandRow<Forms> {
+  return { encode: (...args) => withArguments([name], args, arrays), decode, flags: 0 } as CommandRow<Forms>
+}
+
+/** The same, where each argument is one value. */
+export function plain<Forms>(name: string, decode?: Decoder): CommandRow<Forms> {
+  return worded(name, noArrays, decode)
+}
+
+/** The same, where a list begins at the argument `start`. */
+export function listed<Forms>(name: string, start: number, decode?: Decoder): CommandRow<Forms> {
+  return worded(name, listFrom(start), decode)
 }
 
 /** A command whose argument at `place` may be `undefined`, or an object that stands for its remaining words. */
 export function either<Forms>(name: string, place: number, toWords?: (object: never) => unknown[]): CommandRow<Forms> {
+  const arrays = restAt(place)
   const encode = (...args: unknown[]) => {
     if (args.length === place + 1 && args[place] === undefined) args.pop()
-    return flattened([name], toWords && isRecord(args[place]) ? args.with(place, toWords(args[place] as never)) : args)
+    if (!toWords || !isRecord(args[place])) return withArguments([name], args, arrays)
+    checkCount(name, args, place + 1)
+    return [name, ...args.slice(0, place), ...toWords(args[place] as never)]
   }
   return { ...plain<Forms>(name), encode }
 }
@@ -81,31 +117,29 @@ export function flattened(words: unknown[], values: readonly unknown[]): unknown
   return words
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isBytes(value)
-}
-
 /** Appends the names and values of an object or a `Map`. */
 export function withFields(words: unknown[], fields: object): unknown[] {
   if (!isRecord(fields)) throw new TypeError('expected an object of fields.')
-  if (Symbol.iterator in fields) return flattened(words, [...(fields as Iterable<unknown>)])
+  if (Symbol.iterator in fields) return withEntries(words, fields as Iterable<unknown>)
   for (const name of Object.keys(fields)) words.push(name, fields[name])
   return words
 }
 
-/** Appends names and values that are given as an object, a `Map`, an array, an array of pairs or one by one. */
-export function withPairs(words: unknown[], given: readonly unknown[]): unknown[] {
-  return isRecord(given[0]) ? withFields(words, given[0]) : flattened(words, given.flat())
+function withEntries(words: unknown[], entries: Iterable<unknown>): unknown[] {
+  for (const entry of entries) {
+    if (!Array.isArray(entry) || entry.length !== 2) throw new TypeError('expected pairs of a name and a value.')
+    words.push(entry[0], entry[1])
+  }
+  return words
 }
 
-/** Refuses a misspelt option, which would otherwise be left out: a SCAN without its MATCH gives every key. */
-export function checkOptions<Options extends object>(options: Options | undefined, ...names: (keyof Options)[]): void {
-  if (options === undefined || options === null) return
-  if (!isRecord(options)) throw new FeedwireError('invalid_option', `Give the options as { ${names.join(', ')} }.`)
-  const unknown = Object.keys(options).find((name) => !names.includes(name as keyof Options))
-  if (unknown === undefined) return
-  const message = `There is no option ${JSON.stringify(unknown.slice(0, 40))} here. The options are: ${names.join(', ')}.`
-  throw new FeedwireError('invalid_option', message)
+/** Appends names and values that are given one by one, or as one object, `Map`, array or array of pairs. */
+export function withPairs(words: unknown[], given: readonly unknown[]): unknown[] {
+  const [first] = given
+  const isAlone = given.every((arg, at) => at === 0 || arg === undefined)
+  if (isAlone && isRecord(first)) return withFields(words, first)
+  if (isAlone && Array.isArray(first) && Array.isArray(first[0])) return withEntries(words, first)
+  return withArguments(words, given, restAt(0))
 }
 
 /** `optionWords`, where these are all the options that there are. */
@@ -137,6 +171,7 @@ export function optional(word: unknown): unknown[] {
 }
 
 export function limitWords(limit: Limit | undefined): unknown[] {
+  checkOptions(limit || undefined, 'offset', 'count')
   return limit ? ['LIMIT', limit.offset, limit.count] : []
 }
 

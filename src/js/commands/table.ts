@@ -4,6 +4,7 @@
 // ioredis's, `hget`. Where the peers' arguments or replies differ, each has a row in its own set.
 // Every ioredis name has a twin that gives bytes, `hgetBuffer`.
 
+import { checkCount } from './arguments.js'
 import { WANTS_BYTES, WHOLE_KEYS } from './codec.js'
 import * as hashes from './families/hashes.js'
 import * as keys from './families/keys.js'
@@ -76,7 +77,9 @@ export const TABLE: ReadonlyMap<string, CommandRow> = new Map<string, CommandRow
 
 /** The row of `sendCommand`, whose keys get no prefix. */
 export const RAW: CommandRow = {
-  encode(words) {
+  encode(...args) {
+    checkCount('sendCommand', args, 1)
+    const [words] = args
     if (Array.isArray(words)) return [...words]
     throw new TypeError("expected an array, such as ['INCR', 'visits'].")
   },

@@ -32,6 +32,10 @@ export type Open = { options: JsonValue, listener: number,
  */
 loginListener: number | null, 
 /**
+ * Asked when to try again after each failure to connect, if the user gave a strategy.
+ */
+retryListener: number | null, 
+/**
  * Shared by a client and its duplicates, so that they find the same private memory engine.
  */
 family: string | null, };
@@ -40,11 +44,16 @@ export type Opened = { family: string,
 /**
  * Where the client connects, without credentials.
  */
-address: string, keyPrefix: string, groupName: string | null, clientName: string | null, };
+address: string, keyPrefix: string, groupName: string | null, clientName: string | null, lazyConnect: boolean | null, };
+
+export type RetryAnswer = "asUsual" | { "afterMs": number } | "never";
+
+export type RetryQuestion = { handle: number, failures: number, cause: Failure, };
 
 export interface Asks {
   'client.tookTurn': { request: number; reply: null }
   'client.login': { request: LoginAnswer; reply: null }
+  'client.retry': { request: [number, RetryAnswer]; reply: null }
   'client.open': { request: Open; reply: Opened }
   'client.trust': { request: string; reply: null }
 }
@@ -57,5 +66,6 @@ export interface Calls {
 export interface Notices {
   'client.turnWanted': { request: null; reply: number }
   'client.loginWanted': { request: null; reply: number }
+  'client.retryWanted': { request: null; reply: RetryQuestion }
   'client.event': { request: null; reply: LinkEvent }
 }

@@ -9,6 +9,7 @@ export type TailOf = { runner: number, stream: string, };
 export interface Asks {
   'command.open': { request: null; reply: number }
   'command.interrupt': { request: number; reply: null }
+  'command.scanEpoch': { request: [number, Array<number> | null]; reply: string }
   'command.tailOpen': { request: [TailOf, string]; reply: number }
   'command.tailStop': { request: number; reply: null }
 }

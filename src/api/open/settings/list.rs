@@ -37,7 +37,7 @@ pub fn read_item(item: Value) -> Result<Place> {
     let has_query = query::lift(&mut item)?;
     let mut options = Options::discreet("a server's address", item)?;
     if has_query {
-        peers::screen_client(&mut options)?;
+        options.screen(peers::CLIENT)?;
     }
     let from_url = options.text("url")?.map(|text| url::parse(unwrapped(&text))).transpose()?;
     let given = Place { database: options.integer("db", DATABASES)?, ..Place::read(&mut options)? };

@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::backend::LoginSource;
+use crate::backend::Callbacks;
 use crate::backend::redis::connection::MemorySettings;
 #[cfg(feature = "network")]
 use crate::backend::redis::connection::network;
@@ -29,12 +29,14 @@ const SERVER_SCHEMES: [&str; 5] = ["redis", "rediss", "unix", "valkey", "valkeys
 
 /// What only a server needs. Memory accepts these, so that a test need change nothing but `url`.
 const SERVER_OPTIONS: &[&str] = &[
+    "allowEviction",
     "cluster",
     "connectTimeout",
     "connectionName",
     "enableTLSForSentinelMode",
     "family",
     "host",
+    "keepAlive",
     "name",
     "natMap",
     "nodeAddressMap",
@@ -67,7 +69,10 @@ struct Common {
     queued_commands: usize,
     queued_bytes: usize,
     reply_bytes: usize,
-    login_source: Option<LoginSource>,
+    retries: u32,
+    ping_interval: Option<Duration>,
+    waits_for_loading: bool,
+    callbacks: Callbacks,
 }
 
 /// A client's options, with those that its URL holds.
@@ -79,22 +84,38 @@ pub fn client_options(#[allow(unused_mut)] mut given: Value) -> Result<Options> 
     Options::discreet("the client", given)
 }
 
-pub fn read(mut options: Options, login_source: Option<LoginSource>) -> Result<Target> {
-    peers::screen_client(&mut options)?;
+pub fn read(mut options: Options, callbacks: Callbacks) -> Result<Target> {
+    options.screen(peers::CLIENT)?;
     let queued_commands = options.integer("maxQueuedCommands", 1..=1 << 24)?;
     // In node-redis 0 means no bound, which here is the default one.
     let queue_length = options.integer("commandsQueueMaxLength", 0..=1 << 24)?.filter(|length| *length > 0);
+    let queues_offline = either(
+        ("enableOfflineQueue", options.boolean("enableOfflineQueue")?),
+        ("disableOfflineQueue", options.boolean("disableOfflineQueue")?.map(|is_off| !is_off)),
+    )?;
+    let retries =
+        options.integer("maxRetriesPerRequest", 0..=u32::MAX.into())?.map_or(u32::MAX, |most| most as u32);
     let common = Common {
         url: options.text("url")?.map(|url| unwrapped(&url).to_owned()),
-        database: options.integer("database", DATABASES)?.or(options.integer("db", DATABASES)?),
+        database: either(
+            ("database", options.integer("database", DATABASES)?),
+            ("db", options.integer("db", DATABASES)?),
+        )?,
         key_prefix: options.text("keyPrefix")?.unwrap_or_default(),
         timeout: options
             .duration_from("commandTimeout", Duration::from_millis(1))?
             .unwrap_or(Duration::from_secs(5)),
-        queued_commands: queued_commands.or(queue_length).unwrap_or(100_000) as usize,
+        queued_commands: either(
+            ("maxQueuedCommands", queued_commands),
+            ("commandsQueueMaxLength", queue_length),
+        )?
+        .unwrap_or(100_000) as usize,
         queued_bytes: options.integer("maxQueuedBytes", 1..=1 << 40)?.unwrap_or(256 << 20) as usize,
         reply_bytes: options.integer("maxReplyBytes", 1 << 16..=1 << 40)?.unwrap_or(512 << 20) as usize,
-        login_source,
+        retries: if queues_offline == Some(false) { 0 } else { retries },
+        ping_interval: options.duration("pingInterval")?.filter(|interval| !interval.is_zero()),
+        waits_for_loading: options.boolean("enableReadyCheck")?.unwrap_or(true),
+        callbacks,
     };
 
     match common.url.as_deref().and_then(split_scheme) {
@@ -121,6 +142,19 @@ pub fn read(mut options: Options, login_source: Option<LoginSource>) -> Result<T
             "This addon was built for the example in memory, and cannot reach a server. Run `npm run build`.",
         )),
     }
+}
+
+/// The value of a setting that has two names.
+fn either<T: PartialEq>(
+    (name, value): (&str, Option<T>),
+    (alias, other): (&str, Option<T>),
+) -> Result<Option<T>> {
+    if value.is_some() && other.is_some() && value != other {
+        return Err(Error::invalid_option(format!(
+            "{name} and {alias} contradict each other. Remove one of them."
+        )));
+    }
+    Ok(value.or(other))
 }
 
 /// Without the spaces around it, or the quotes, which Docker's `--env-file` leaves in a value.

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::peers;
 use crate::backend::redis::connection::network::Address;
 use crate::backend::{Login, tls};
+use crate::duration;
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::secret::may_hold_secret;
@@ -23,18 +24,26 @@ pub struct Place {
     pub uses_tls: Option<bool>,
     pub tls_options: Map<String, Value>,
     pub connect_timeout: Option<Duration>,
+    /// The inner `None` turns TCP's probes off.
+    pub keep_alive: Option<Option<Duration>>,
+    pub allows_eviction: Option<bool>,
 }
 
 impl Place {
     /// Reads ioredis's flat options and node-redis's `socket`.
     pub fn read(options: &mut Options) -> Result<Self> {
         let mut socket = Options::discreet("the socket", options.take("socket").unwrap_or_default())?;
-        peers::screen_socket(&mut socket)?;
+        socket.screen(peers::SOCKET)?;
         let mut nested = Self::read_transport(&mut socket)?;
+        if let Some(delay) = socket.duration("keepAliveInitialDelay")? {
+            nested.keep_alive =
+                Some(nested.keep_alive.unwrap_or(probes_after(delay)).and(probes_after(delay)));
+        }
         nested.tls_options.extend(tls::take_options(&mut socket));
         socket.finish()?;
         let login = Login::new(options.text("username")?, options.text("password")?);
-        Self { login, ..Self::read_transport(options)? }.or(nested)
+        let allows_eviction = options.boolean("allowEviction")?;
+        Self { login, allows_eviction, ..Self::read_transport(options)? }.or(nested)
     }
 
     fn read_transport(options: &mut Options) -> Result<Self> {
@@ -43,7 +52,13 @@ impl Place {
         // ioredis hands `tls` to Node over its own options, so an address may stand there too, and wins.
         let in_tls = ["host", "port", "path", "family"].map(|name| tls_options.remove_entry(name));
         let mut in_tls = Options::discreet("TLS", Value::Object(in_tls.into_iter().flatten().collect()))?;
-        let own = Self { uses_tls, tls_options, connect_timeout, ..Self::read_address(options)? };
+        let own = Self {
+            uses_tls,
+            tls_options,
+            connect_timeout,
+            keep_alive: keep_alive(options)?,
+            ..Self::read_address(options)?
+        };
         Self::read_address(&mut in_tls)?.or(own)
     }
 
@@ -101,6 +116,8 @@ impl Place {
             uses_tls: self.uses_tls.or(other.uses_tls),
             tls_options,
             connect_timeout: self.connect_timeout.or(other.connect_timeout),
+            keep_alive: self.keep_alive.or(other.keep_alive),
+            allows_eviction: self.allows_eviction.or(other.allows_eviction),
         })
     }
 
@@ -128,6 +145,24 @@ impl Place {
             _ => Ok(None),
         }
     }
+}
+
+/// As in Node, the system counts in whole seconds, and less than one leaves the default.
+pub fn probes_after(idle: Duration) -> Option<Duration> {
+    // Linux takes no more.
+    const LONGEST: Duration = Duration::from_secs(32_767);
+    Some(if idle.as_secs() == 0 { Duration::from_secs(30) } else { idle.min(LONGEST) })
+}
+
+fn keep_alive(options: &mut Options) -> Result<Option<Option<Duration>>> {
+    let Some(given) = options.take("keepAlive") else { return Ok(None) };
+    Ok(Some(match given.to_string().to_lowercase().trim_matches(['"', ' ']) {
+        "false" => None,
+        "true" => probes_after(Duration::ZERO),
+        _ => probes_after(duration::parse("keepAlive", &given).map_err(|_| {
+            Error::invalid_option("keepAlive must be true, false, or the time for which a socket may idle.")
+        })?),
+    }))
 }
 
 /// As in Node, 0 means either version.

@@ -10,28 +10,28 @@ use super::{split_scheme, unwrapped};
 use crate::backend::tls;
 use crate::error::{Error, Result, quoted};
 
-/// These tune another client's pool, time-outs or decoding, or can only ask for fewer checks than we make.
-const UNUSED: &[&str] = &[
-    "abortConnect",
-    "decode_responses",
-    "dial_timeout",
-    "health_check_interval",
-    "max_connections",
-    "max_retries",
-    "min_idle_conns",
-    "pool_size",
-    "pool_timeout",
-    "read_timeout",
-    "retry_on_timeout",
-    "socket_connect_timeout",
-    "socket_keepalive",
-    "socket_timeout",
-    "ssl_check_hostname",
-    "timeout",
-    "write_timeout",
+/// Other clients' times, in which a bare number is seconds, each with the option that it stands for.
+const TIMES: &[(&str, &str)] = &[
+    ("dial_timeout", "connectTimeout"),
+    ("health_check_interval", "pingInterval"),
+    ("read_timeout", "commandTimeout"),
+    ("socket_connect_timeout", "connectTimeout"),
+    ("socket_timeout", "commandTimeout"),
 ];
 
+const NO_POOL: &str = "Leave it out: a client shares one connection, and has no pool.";
+
 const REFUSED: &[(&str, &str)] = &[
+    ("abortConnect", "Leave it out, or make it false: the client goes on trying to connect."),
+    ("decode_responses", "Leave it out, or make it true. For bytes, use getBuffer and its kin."),
+    ("max_connections", NO_POOL),
+    ("min_idle_conns", NO_POOL),
+    ("pool_size", NO_POOL),
+    ("pool_timeout", NO_POOL),
+    ("retry_on_timeout", "Leave it out, or make it false: a command that has timed out is not sent again."),
+    ("ssl_check_hostname", "Leave it out, and set servername to the name in the certificate."),
+    ("timeout", "Use commandTimeout or connectTimeout."),
+    ("write_timeout", "Use commandTimeout, which covers the write too."),
     ("logger", "Give it beside the URL."),
     ("socket", "Give its members as parameters of their own."),
     ("ssl_ca_certs", "Give the file's contents as the TLS option ca."),
@@ -50,7 +50,11 @@ pub fn lift(options: &mut Value) -> Result<bool> {
     check_for_spilt_password(query)?;
     options.insert("url".to_owned(), target.into());
     // A parameter with no value is most often a variable that was not set.
-    for (name, value) in form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.is_empty()) {
+    let mut parameters: Vec<_> =
+        form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.is_empty()).collect();
+    // What this one may say depends on the others.
+    parameters.sort_by_key(|(name, _)| name == "ssl_check_hostname");
+    for (name, value) in parameters {
         add(options, &name, &value)?;
     }
     Ok(true)
@@ -76,13 +80,23 @@ fn check_for_spilt_password(query: &str) -> Result<()> {
 }
 
 fn add(options: &mut Map<String, Value>, name: &str, value: &str) -> Result<()> {
-    if let Some((_, remedy)) = REFUSED.iter().find(|(refused, _)| *refused == name) {
-        return Err(Error::invalid_option(format!("{name} cannot be given in a URL. {remedy}")));
-    }
     let word = value.trim().to_lowercase();
     let word = word.trim_start_matches("ssl.").trim_start_matches("cert_");
+    let is_unverified = options.get("socket").is_some_and(|socket| socket["rejectUnauthorized"] == "false");
+    if let Some((_, option)) = TIMES.iter().find(|(time, _)| *time == name) {
+        let unit = if word.parse::<f64>().is_ok() { "s" } else { "" };
+        // It is meant for another client first, so feedwire's own name for it wins.
+        if options.get(*option).is_none_or(Value::is_null) {
+            options.insert((*option).to_owned(), format!("{word}{unit}").into());
+        }
+        return Ok(());
+    }
     match (name, word) {
-        _ if UNUSED.contains(&name) => {}
+        ("abortConnect" | "retry_on_timeout", "false")
+        | ("decode_responses" | "ssl_check_hostname", "true") => {}
+        ("ssl_check_hostname", "false") if is_unverified => {}
+        ("max_retries", _) => add(options, "maxRetriesPerRequest", value)?,
+        ("socket_keepalive", _) => add(options, "keepAlive", value)?,
         ("ssl_cert_reqs", "required" | "optional") | ("skip_verify", "false") => {}
         ("ssl_cert_reqs", "none") | ("skip_verify", "true") => {
             add_to_socket(options, "rejectUnauthorized", "false")
@@ -99,13 +113,20 @@ fn add(options: &mut Map<String, Value>, name: &str, value: &str) -> Result<()> 
         ("tls" | "ssl", _) => {
             return Err(Error::invalid_option(format!("{name} in a URL must be true or false.")));
         }
-        _ if tls::is_option(name) => add_to_socket(options, name, value),
+        _ if tls::is_option(name) && !matches!(name, "keepAlive" | "socket" | "timeout") => {
+            add_to_socket(options, name, value)
+        }
         _ => {
-            if name == "db" {
+            if let Some((_, remedy)) = REFUSED.iter().find(|(refused, _)| *refused == name) {
+                return Err(Error::invalid_option(format!("{name} cannot be given in a URL. {remedy}")));
+            }
+            if matches!(name, "db" | "database") {
                 options.remove("database");
+                options.remove("db");
             }
             // Digits are no duration among the options, but here they are the only way to write a number.
-            let millis = value.trim().parse::<u64>().ok().filter(|_| name.ends_with("Timeout"));
+            let is_time = name.ends_with("Timeout") || matches!(name, "keepAlive" | "pingInterval");
+            let millis = value.trim().parse::<u64>().ok().filter(|_| is_time);
             options.insert(name.to_owned(), millis.map_or_else(|| value.into(), Value::from));
         }
     }

@@ -1,10 +1,11 @@
 //! The settings for a single server, a primary behind Sentinels, or a Cluster.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use serde_json::Value;
 
-use super::place::Place;
+use super::place::{Place, probes_after};
 use super::{Common, list, url};
 use crate::backend::redis::connection::network::{Access, Address, Limits, Sentinels, Settings, Topology};
 use crate::backend::{Login, tls};
@@ -77,18 +78,24 @@ pub fn read(mut options: Options, common: Common) -> Result<Settings> {
         timeout: common.timeout,
         // An attempt ends before the command that waits for it, which can then say why it failed.
         connect_timeout: place.connect_timeout.unwrap_or(common.timeout.mul_f32(0.9)),
+        retries: common.retries,
         commands: common.queued_commands,
         bytes: common.queued_bytes,
         reply_bytes: common.reply_bytes,
     };
     Ok(Settings {
         topology,
-        access: Access { tls: place.tls()?, login: place.login, login_source: common.login_source },
+        access: Access { tls: place.tls()?, login: place.login, login_source: common.callbacks.login_source },
         database: place.database.unwrap_or(0),
         key_prefix: common.key_prefix,
         connection_name: connection_name.or(name),
         address_map,
         family: place.family,
+        keep_alive: place.keep_alive.unwrap_or(probes_after(Duration::ZERO)),
+        ping_interval: common.ping_interval,
+        waits_for_loading: common.waits_for_loading,
+        allows_eviction: place.allows_eviction.unwrap_or(false),
+        retry_strategy: common.callbacks.retry_strategy,
         limits,
     })
 }

@@ -16,12 +16,17 @@ use crate::error::{Code, Error, Result};
 
 pub struct RedisCommands {
     link: Arc<Link>,
+    storing: Arc<Link>,
     pool: Pool,
 }
 
 impl RedisCommands {
     pub fn new(link: Arc<Link>) -> Self {
-        Self { pool: Pool::new(link.clone()), link }
+        Self { pool: Pool::new(link.clone()), storing: link.for_storing(), link }
+    }
+
+    fn link_for(&self, commands: &[Command<'_>]) -> &Link {
+        if commands.iter().any(|command| command.is_addition) { &self.storing } else { &self.link }
     }
 }
 
@@ -31,12 +36,16 @@ impl CommandPort for RedisCommands {
         self.link.key_prefix()
     }
 
+    fn scan_epoch(&self, key: Option<&[u8]>) -> u64 {
+        self.link.scan_epoch(key.map(|key| self.link.key(key)).as_deref())
+    }
+
     async fn run(&self, commands: &[Command<'_>]) -> Vec<Reply> {
         let mut encoded: Vec<Cmd> = commands.iter().map(encode).collect();
         let overflow = self.link.overflow(&encoded);
         encoded.truncate(overflow.as_ref().map_or(commands.len(), |(fitting, _)| *fitting));
         let sent = &commands[..encoded.len()];
-        let mut replies: Vec<Reply> = match self.link.send(effect(sent), &pipeline(encoded)).await {
+        let mut replies: Vec<Reply> = match self.link_for(sent).send(effect(sent), &pipeline(encoded)).await {
             Ok(values) => values.into_iter().map(decode).collect(),
             Err(error) => {
                 sent.iter().map(|command| Reply::Failure(as_it_concerns(command, &error))).collect()
@@ -50,7 +59,7 @@ impl CommandPort for RedisCommands {
 
     async fn transact(&self, commands: &[Command<'_>]) -> Result<Vec<Reply>> {
         let mut transaction = pipeline(commands.iter().map(encode).collect());
-        let values = self.link.send(effect(commands), transaction.atomic()).await?;
+        let values = self.link_for(commands).send(effect(commands), transaction.atomic()).await?;
         Ok(values.into_iter().map(decode).collect())
     }
 

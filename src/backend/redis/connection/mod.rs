@@ -64,6 +64,36 @@ impl Link {
         }
     }
 
+    /// The same link, for what must not be evicted. Unless the user allows eviction, it sends nothing to a server with an
+    /// `allkeys-*` policy. Each connection asks once, and calls keep their order on both links together.
+    pub fn for_storing(self: &Arc<Self>) -> Arc<Self> {
+        match &**self {
+            Self::Memory(_) => self.clone(),
+            #[cfg(feature = "network")]
+            Self::Network(network) => Arc::new(Self::Network(network.for_storing())),
+        }
+    }
+
+    /// Fails if a link `for_storing` would refuse to send.
+    pub async fn check_eviction(&self) -> Result<()> {
+        match self {
+            Self::Memory(_) => Ok(()),
+            #[cfg(feature = "network")]
+            Self::Network(network) => network.check_eviction().await,
+        }
+    }
+
+    /// A cursor means nothing to another server process, which gives a part of the elements and no error. This number
+    /// changes whenever a scan of `key`, or of all keys, may have come to another process or another layout.
+    #[cfg_attr(not(feature = "network"), expect(unused_variables))]
+    pub fn scan_epoch(&self, key: Option<&[u8]>) -> u64 {
+        match self {
+            Self::Memory(_) => 0,
+            #[cfg(feature = "network")]
+            Self::Network(network) => network.scan_epoch(key),
+        }
+    }
+
     pub fn is_cluster(&self) -> bool {
         match self {
             Self::Memory(_) => false,

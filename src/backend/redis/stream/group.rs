@@ -37,15 +37,22 @@ impl RedisGroup {
     }
 
     async fn run(&self, script: &Script, args: impl ToRedisArgs) -> Result<Value> {
+        self.run_on(&self.link, script, args).await
+    }
+
+    async fn run_on(&self, link: &Link, script: &Script, args: impl ToRedisArgs) -> Result<Value> {
         let Member { group, name, instance, .. } = &self.member;
-        self.link.eval_in(Room::Reserved, script, &self.keys, &(group, name, instance, args)).await
+        link.eval_in(Room::Reserved, script, &self.keys, &(group, name, instance, args)).await
     }
 }
 
 #[async_trait]
 impl GroupPort for RedisGroup {
     async fn join(&self, start: Start, sets_limits: bool) -> Result<Joined> {
-        let joined = self.run(&JOIN, (entries::start_id(start), sets_limits, &self.rules)).await?;
+        // Only joining refuses a server that evicts. Work that is in hand can always be settled.
+        let joined = self
+            .run_on(&self.link.for_storing(), &JOIN, (entries::start_id(start), sets_limits, &self.rules))
+            .await?;
         if let Value::BulkString(other) = joined {
             return Err(Error::invalid_option(format!(
                 "A running consumer of the group {} orders by {}. Use that key, or close it first.",

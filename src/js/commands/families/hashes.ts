@@ -2,12 +2,13 @@ import { toRecord } from '../replies.js'
 import {
   as,
   type Form,
+  listed,
   type Numeric,
   type Pairs,
   plain,
   type RedisKey,
   type RedisValue,
-  shaped,
+  variadic,
   type Words,
   withPairs,
 } from '../row.js'
@@ -19,9 +20,9 @@ function set(name: string) {
 export const both = {
   hSetNX: plain<Form<[key: RedisKey, field: RedisKey, value: RedisValue], number>>('HSETNX'),
   hGet: plain<Form<[key: RedisKey, field: RedisKey], string | null>>('HGET'),
-  hmGet: plain<Form<[key: RedisKey, ...fields: Words], (string | null)[]>>('HMGET'),
+  hmGet: listed<Form<[key: RedisKey, ...fields: Words], (string | null)[]>>('HMGET', 1),
   hGetAll: plain<Form<[key: RedisKey], Record<string, string>>>('HGETALL', toRecord),
-  hDel: plain<Form<[key: RedisKey, ...fields: Words], number>>('HDEL'),
+  hDel: listed<Form<[key: RedisKey, ...fields: Words], number>>('HDEL', 1),
   hExists: plain<Form<[key: RedisKey, field: RedisKey], number>>('HEXISTS'),
   hLen: plain<Form<[key: RedisKey], number>>('HLEN'),
   hKeys: plain<Form<[key: RedisKey], string[]>>('HKEYS'),
@@ -32,12 +33,12 @@ export const both = {
 }
 
 export const nodeRedis = {
-  hSet: shaped<[key: RedisKey, ...fields: [fields: Pairs] | [field: RedisValue, value: RedisValue]], number>(
+  hSet: variadic<[key: RedisKey, ...fields: [fields: Pairs] | [field: RedisValue, value: RedisValue]], number>(
     set('HSET'),
   ),
 }
 
 export const ioredis = {
-  hset: shaped(set('HSET'), as<number>()),
-  hmset: shaped(set('HMSET'), as<'OK'>()),
+  hset: variadic(set('HSET'), as<number>()),
+  hmset: variadic(set('HMSET'), as<'OK'>()),
 }

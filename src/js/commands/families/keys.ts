@@ -1,3 +1,4 @@
+import { checkOptions } from '../arguments.js'
 import {
   as,
   either,
@@ -6,6 +7,7 @@ import {
   knownOptionWords,
   type Limit,
   limitWords,
+  listed,
   type Numeric,
   type OneOrMany,
   type Optional,
@@ -31,6 +33,7 @@ export type SortOptions = Optional<{
 }>
 
 function sortWords(options: SortOptions | undefined): unknown[] {
+  checkOptions(options, 'BY', 'LIMIT', 'GET', 'DIRECTION', 'ALPHA')
   const gets = [options?.GET ?? []].flat().flatMap((pattern) => ['GET', pattern])
   const order = [...optional(options?.DIRECTION), ...optionWords(options, 'ALPHA')]
   return [...optionWords(options, 'BY'), ...limitWords(options?.LIMIT), ...gets, ...order]
@@ -43,10 +46,10 @@ function expireAt(name: string, unit: 's' | 'ms') {
 }
 
 export const both = {
-  del: plain<Form<OneOrMany<RedisKey>[], number>>('DEL'),
-  unlink: plain<Form<OneOrMany<RedisKey>[], number>>('UNLINK'),
-  exists: plain<Form<OneOrMany<RedisKey>[], number>>('EXISTS'),
-  touch: plain<Form<OneOrMany<RedisKey>[], number>>('TOUCH'),
+  del: listed<Form<OneOrMany<RedisKey>[], number>>('DEL', 0),
+  unlink: listed<Form<OneOrMany<RedisKey>[], number>>('UNLINK', 0),
+  exists: listed<Form<OneOrMany<RedisKey>[], number>>('EXISTS', 0),
+  touch: listed<Form<OneOrMany<RedisKey>[], number>>('TOUCH', 0),
   type: plain<Form<[key: RedisKey], string>>('TYPE'),
   rename: plain<Form<[key: RedisKey, newKey: RedisKey], 'OK'>>('RENAME'),
   renameNX: plain<Form<[key: RedisKey, newKey: RedisKey], number>>('RENAMENX'),

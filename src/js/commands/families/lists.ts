@@ -4,6 +4,7 @@ import {
   type Form,
   type Keyword,
   knownOptionWords,
+  listed,
   type Numeric,
   type OneOrMany,
   type Optional,
@@ -33,10 +34,10 @@ function blockingPop(name: string) {
 }
 
 export const both = {
-  lPush: plain<Form<[key: RedisKey, ...elements: Words], number>>('LPUSH'),
-  rPush: plain<Form<[key: RedisKey, ...elements: Words], number>>('RPUSH'),
-  lPushX: plain<Form<[key: RedisKey, ...elements: Words], number>>('LPUSHX'),
-  rPushX: plain<Form<[key: RedisKey, ...elements: Words], number>>('RPUSHX'),
+  lPush: listed<Form<[key: RedisKey, ...elements: Words], number>>('LPUSH', 1),
+  rPush: listed<Form<[key: RedisKey, ...elements: Words], number>>('RPUSH', 1),
+  lPushX: listed<Form<[key: RedisKey, ...elements: Words], number>>('LPUSHX', 1),
+  rPushX: listed<Form<[key: RedisKey, ...elements: Words], number>>('RPUSHX', 1),
   lPop: plain<PopForms>('LPOP'),
   rPop: plain<PopForms>('RPOP'),
   lRange: plain<Form<[key: RedisKey, start: Numeric, stop: Numeric], string[]>>('LRANGE'),
@@ -78,6 +79,6 @@ export const ioredis = {
         number[]
       >
   >('LPOS'),
-  blpop: plain<BlockingPopForm>('BLPOP'),
-  brpop: plain<BlockingPopForm>('BRPOP'),
+  blpop: listed<BlockingPopForm>('BLPOP', 0),
+  brpop: listed<BlockingPopForm>('BRPOP', 0),
 }

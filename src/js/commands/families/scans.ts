@@ -1,10 +1,10 @@
 import { FeedwireError } from '../../core/errors.js'
+import { isRecord, restAt } from '../arguments.js'
 import { WITHIN_PREFIX } from '../codec.js'
 import { inPairs, toScoredMembers } from '../replies.js'
 import {
   type CommandRow,
   type Form,
-  isRecord,
   type Keyword,
   knownOptionWords,
   type Numeric,
@@ -13,6 +13,7 @@ import {
   type RedisKey,
   shaped,
   type Words,
+  worded,
 } from '../row.js'
 
 export type ScanOptions = Optional<{ MATCH: RedisKey; COUNT: number }>
@@ -42,7 +43,7 @@ function withinPrefix<Forms>(row: CommandRow<Forms>): CommandRow<Forms> {
   return { ...row, flags: WITHIN_PREFIX }
 }
 
-const scanByWords = withinPrefix(plain('SCAN'))
+const scanByWords = withinPrefix(worded('SCAN', restAt(1)))
 const scanByOptions = withinPrefix(
   shaped(
     (cursor: RedisKey, options?: KeyScanOptions) => {
@@ -83,7 +84,7 @@ export const nodeRedis = {
 
 export const ioredis = {
   scan: scanByWords as CommandRow<Form<[cursor: Numeric, ...words: Words], RawPage>>,
-  hscan: plain<RawScanForm>('HSCAN'),
-  sscan: plain<RawScanForm>('SSCAN'),
-  zscan: plain<RawScanForm>('ZSCAN'),
+  hscan: worded<RawScanForm>('HSCAN', restAt(2)),
+  sscan: worded<RawScanForm>('SSCAN', restAt(2)),
+  zscan: worded<RawScanForm>('ZSCAN', restAt(2)),
 }

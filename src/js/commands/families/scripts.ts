@@ -1,12 +1,11 @@
 import { FeedwireError } from '../../core/errors.js'
 import { judgeable } from '../../core/json.js'
+import { checkCount, checkOptions, isKeyword, isRecord, restAt, withArguments } from '../arguments.js'
 import {
   as,
   type CommandRow,
-  checkOptions,
   type Form,
   flattened,
-  isRecord,
   type Keyword,
   type Numeric,
   type OneOrMany,
@@ -16,7 +15,9 @@ import {
   type RedisKey,
   type RedisValue,
   shaped,
+  variadic,
   type Words,
+  worded,
 } from '../row.js'
 import type { FlushMode } from './server.js'
 
@@ -30,13 +31,27 @@ export interface CommandDefinition {
   lua: string
   /** How many of the method's arguments are keys. Without it, its first argument says so. */
   numberOfKeys?: number | undefined
-  /** ioredis sends such a script to a replica. Here all commands go to the primary. */
+  /** Says that a replica could run it. As with ioredis's `scaleReads: 'master'`, it goes to the primary. */
   readOnly?: boolean | undefined
+}
+
+/** Of a script's keys and arguments, one array may hold all, or the keys, or the arguments. */
+function keysAndArguments(words: unknown[], keyCount: unknown, given: unknown[]): unknown[] {
+  const count = Number(keyCount)
+  const hasKeyList = Array.isArray(given[0]) && given[0].length === count
+  const holdsArguments = restAt(hasKeyList ? 1 : count)
+  words.push(keyCount)
+  return withArguments(
+    words,
+    given,
+    (args, at) => (at === 0 && (hasKeyList || args.length === 1)) || holdsArguments(args, at),
+  )
 }
 
 function evaluate(name: string): CommandRow<EvalForms> {
   const encode = (script: unknown, ...rest: unknown[]) => {
-    if (rest[0] !== undefined && !isRecord(rest[0])) return flattened([name, script], rest)
+    if (rest[0] !== undefined && !isRecord(rest[0])) return keysAndArguments([name, script], rest[0], rest.slice(1))
+    checkCount(name, [script, ...rest], 2)
     const options = rest[0] as EvalOptions | undefined
     checkOptions(options, 'keys', 'arguments')
     const keys = [options?.keys ?? []].flat()
@@ -56,7 +71,7 @@ export function scriptRow(definition: CommandDefinition): CommandRow {
     const message = 'defineCommand takes a name and { lua: the script, numberOfKeys: a whole number, if it is fixed }.'
     throw new FeedwireError('invalid_option', message)
   }
-  return shaped((...args: unknown[]) => flattened(['EVAL', lua, ...optional(numberOfKeys)], args))
+  return variadic((...args: unknown[]) => keysAndArguments(['EVAL', lua], numberOfKeys ?? args.shift(), args))
 }
 
 export const both = {
@@ -71,9 +86,9 @@ export const nodeRedis = {
 }
 
 export const ioredis = {
-  script: plain<
+  script: worded<
     | Form<[action: Keyword<'LOAD'>, script: RedisKey], string>
     | Form<[action: Keyword<'EXISTS'>, ...hashes: Words], number[]>
     | Form<[action: Keyword<'FLUSH'>, mode?: FlushMode] | [action: Keyword<'KILL'>], 'OK'>
-  >('SCRIPT'),
+  >('SCRIPT', (args, at) => at > 0 && isKeyword(args[0], /^exists$/i)),
 }

@@ -1,14 +1,5 @@
-import {
-  either,
-  type Form,
-  flattened,
-  type Keyword,
-  plain,
-  type RedisKey,
-  type RedisValue,
-  shaped,
-  type Words,
-} from '../row.js'
+import { restAt, withArguments } from '../arguments.js'
+import { either, type Form, type Keyword, plain, type RedisKey, type RedisValue, variadic, type Words } from '../row.js'
 
 export type FlushMode = Keyword<'ASYNC' | 'SYNC'>
 
@@ -22,5 +13,5 @@ export const both = {
   flushAll: either<Form<[mode?: FlushMode | undefined], 'OK'>>('FLUSHALL', 0),
   publish: plain<Form<[channel: RedisKey, message: RedisValue], number>>('PUBLISH'),
   /** Any command, by its name. */
-  call: shaped((...words: [name: string, ...words: Words]) => flattened([], words)),
+  call: variadic((...words: [name: string, ...words: Words]) => withArguments([], words, restAt(1))),
 }

@@ -1,12 +1,12 @@
+import { type ArrayRule, checkOptions, isKeyword, isRecord, oneForm, restAt } from '../arguments.js'
 import { type ScoredMember, toScore, toScoredMembers } from '../replies.js'
 import {
   as,
-  checkOptions,
   type Form,
-  isRecord,
   knownOptionWords,
   type Limit,
   limitWords,
+  listed,
   type Numeric,
   type OneOrMany,
   type Optional,
@@ -17,6 +17,7 @@ import {
   type RedisValue,
   shaped,
   type Words,
+  worded,
 } from '../row.js'
 
 export type NewMembers = OneOrMany<{ score: number; value: RedisKey }>
@@ -35,20 +36,33 @@ export type ZAddOptions = Optional<{
   CH: boolean
 }>
 
-function add(...flags: string[]) {
-  return (key: RedisKey, members: NewMembers, options?: ZAddOptions): unknown[] => [
-    'ZADD',
-    key,
-    ...(options?.condition ? [options.condition] : optionWords(options, 'NX', 'XX')),
-    ...(options?.comparison ? [options.comparison] : optionWords(options, 'LT', 'GT')),
+function addWords(options: ZAddOptions | undefined): unknown[] {
+  checkOptions(options, 'condition', 'comparison', 'NX', 'XX', 'LT', 'GT', 'CH')
+  return [
+    ...oneForm(optional(options?.condition), optionWords(options, 'NX', 'XX')),
+    ...oneForm(optional(options?.comparison), optionWords(options, 'LT', 'GT')),
     ...optionWords(options, 'CH'),
-    ...flags,
-    ...[members].flat().flatMap(({ score, value }) => [score, value]),
   ]
 }
 
+function add(...flags: string[]) {
+  return (key: RedisKey, members: NewMembers, options?: ZAddOptions): unknown[] => {
+    const words = ['ZADD', key, ...addWords(options), ...flags]
+    for (const member of [members].flat()) {
+      checkOptions(member, 'score', 'value')
+      words.push(member.score, member.value)
+    }
+    return words
+  }
+}
+
+/** One array may hold all of ZADD's scores and members. */
+const holdsMembers: ArrayRule = (args, at) =>
+  at > 0 && at === args.length - 1 && args.slice(1, at).every((arg) => isKeyword(arg, /^(nx|xx|gt|lt|ch|incr)$/i))
+
 function range(...flags: string[]) {
   return (key: RedisKey, min: RedisValue, max: RedisValue, options?: ZRangeOptions): unknown[] => {
+    checkOptions(options, 'BY', 'REV', 'LIMIT')
     const order = [...optional(options?.BY && `BY${options.BY}`), ...optionWords(options, 'REV')]
     return ['ZRANGE', key, min, max, ...order, ...limitWords(options?.LIMIT), ...flags]
   }
@@ -64,6 +78,7 @@ function rangeBy(name: string, ...flags: string[]) {
 function store(name: string) {
   return (destination: RedisKey, keys: WeightedKeys, options?: ZStoreOptions): unknown[] => {
     const sources: unknown[] = [keys].flat()
+    for (const source of sources.filter(isRecord)) checkOptions(source, 'key', 'weight')
     const words = sources.every(isRecord)
       ? [...sources.map(({ key }) => key), 'WEIGHTS', ...sources.map(({ weight }) => weight)]
       : sources
@@ -80,13 +95,13 @@ function toFirstMember(flat: string[]): ScoredMember | null {
 }
 
 export const both = {
-  zRem: plain<Form<[key: RedisKey, ...members: Words], number>>('ZREM'),
+  zRem: listed<Form<[key: RedisKey, ...members: Words], number>>('ZREM', 1),
   zCard: plain<Form<[key: RedisKey], number>>('ZCARD'),
   zCount: plain<Form<RangeArgs, number>>('ZCOUNT'),
   zLexCount: plain<Form<RangeArgs, number>>('ZLEXCOUNT'),
   zRank: plain<Form<[key: RedisKey, member: RedisValue], number | null>>('ZRANK'),
   zRevRank: plain<Form<[key: RedisKey, member: RedisValue], number | null>>('ZREVRANK'),
-  zRevRange: plain<Form<[...RangeArgs, ...words: Words], string[]>>('ZREVRANGE'),
+  zRevRange: worded<Form<[...RangeArgs, ...words: Words], string[]>>('ZREVRANGE', restAt(3)),
   zRemRangeByRank: plain<Form<RangeArgs, number>>('ZREMRANGEBYRANK'),
   zRemRangeByScore: plain<Form<RangeArgs, number>>('ZREMRANGEBYSCORE'),
   zRemRangeByLex: plain<Form<RangeArgs, number>>('ZREMRANGEBYLEX'),
@@ -97,8 +112,9 @@ export const nodeRedis = {
   zAddIncr: shaped(add('INCR'), toScoreOrNull),
   zIncrBy: plain<Form<[key: RedisKey, increment: number, member: RedisKey], number>>('ZINCRBY', toScore),
   zScore: plain<Form<[key: RedisKey, member: RedisKey], number | null>>('ZSCORE', toScoreOrNull),
-  zmScore: plain<Form<[key: RedisKey, members: OneOrMany<RedisKey>], (number | null)[]>>(
+  zmScore: listed<Form<[key: RedisKey, members: OneOrMany<RedisKey>], (number | null)[]>>(
     'ZMSCORE',
+    1,
     (scores: (string | null)[]) => scores.map(toScoreOrNull),
   ),
   zRange: shaped(range(), as<string[]>()),
@@ -106,8 +122,8 @@ export const nodeRedis = {
   zRangeByScore: shaped(rangeBy('ZRANGEBYSCORE'), as<string[]>()),
   zRangeByScoreWithScores: shaped(rangeBy('ZRANGEBYSCORE', 'WITHSCORES'), toScoredMembers),
   zRangeByLex: shaped(rangeBy('ZRANGEBYLEX'), as<string[]>()),
-  zPopMin: plain<Form<[key: RedisKey], ScoredMember | null>>('ZPOPMIN', toFirstMember),
-  zPopMax: plain<Form<[key: RedisKey], ScoredMember | null>>('ZPOPMAX', toFirstMember),
+  zPopMin: shaped((key: RedisKey) => ['ZPOPMIN', key], toFirstMember),
+  zPopMax: shaped((key: RedisKey) => ['ZPOPMAX', key], toFirstMember),
   zPopMinCount: plain<Form<[key: RedisKey, count: number], ScoredMember[]>>('ZPOPMIN', toScoredMembers),
   zPopMaxCount: plain<Form<[key: RedisKey, count: number], ScoredMember[]>>('ZPOPMAX', toScoredMembers),
   zUnionStore: shaped(store('ZUNIONSTORE'), as<number>()),
@@ -115,17 +131,17 @@ export const nodeRedis = {
 }
 
 export const ioredis = {
-  zadd: plain<Form<[key: RedisKey, ...words: Words], number>>('ZADD'),
+  zadd: worded<Form<[key: RedisKey, ...words: Words], number>>('ZADD', holdsMembers),
   zincrby: plain<Form<[key: RedisKey, increment: Numeric, member: RedisValue], string>>('ZINCRBY'),
   zscore: plain<Form<[key: RedisKey, member: RedisValue], string | null>>('ZSCORE'),
-  zmscore: plain<Form<[key: RedisKey, ...members: Words], (string | null)[]>>('ZMSCORE'),
-  zrange: plain<Form<[...RangeArgs, ...words: Words], string[]>>('ZRANGE'),
-  zrangebyscore: plain<Form<[...RangeArgs, ...words: Words], string[]>>('ZRANGEBYSCORE'),
-  zrevrangebyscore: plain<Form<[...RangeArgs, ...words: Words], string[]>>('ZREVRANGEBYSCORE'),
-  zrangebylex: plain<Form<[...RangeArgs, ...words: Words], string[]>>('ZRANGEBYLEX'),
-  zrevrangebylex: plain<Form<[...RangeArgs, ...words: Words], string[]>>('ZREVRANGEBYLEX'),
+  zmscore: listed<Form<[key: RedisKey, ...members: Words], (string | null)[]>>('ZMSCORE', 1),
+  zrange: worded<Form<[...RangeArgs, ...words: Words], string[]>>('ZRANGE', restAt(3)),
+  zrangebyscore: worded<Form<[...RangeArgs, ...words: Words], string[]>>('ZRANGEBYSCORE', restAt(3)),
+  zrevrangebyscore: worded<Form<[...RangeArgs, ...words: Words], string[]>>('ZREVRANGEBYSCORE', restAt(3)),
+  zrangebylex: worded<Form<[...RangeArgs, ...words: Words], string[]>>('ZRANGEBYLEX', restAt(3)),
+  zrevrangebylex: worded<Form<[...RangeArgs, ...words: Words], string[]>>('ZREVRANGEBYLEX', restAt(3)),
   zpopmin: plain<Form<[key: RedisKey, count?: Numeric], string[]>>('ZPOPMIN'),
   zpopmax: plain<Form<[key: RedisKey, count?: Numeric], string[]>>('ZPOPMAX'),
-  zunionstore: plain<Form<[destination: RedisKey, keyCount: Numeric, ...words: Words], number>>('ZUNIONSTORE'),
-  zinterstore: plain<Form<[destination: RedisKey, keyCount: Numeric, ...words: Words], number>>('ZINTERSTORE'),
+  zunionstore: listed<Form<[destination: RedisKey, keyCount: Numeric, ...words: Words], number>>('ZUNIONSTORE', 2),
+  zinterstore: listed<Form<[destination: RedisKey, keyCount: Numeric, ...words: Words], number>>('ZINTERSTORE', 2),
 }

@@ -1,6 +1,16 @@
 // node-redis's option objects for the stream commands, and the words that they stand for.
 
-import { type Numeric, type OneOrMany, type Optional, optional, optionWords, type RedisKey } from '../row.js'
+import { checkOptions, oneForm } from '../arguments.js'
+import {
+  knownOptionWords,
+  type Numeric,
+  type OneOrMany,
+  type Optional,
+  optional,
+  optionWords,
+  type RedisKey,
+  unixTime,
+} from '../row.js'
 
 /** What becomes of the pending lists' references to a removed entry. From Redis 8.2. */
 export type DeletionPolicy = 'KEEPREF' | 'DELREF' | 'ACKED'
@@ -17,11 +27,15 @@ export type XAddOptions = Optional<{
   IDMPAUTO: { pid: RedisKey }
 }>
 
-export function addWords({ TRIM, policy, IDMP, IDMPAUTO }: XAddOptions): unknown[] {
+export function addWords(options: XAddOptions): unknown[] {
+  checkOptions(options, 'TRIM', 'policy', 'IDMP', 'IDMPAUTO')
+  const { TRIM, policy, IDMP, IDMPAUTO } = options
+  checkOptions(IDMP, 'pid', 'iid')
+  checkOptions(IDMPAUTO, 'pid')
   const words = optional(policy)
-  if (IDMPAUTO) words.push('IDMPAUTO', IDMPAUTO.pid)
-  else if (IDMP) words.push('IDMP', IDMP.pid, IDMP.iid)
+  words.push(...oneForm(IDMP ? ['IDMP', IDMP.pid, IDMP.iid] : [], IDMPAUTO ? ['IDMPAUTO', IDMPAUTO.pid] : []))
   if (TRIM) {
+    checkOptions(TRIM, 'strategy', 'strategyModifier', 'threshold', 'limit', 'policy')
     words.push(TRIM.strategy ?? 'MAXLEN', ...optional(TRIM.strategyModifier), TRIM.threshold)
     words.push(...optionWords(TRIM, 'limit'), ...optional(TRIM.policy))
   }
@@ -31,7 +45,8 @@ export function addWords({ TRIM, policy, IDMP, IDMPAUTO }: XAddOptions): unknown
 export type XTrimOptions = Optional<{ strategyModifier: '=' | '~'; LIMIT: number; policy: DeletionPolicy }>
 
 export function trimWords(threshold: Numeric, options: XTrimOptions | undefined): unknown[] {
-  const limit = options?.strategyModifier === '~' ? optionWords(options, 'LIMIT') : []
+  checkOptions(options, 'strategyModifier', 'LIMIT', 'policy')
+  const limit = optionWords(options, 'LIMIT')
   return [...optional(options?.strategyModifier), threshold, ...limit, ...optional(options?.policy)]
 }
 
@@ -39,9 +54,14 @@ export type XReadStreams = OneOrMany<{ key: RedisKey; id: RedisKey }>
 export type XReadOptions = Optional<{ COUNT: number; BLOCK: number; MAXCOUNT: number; MAXSIZE: number }>
 export type XReadGroupOptions = XReadOptions & Optional<{ NOACK: boolean; CLAIM: number }>
 
-export function readWords(streams: XReadStreams, options: XReadGroupOptions | undefined): unknown[] {
+export function readWords(
+  streams: XReadStreams,
+  options: XReadGroupOptions | undefined,
+  ...more: (keyof XReadGroupOptions)[]
+): unknown[] {
   const all = [streams].flat()
-  const words = optionWords(options, 'COUNT', 'MAXCOUNT', 'MAXSIZE', 'BLOCK', 'CLAIM', 'NOACK')
+  for (const stream of all) checkOptions(stream, 'key', 'id')
+  const words = knownOptionWords(options, 'COUNT', 'MAXCOUNT', 'MAXSIZE', 'BLOCK', ...more)
   return [...words, 'STREAMS', ...all.map(({ key }) => key), ...all.map(({ id }) => id)]
 }
 
@@ -54,7 +74,8 @@ export type XClaimOptions = Optional<{
 }>
 
 export function claimWords(options: XClaimOptions | undefined): unknown[] {
-  return optionWords({ ...options, TIME: options?.TIME?.valueOf() }, 'IDLE', 'TIME', 'RETRYCOUNT', 'FORCE', 'LASTID')
+  const words = knownOptionWords(options, 'IDLE', 'TIME', 'RETRYCOUNT', 'FORCE', 'LASTID')
+  return words.map((word) => unixTime(word, 'ms'))
 }
 
 export type XSetIdOptions = Optional<{ ENTRIESADDED: number; MAXDELETEDID: RedisKey }>

@@ -1,3 +1,4 @@
+import { type ArrayRule, checkOptions, isKeyword, restAt } from '../arguments.js'
 import { blocking } from '../command-options.js'
 import { toRecord } from '../replies.js'
 import {
@@ -6,6 +7,7 @@ import {
   flattened,
   type Keyword,
   knownOptionWords,
+  listed,
   type Numeric,
   type OneOrMany,
   type Optional,
@@ -17,6 +19,7 @@ import {
   shaped,
   type Words,
   withFields,
+  worded,
 } from '../row.js'
 import {
   addWords,
@@ -66,7 +69,7 @@ function add(...flags: string[]) {
 
 function range(name: string) {
   return (key: RedisKey, from: RedisKey, to: RedisKey, options?: Optional<{ COUNT: number }>): unknown[] => {
-    return [name, key, from, to, ...optionWords(options, 'COUNT')]
+    return [name, key, from, to, ...knownOptionWords(options, 'COUNT')]
   }
 }
 
@@ -89,12 +92,24 @@ function autoClaim(...flags: string[]) {
     minIdleTime: number,
     start: RedisKey,
     options?: Optional<{ COUNT: number }>,
-  ): unknown[] => ['XAUTOCLAIM', key, group, consumer, minIdleTime, start, ...optionWords(options, 'COUNT'), ...flags]
+  ): unknown[] => [
+    'XAUTOCLAIM',
+    key,
+    group,
+    consumer,
+    minIdleTime,
+    start,
+    ...knownOptionWords(options, 'COUNT'),
+    ...flags,
+  ]
 }
 
-function placeGroup<Options extends Optional<{ MKSTREAM: boolean; ENTRIESREAD: number }>>(action: string) {
+function placeGroup<Options extends Optional<{ MKSTREAM: boolean; ENTRIESREAD: number }>>(
+  action: string,
+  ...names: (keyof Options)[]
+) {
   return (key: RedisKey, group: RedisKey, id: RedisKey, options?: Options): unknown[] => {
-    return ['XGROUP', action, key, group, id, ...optionWords(options, 'MKSTREAM', 'ENTRIESREAD')]
+    return ['XGROUP', action, key, group, id, ...knownOptionWords(options, ...names)]
   }
 }
 
@@ -107,10 +122,27 @@ function removalWords(ids: OneOrMany<RedisKey>, policy: DeletionPolicy | undefin
   return [...optional(policy), 'IDS', all.length, ...all]
 }
 
+/** One array may hold all of XADD's words, or all of the fields, which follow the id. */
+const holdsFields: ArrayRule = (args, at) => {
+  if (at === 0 || at !== args.length - 1) return false
+  let id = 1
+  for (;;) {
+    if (isKeyword(args[id], /^(nomkstream|keepref|delref|acked)$/i)) id += 1
+    else if (isKeyword(args[id], /^idmp$/i)) id += 3
+    else if (isKeyword(args[id], /^(maxlen|minid|limit|idmpauto)$/i)) id += isKeyword(args[id + 1], /^[=~]$/) ? 3 : 2
+    else return at <= id + 1
+  }
+}
+
+/** The keys and the ids of a read, whose options begin at `start`. */
+function holdsStreams(start: number): ArrayRule {
+  return (args, at) => restAt(start)(args, at) || args.slice(start, at).some((arg) => isKeyword(arg, /^streams$/i))
+}
+
 export const both = {
   xLen: plain<Form<[key: RedisKey], number>>('XLEN'),
-  xAck: plain<Form<[key: RedisKey, group: RedisKey, ...ids: Words], number>>('XACK'),
-  xDel: plain<Form<[key: RedisKey, ...ids: Words], number>>('XDEL'),
+  xAck: listed<Form<[key: RedisKey, group: RedisKey, ...ids: Words], number>>('XACK', 2),
+  xDel: listed<Form<[key: RedisKey, ...ids: Words], number>>('XDEL', 1),
 }
 
 export const nodeRedis = {
@@ -123,7 +155,7 @@ export const nodeRedis = {
   ),
   xReadGroup: blocking(
     shaped((group: RedisKey, consumer: RedisKey, streams: XReadStreams, options?: XReadGroupOptions) => {
-      return ['XREADGROUP', 'GROUP', group, consumer, ...readWords(streams, options)]
+      return ['XREADGROUP', 'GROUP', group, consumer, ...readWords(streams, options, 'CLAIM', 'NOACK')]
     }, toStreams),
   ),
   xPending: shaped((key: RedisKey, group: RedisKey) => ['XPENDING', key, group], toPendingSummary),
@@ -135,7 +167,19 @@ export const nodeRedis = {
       end: RedisKey,
       count: number,
       options?: Optional<{ IDLE: number; consumer: RedisKey }>,
-    ) => ['XPENDING', key, group, ...optionWords(options, 'IDLE'), start, end, count, ...optional(options?.consumer)],
+    ) => {
+      checkOptions(options, 'IDLE', 'consumer')
+      return [
+        'XPENDING',
+        key,
+        group,
+        ...optionWords(options, 'IDLE'),
+        start,
+        end,
+        count,
+        ...optional(options?.consumer),
+      ]
+    },
     (entries: RawPendingEntry[]) => entries.map(toPendingEntry),
   ),
   xClaim: shaped(claim(), toEntries),
@@ -155,8 +199,11 @@ export const nodeRedis = {
   xTrim: shaped((key: RedisKey, strategy: 'MAXLEN' | 'MINID', threshold: Numeric, options?: XTrimOptions) => {
     return ['XTRIM', key, strategy, ...trimWords(threshold, options)]
   }, as<number>()),
-  xGroupCreate: shaped(placeGroup<Optional<{ MKSTREAM: boolean; ENTRIESREAD: number }>>('CREATE'), as<'OK'>()),
-  xGroupSetId: shaped(placeGroup<Optional<{ ENTRIESREAD: number }>>('SETID'), as<'OK'>()),
+  xGroupCreate: shaped(
+    placeGroup<Optional<{ MKSTREAM: boolean; ENTRIESREAD: number }>>('CREATE', 'MKSTREAM', 'ENTRIESREAD'),
+    as<'OK'>(),
+  ),
+  xGroupSetId: shaped(placeGroup<Optional<{ ENTRIESREAD: number }>>('SETID', 'ENTRIESREAD'), as<'OK'>()),
   xGroupDestroy: shaped((key: RedisKey, group: RedisKey) => ['XGROUP', 'DESTROY', key, group], as<number>()),
   xGroupCreateConsumer: shaped(changeConsumer('CREATECONSUMER'), as<number>()),
   xGroupDelConsumer: shaped(changeConsumer('DELCONSUMER'), as<number>()),
@@ -181,34 +228,42 @@ export const nodeRedis = {
 }
 
 export const ioredis = {
-  xadd: plain<Form<[key: RedisKey, ...words: Words], string | null>>('XADD'),
+  xadd: worded<Form<[key: RedisKey, ...words: Words], string | null>>('XADD', holdsFields),
   xrange: plain<RangeForm>('XRANGE'),
   xrevrange: plain<RangeForm>('XREVRANGE'),
-  xread: plain<Form<[first: Keyword<'COUNT' | 'BLOCK' | 'STREAMS'>, ...words: Words], RawStreams | null>>('XREAD'),
-  xreadgroup:
-    plain<
-      Form<
-        [groupWord: Keyword<'GROUP'>, group: RedisKey, consumer: RedisKey, ...words: Words],
-        RawStreams<string[] | null> | null
-      >
-    >('XREADGROUP'),
-  xpending: plain<
+  xread: worded<Form<[first: Keyword<'COUNT' | 'BLOCK' | 'STREAMS'>, ...words: Words], RawStreams | null>>(
+    'XREAD',
+    holdsStreams(0),
+  ),
+  xreadgroup: worded<
+    Form<
+      [groupWord: Keyword<'GROUP'>, group: RedisKey, consumer: RedisKey, ...words: Words],
+      RawStreams<string[] | null> | null
+    >
+  >('XREADGROUP', holdsStreams(3)),
+  xpending: worded<
     | Form<[key: RedisKey, group: RedisKey], RawPendingSummary>
     | Form<[key: RedisKey, group: RedisKey, first: RedisValue, ...words: Words], RawPendingEntry[]>
-  >('XPENDING'),
-  xclaim: plain<Form<[...ClaimArgs, ...words: Words], unknown[]>>('XCLAIM'),
-  xautoclaim: plain<Form<[...ClaimArgs, start: RedisValue, ...words: Words], RawAutoClaimed<unknown>>>('XAUTOCLAIM'),
-  xtrim: plain<Form<[key: RedisKey, strategy: Keyword<'MAXLEN' | 'MINID'>, ...words: Words], number>>('XTRIM'),
-  xgroup: plain<
+  >('XPENDING', restAt(2)),
+  xclaim: listed<Form<[...ClaimArgs, ...words: Words], unknown[]>>('XCLAIM', 4),
+  xautoclaim: worded<Form<[...ClaimArgs, start: RedisValue, ...words: Words], RawAutoClaimed<unknown>>>(
+    'XAUTOCLAIM',
+    restAt(5),
+  ),
+  xtrim: worded<Form<[key: RedisKey, strategy: Keyword<'MAXLEN' | 'MINID'>, ...words: Words], number>>(
+    'XTRIM',
+    restAt(2),
+  ),
+  xgroup: worded<
     | Form<[action: Keyword<'CREATE' | 'SETID'>, key: RedisKey, group: RedisKey, id: RedisValue, ...words: Words], 'OK'>
     | Form<[action: Keyword<'DESTROY'>, key: RedisKey, group: RedisKey], number>
     | Form<[action: Keyword<'CREATECONSUMER' | 'DELCONSUMER'>, key: RedisKey, group: RedisKey, name: RedisKey], number>
-  >('XGROUP'),
-  xinfo:
-    plain<Form<[subject: Keyword<'STREAM' | 'GROUPS' | 'CONSUMERS'>, key: RedisKey, ...words: Words], unknown[]>>(
-      'XINFO',
-    ),
-  xsetid: plain<Form<[key: RedisKey, lastId: RedisValue, ...words: Words], 'OK'>>('XSETID'),
-  xackdel: plain<Form<[key: RedisKey, group: RedisKey, ...words: Words], number[]>>('XACKDEL'),
-  xdelex: plain<Form<[key: RedisKey, ...words: Words], number[]>>('XDELEX'),
+  >('XGROUP', restAt(4)),
+  xinfo: worded<Form<[subject: Keyword<'STREAM' | 'GROUPS' | 'CONSUMERS'>, key: RedisKey, ...words: Words], unknown[]>>(
+    'XINFO',
+    restAt(2),
+  ),
+  xsetid: worded<Form<[key: RedisKey, lastId: RedisValue, ...words: Words], 'OK'>>('XSETID', restAt(2)),
+  xackdel: listed<Form<[key: RedisKey, group: RedisKey, ...words: Words], number[]>>('XACKDEL', 2),
+  xdelex: listed<Form<[key: RedisKey, ...words: Words], number[]>>('XDELEX', 1),
 }

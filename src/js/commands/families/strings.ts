@@ -1,9 +1,11 @@
+import { checkOptions, isRecord, oneForm } from '../arguments.js'
 import {
   as,
   either,
   type Form,
   type Keyword,
   knownOptionWords,
+  listed,
   type Numeric,
   type OneOrMany,
   type Optional,
@@ -15,6 +17,7 @@ import {
   type RedisValue,
   shaped,
   unixTime,
+  variadic,
   withPairs,
 } from '../row.js'
 
@@ -37,12 +40,30 @@ export type SetOptions = Optional<{
 }>
 
 function setWords(options: SetOptions): unknown[] {
+  checkOptions(
+    options,
+    'expiration',
+    'condition',
+    'matchValue',
+    'EX',
+    'PX',
+    'EXAT',
+    'PXAT',
+    'KEEPTTL',
+    'NX',
+    'XX',
+    'GET',
+  )
   const { expiration, condition, matchValue } = options
-  const { type, value }: { type: unknown; value?: number } =
-    typeof expiration === 'object' ? expiration : { type: expiration }
+  const expiry: { type: unknown; value?: number } = isRecord(expiration) ? expiration : { type: expiration }
+  checkOptions(expiry, 'type', 'value')
+  if (matchValue != null && !condition) throw new TypeError("matchValue needs a condition, such as 'IFEQ'.")
   return [
-    ...(type ? [type, ...optional(value)] : optionWords(options, 'EX', 'PX', 'EXAT', 'PXAT', 'KEEPTTL')),
-    ...(condition ? [condition, ...optional(matchValue)] : optionWords(options, 'NX', 'XX')),
+    ...oneForm(
+      [expiry.type, expiry.value].flatMap(optional),
+      optionWords(options, 'EX', 'PX', 'EXAT', 'PXAT', 'KEEPTTL'),
+    ),
+    ...oneForm([condition, matchValue].flatMap(optional), optionWords(options, 'NX', 'XX')),
     ...optionWords(options, 'GET'),
   ]
 }
@@ -58,6 +79,7 @@ export type GetExOptions =
   | { PERSIST: true }
 
 function getExWords(options: GetExOptions): unknown[] {
+  if ('type' in options) checkOptions<Record<string, unknown>>(options, 'type', 'value')
   const named: Record<string, number | Date | boolean | undefined> =
     'type' in options ? { [options.type]: 'value' in options ? options.value : true } : options
   const times = { ...named, EXAT: unixTime(named.EXAT, 's'), PXAT: unixTime(named.PXAT, 'ms') }
@@ -79,9 +101,9 @@ export const both = {
   setNX: plain<Form<[key: RedisKey, value: RedisValue], number>>('SETNX'),
   getSet: plain<Form<[key: RedisKey, value: RedisValue], string | null>>('GETSET'),
   getDel: plain<Form<[key: RedisKey], string | null>>('GETDEL'),
-  mGet: plain<Form<OneOrMany<RedisKey>[], (string | null)[]>>('MGET'),
-  mSet: shaped(setMany('MSET'), as<'OK'>()),
-  mSetNX: shaped(setMany('MSETNX'), as<number>()),
+  mGet: listed<Form<OneOrMany<RedisKey>[], (string | null)[]>>('MGET', 0),
+  mSet: variadic(setMany('MSET'), as<'OK'>()),
+  mSetNX: variadic(setMany('MSETNX'), as<number>()),
   incr: plain<Form<[key: RedisKey], number>>('INCR'),
   incrBy: plain<Form<[key: RedisKey, increment: Numeric], number>>('INCRBY'),
   incrByFloat: plain<Form<[key: RedisKey, increment: Numeric], string>>('INCRBYFLOAT'),

@@ -2,15 +2,17 @@
 
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
 
+use futures_util::FutureExt;
 use redis::{Cmd, Value};
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::greeting::{Greeting, Role, Traits};
 use super::wire::Wire;
-use super::{Access, Address, Settings, Topology, failure, socket};
+use super::{Access, Address, Settings, Topology, eviction, failure, socket};
 use crate::backend::Login;
 use crate::backend::redis::reply;
 use crate::clock::Clock;
@@ -31,6 +33,8 @@ pub struct Connection {
 struct Shared {
     address: Address,
     replies: AtomicU64,
+    /// The server has been asked whether it evicts, and has passed.
+    keeps_keys: AtomicBool,
 }
 
 impl Connection {
@@ -50,6 +54,40 @@ impl Connection {
 
     pub fn replies(&self) -> u64 {
         self.shared.replies.load(Ordering::Relaxed)
+    }
+
+    pub fn keeps_keys(&self) -> bool {
+        self.shared.keeps_keys.load(Ordering::Relaxed)
+    }
+
+    /// Refuses a server that evicts. Only a pass is remembered, so a policy that has been put right counts at once.
+    /// The outer error is the connection's, and the inner one is the verdict.
+    pub async fn check_eviction(&self) -> std::io::Result<Result<()>> {
+        if self.keeps_keys() {
+            return Ok(Ok(()));
+        }
+        let answer = self.wire.send_one(&eviction::question()).await.inspect_err(|_| self.close())?;
+        self.note_reply();
+        let verdict = eviction::judge(self.address(), answer);
+        self.shared.keeps_keys.store(verdict.is_ok(), Ordering::Relaxed);
+        Ok(verdict)
+    }
+
+    /// Keeps the connection from idling, for as long as it is open.
+    pub fn ping_every(&self, interval: Duration) {
+        let wire = self.wire.clone();
+        self.driver.spawn(
+            self.retired
+                .clone()
+                .run_until_cancelled_owned(async move {
+                    loop {
+                        tokio::time::sleep(interval).await;
+                        // A failure ends the connection, and is reported as that.
+                        drop(wire.send_one(&redis::cmd("PING")).await);
+                    }
+                })
+                .map(drop),
+        );
     }
 
     /// Asks something for the client's own use.
@@ -95,7 +133,7 @@ pub async fn open(
     let deadline = Instant::now() + settings.limits.connect_timeout;
     let silent = |_| failure::unreachable(address, SILENT);
 
-    let mut socket = timeout_at(deadline, socket::open(address, settings.family))
+    let mut socket = timeout_at(deadline, socket::open(address, settings))
         .await
         .map_err(silent)?
         .map_err(|cause| failure::unreachable(address, cause))?;
@@ -124,7 +162,11 @@ pub async fn open(
         retired: CancellationToken::new(),
         traits,
         driver: clock.child(),
-        shared: Arc::new(Shared { address: address.clone(), replies: AtomicU64::default() }),
+        shared: Arc::new(Shared {
+            address: address.clone(),
+            replies: AtomicU64::default(),
+            keeps_keys: AtomicBool::default(),
+        }),
     };
     let retired = connection.retired.clone();
     connection.driver.spawn(async move {

@@ -70,6 +70,11 @@ impl Greeting<'_> {
             {
                 None
             }
+            Value::ServerError(refusal)
+                if refusal.code() == "LOADING" && !self.settings.waits_for_loading =>
+            {
+                None
+            }
             Value::ServerError(refusal) => Some(refusal),
             _ => None,
         });

@@ -4,10 +4,12 @@ mod backlog;
 mod cluster;
 mod dedicated;
 mod dial;
+mod eviction;
 mod failure;
 mod greeting;
 mod node;
 mod race;
+mod reconnect;
 mod request;
 mod sentinel;
 mod settings;
@@ -25,7 +27,7 @@ use self::backlog::Backlog;
 use self::cluster::Cluster;
 pub use self::dedicated::Dedicated;
 use self::node::{Endpoint, Node};
-use self::request::Request;
+use self::request::{Eviction, Request, Terms};
 use self::sentinel::Lookout;
 pub use self::settings::{Access, Address, Limits, Sentinels, Settings, Topology};
 use super::{Bulk, Effect, Lua, Room};
@@ -35,12 +37,15 @@ use crate::clock::Clock;
 use crate::error::{Error, Result};
 
 /// `Link` says what each method promises.
+#[derive(Clone)]
 pub struct Network {
     settings: Arc<Settings>,
     route: Route,
-    backlog: Backlog,
+    backlog: Arc<Backlog>,
+    eviction: Eviction,
 }
 
+#[derive(Clone)]
 enum Route {
     Node(Arc<Node>),
     Cluster(Arc<Cluster>),
@@ -57,7 +62,33 @@ impl Network {
                 Route::Cluster(Cluster::new(settings.clone(), seeds.clone(), clock.clone(), report))
             }
         };
-        Self { backlog: Backlog::new(settings.limits), settings, route }
+        Self {
+            backlog: Arc::new(Backlog::new(settings.limits)),
+            settings,
+            route,
+            eviction: Eviction::Allowed,
+        }
+    }
+
+    pub fn for_storing(&self) -> Self {
+        let eviction = if self.settings.allows_eviction { Eviction::Allowed } else { Eviction::Refused };
+        Self { eviction, ..self.clone() }
+    }
+
+    pub async fn check_eviction(&self) -> Result<()> {
+        let deadline = self.deadline();
+        match &self.route {
+            _ if self.settings.allows_eviction => Ok(()),
+            Route::Node(node) => node.checked_connection(deadline).await.map(drop),
+            Route::Cluster(cluster) => cluster.check_masters(deadline).await,
+        }
+    }
+
+    pub fn scan_epoch(&self, key: Option<&[u8]>) -> u64 {
+        match &self.route {
+            Route::Node(node) => node.generation(),
+            Route::Cluster(cluster) => cluster.scan_epoch(key),
+        }
     }
 
     pub fn address(&self) -> String {
@@ -92,8 +123,8 @@ impl Network {
 
     pub async fn connect(&self) -> Result<()> {
         match &self.route {
-            Route::Node(node) => node.connection(self.deadline()).await.map(drop),
-            Route::Cluster(cluster) => cluster.connect(self.deadline()).await,
+            Route::Node(node) => node.connection_within(u32::MAX, self.deadline()).await.map(drop),
+            Route::Cluster(cluster) => cluster.connect_within(u32::MAX, self.deadline()).await,
         }
     }
 
@@ -106,16 +137,16 @@ impl Network {
         script: Option<Lua>,
     ) -> Result<Vec<Value>> {
         let _place = (room == Room::Common).then(|| self.backlog.admit(commands)).transpose()?;
-        let deadline = self.deadline();
+        let terms = self.terms(effect);
         let request = || Request { scripts: script.into_iter().collect(), ..commands.into() };
         let outcome = match (&self.route, commands.is_transaction()) {
-            (Route::Node(node), false) => return node.send(effect, request, deadline).await,
-            (Route::Node(node), true) => transaction::outcome(node.send(effect, request, deadline).await?),
+            (Route::Node(node), false) => return node.send(terms, request).await,
+            (Route::Node(node), true) => transaction::outcome(node.send(terms, request).await?),
             // Boxed, so that a single server's futures do not grow by a Cluster's.
             (Route::Cluster(cluster), false) => {
-                return Box::pin(cluster.send(effect, commands, script, deadline)).await;
+                return Box::pin(cluster.send(terms, commands, script)).await;
             }
-            (Route::Cluster(cluster), true) => Box::pin(cluster.transact(effect, commands, deadline)).await?,
+            (Route::Cluster(cluster), true) => Box::pin(cluster.transact(terms, commands)).await?,
         };
         transaction::replies(outcome, commands.len())
     }
@@ -123,17 +154,15 @@ impl Network {
     pub async fn send_bulk(&self, mut bulk: Bulk, whole: bool) -> Vec<Result<Value>> {
         let total = bulk.len();
         let (_place, overflow) = self.backlog.admit_bulk(&mut bulk, whole);
-        let (count, deadline) = (bulk.len(), self.deadline());
+        let (count, terms) = (bulk.len(), self.terms(Effect::Once));
         let replies = match &self.route {
             _ if count == 0 => Ok(Vec::new()),
             Route::Node(node) => {
                 let mut bytes = bulk.into_bytes();
                 let request = || Request::new(std::mem::take(&mut bytes), count);
-                node.send(Effect::Once, request, deadline).await
+                node.send(terms, request).await
             }
-            Route::Cluster(cluster) => {
-                Box::pin(cluster.send(Effect::Once, &bulk.into_pipeline(), None, deadline)).await
-            }
+            Route::Cluster(cluster) => Box::pin(cluster.send(terms, &bulk.into_pipeline(), None)).await,
         };
         let mut results = match replies {
             Ok(replies) => replies.into_iter().map(reply::checked).collect(),
@@ -165,6 +194,10 @@ impl Network {
             }
         };
         Ok(Dedicated::new(connection, cluster, self.settings.limits.timeout))
+    }
+
+    fn terms(&self, effect: Effect) -> Terms {
+        Terms { effect, eviction: self.eviction, deadline: self.deadline() }
     }
 
     fn deadline(&self) -> Instant {

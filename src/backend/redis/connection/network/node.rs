@@ -1,6 +1,6 @@
 //! The shared connection to one server, which is reopened whenever it fails.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
@@ -10,16 +10,22 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::dial::{self, Connection, Private};
 use super::greeting::Role;
-use super::request::Request;
+use super::request::{Eviction, Request, Terms};
 use super::sentinel::{Lookout, Sighting};
-use super::{Address, Effect, Settings, failure};
+use super::{Address, Effect, Settings, failure, reconnect};
 use crate::backend::redis::reply;
-use crate::backend::{LinkEvent, Report};
+use crate::backend::{LinkEvent, Report, Retry};
 use crate::clock::Clock;
 use crate::error::{Error, Result};
 
 /// How long a server that has been replaced gets to answer what it was already sent.
 const GRACE: Duration = Duration::from_secs(1);
+
+/// No two connections in the process have the same generation.
+fn next_generation() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed)
+}
 
 pub enum Endpoint {
     Single(Address),
@@ -41,6 +47,8 @@ impl Endpoint {
 enum State {
     Connecting {
         last_failure: Option<Error>,
+        /// Since the last connection, whose loss is the first.
+        failures: u32,
     },
     Ready(Connection),
     /// The connection has long been idle, and gets no commands until it has answered a PING.
@@ -61,11 +69,13 @@ pub struct Node {
     turn: Mutex<()>,
     /// As the latest connection found it.
     enforces_slots: AtomicBool,
+    /// Of the present connection, or else of the next.
+    generation: AtomicU64,
 }
 
 impl Node {
     pub fn new(settings: Arc<Settings>, endpoint: Endpoint, clock: &Clock, report: Report) -> Arc<Self> {
-        let state = watch::Sender::new(State::Connecting { last_failure: None });
+        let state = watch::Sender::new(State::Connecting { last_failure: None, failures: 0 });
         let clock = clock.child();
         Arc::new(Self {
             settings,
@@ -77,19 +87,23 @@ impl Node {
             state,
             turn: Mutex::new(()),
             enforces_slots: AtomicBool::new(false),
+            generation: AtomicU64::new(next_generation()),
         })
     }
 
     /// `request` is called again only to repeat a read.
     pub async fn send(
         self: &Arc<Self>,
-        effect: Effect,
+        Terms { effect, eviction, deadline }: Terms,
         mut request: impl FnMut() -> Request,
-        deadline: Instant,
     ) -> Result<Vec<Value>> {
         loop {
             let turn = self.turn.lock().await;
-            let connection = self.connection(deadline).await?;
+            let mut connection = self.connection(deadline).await?;
+            if eviction == Eviction::Refused && !connection.keeps_keys() {
+                // The turn is held meanwhile, so that no later command passes these.
+                connection = Box::pin(self.checked_connection(deadline)).await?;
+            }
             let (sent_at, replies_before) = (Instant::now(), connection.replies());
             let replies = connection.wire.send(request());
             drop(turn);
@@ -109,10 +123,7 @@ impl Node {
                     }
                 }
                 Err(_) => {
-                    let is_silent = connection.replies() == replies_before;
-                    if is_silent && sent_at.elapsed() >= self.settings.limits.timeout / 2 {
-                        connection.close();
-                    }
+                    self.close_if_silent(&connection, sent_at, replies_before);
                     return Err(match effect {
                         Effect::Repeatable => self.timed_out(),
                         Effect::Once => failure::outcome_unknown(connection.address(), failure::NO_REPLY),
@@ -122,8 +133,35 @@ impl Node {
         }
     }
 
-    /// The live connection, once there is one. A failure that waiting will not mend is returned at once.
-    pub async fn connection(self: &Arc<Self>, deadline: Instant) -> Result<Connection> {
+    fn close_if_silent(&self, connection: &Connection, sent_at: Instant, replies_before: u64) {
+        if connection.replies() == replies_before && sent_at.elapsed() >= self.settings.limits.timeout / 2 {
+            connection.close();
+        }
+    }
+
+    /// As `connection`, but it refuses a server that evicts.
+    pub async fn checked_connection(self: &Arc<Self>, deadline: Instant) -> Result<Connection> {
+        loop {
+            let connection = self.connection(deadline).await?;
+            let (sent_at, replies_before) = (Instant::now(), connection.replies());
+            match timeout_at(deadline, connection.check_eviction()).await {
+                Ok(Ok(verdict)) => return verdict.map(|()| connection),
+                Ok(Err(_lost)) => {}
+                Err(_) => {
+                    self.close_if_silent(&connection, sent_at, replies_before);
+                    return Err(self.timed_out());
+                }
+            }
+        }
+    }
+
+    /// The live connection, once there is one. A failure comes before the deadline only if commands are not to wait
+    /// it out: waiting will not mend it, or the user allows no more retries.
+    pub fn connection(self: &Arc<Self>, deadline: Instant) -> impl Future<Output = Result<Connection>> {
+        self.connection_within(self.settings.limits.retries, deadline)
+    }
+
+    pub async fn connection_within(self: &Arc<Self>, retries: u32, deadline: Instant) -> Result<Connection> {
         self.started.call_once(|| self.upkeep.spawn(self.clone().stay_connected()));
         let mut state = self.state.subscribe();
         loop {
@@ -137,7 +175,10 @@ impl Node {
                     (None, true)
                 }
                 State::Ready(_) | State::Checking => (None, false),
-                State::Connecting { last_failure } => (last_failure.clone(), false),
+                State::Connecting { last_failure: Some(failure), failures } if *failures > retries => {
+                    return Err(failure.clone());
+                }
+                State::Connecting { last_failure, .. } => (last_failure.clone(), false),
             };
             if is_in_doubt {
                 self.check_connection();
@@ -179,6 +220,11 @@ impl Node {
         self.enforces_slots.load(Ordering::Relaxed)
     }
 
+    /// Changes whenever the connection is replaced, and so whenever the server may have been.
+    pub fn generation(&self) -> u64 {
+        self.generation.load(Ordering::SeqCst)
+    }
+
     /// The connection, if there is one now.
     pub fn live(&self) -> Option<Connection> {
         match &*self.state.borrow() {
@@ -205,27 +251,46 @@ impl Node {
     }
 
     async fn stay_connected(self: Arc<Self>) {
-        let mut failures = 0;
+        // Only a connection that lasts resets the second count.
+        let (mut failures, mut setbacks) = (0, 0);
         loop {
             let failure = match self.open().await {
                 Ok((connection, sighting)) => {
                     let opened = Instant::now();
                     self.enforces_slots.store(connection.traits.enforces_slots, Ordering::Relaxed);
-                    (self.report)(LinkEvent::Ready);
-                    self.state.send_replace(State::Ready(connection.clone()));
+                    // In one step, so that neither the event nor the state is seen without the other.
+                    self.state.send_modify(|state| {
+                        (self.report)(LinkEvent::Ready);
+                        *state = State::Ready(connection.clone());
+                    });
+                    if let Some(interval) = self.settings.ping_interval {
+                        connection.ping_every(interval);
+                    }
                     let cause = self.until_unfit(&connection, sighting).await;
+                    self.generation.store(next_generation(), Ordering::SeqCst);
+                    failures = 0;
                     // A server that accepts and then drops us at once must not be hammered.
                     if opened.elapsed().as_secs() >= 1 {
-                        failures = 0;
+                        setbacks = 0;
                     }
                     failure::unreachable(connection.address(), cause)
                 }
                 Err(failure) => failure,
             };
-            failures += 1;
+            (failures, setbacks) = (failures + 1, setbacks + 1);
             (self.report)(LinkEvent::Error { error: failure.clone() });
-            self.state.send_replace(State::Connecting { last_failure: Some(failure) });
-            self.clock.sleep(self.clock.backoff(failures).min(self.settings.limits.timeout / 2)).await;
+            let fail_with = |failure| {
+                self.state.send_replace(State::Connecting { last_failure: Some(failure), failures })
+            };
+            fail_with(failure.clone());
+            let retry = match self.endpoint {
+                // The user's strategy is for the Cluster as a whole, which outlives any one node.
+                Endpoint::ClusterNode(_) => Retry::AsUsual,
+                _ => reconnect::ask_strategy(&self.settings, failures, &failure).await,
+            };
+            if !reconnect::pause(retry, setbacks, &self.settings, &self.clock).await {
+                return drop(fail_with(failure.retryable(false)));
+            }
             (self.report)(LinkEvent::Reconnecting);
         }
     }

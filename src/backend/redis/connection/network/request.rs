@@ -1,9 +1,25 @@
 //! What is written to a connection in one piece.
 
 use redis::{Cmd, Pipeline};
+use tokio::time::Instant;
 
 use super::transaction;
-use crate::backend::redis::connection::Lua;
+use crate::backend::redis::connection::{Effect, Lua};
+
+/// Whether commands may go to a server that evicts keys.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Eviction {
+    Allowed,
+    Refused,
+}
+
+/// What a caller asks of the sending of its commands.
+#[derive(Clone, Copy)]
+pub struct Terms {
+    pub effect: Effect,
+    pub eviction: Eviction,
+    pub deadline: Instant,
+}
 
 /// One or more encoded commands.
 pub struct Request {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::backend::tls::Tls;
-use crate::backend::{Login, LoginSource};
+use crate::backend::{Login, LoginSource, RetryStrategy};
 
 pub struct Settings {
     pub topology: Topology,
@@ -18,6 +18,13 @@ pub struct Settings {
     pub address_map: HashMap<Address, Address>,
     /// The only IP version to use, 4 or 6.
     pub family: Option<u8>,
+    /// How long a socket idles before TCP probes it, if it does.
+    pub keep_alive: Option<Duration>,
+    pub ping_interval: Option<Duration>,
+    /// Whether a server that is still loading its data counts as not connected.
+    pub waits_for_loading: bool,
+    pub allows_eviction: bool,
+    pub retry_strategy: Option<RetryStrategy>,
     pub limits: Limits,
 }
 
@@ -49,6 +56,8 @@ pub struct Access {
 pub struct Limits {
     pub timeout: Duration,
     pub connect_timeout: Duration,
+    /// After more failures to connect than this, in a row, commands no longer wait for a connection.
+    pub retries: u32,
     pub commands: usize,
     pub bytes: usize,
     pub reply_bytes: usize,

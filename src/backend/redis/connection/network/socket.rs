@@ -15,7 +15,7 @@ use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
 use super::tcp::Tcp;
-use super::{Address, failure};
+use super::{Address, Settings, failure};
 use crate::backend::tls::{self, Tls};
 use crate::error::{Code, Error, Result};
 
@@ -46,9 +46,9 @@ impl Socket for tokio::net::UnixStream {
     }
 }
 
-pub async fn open(address: &Address, family: Option<u8>) -> io::Result<Box<dyn Socket>> {
+pub async fn open(address: &Address, settings: &Settings) -> io::Result<Box<dyn Socket>> {
     match address {
-        Address::Tcp { host, port } => Ok(Box::new(Tcp::new(open_tcp(host, *port, family).await?))),
+        Address::Tcp { host, port } => Ok(Box::new(Tcp::new(open_tcp(host, *port, settings).await?))),
         #[cfg(unix)]
         Address::Unix(path) => Ok(Box::new(tokio::net::UnixStream::connect(path).await?)),
         #[cfg(not(unix))]
@@ -56,8 +56,8 @@ pub async fn open(address: &Address, family: Option<u8>) -> io::Result<Box<dyn S
     }
 }
 
-async fn open_tcp(host: &str, port: u16, family: Option<u8>) -> io::Result<TcpStream> {
-    let is_wanted = |ip: &SocketAddr| family.is_none_or(|family| ip.is_ipv4() == (family == 4));
+async fn open_tcp(host: &str, port: u16, settings: &Settings) -> io::Result<TcpStream> {
+    let is_wanted = |ip: &SocketAddr| settings.family.is_none_or(|family| ip.is_ipv4() == (family == 4));
     let mut untried = lookup_host((host, port)).await?.filter(is_wanted).peekable();
     let mut attempts = FuturesUnordered::new();
     let mut last_failure = io::Error::other("the host has no address of the family asked for");
@@ -73,7 +73,9 @@ async fn open_tcp(host: &str, port: u16, family: Option<u8>) -> io::Result<TcpSt
         }
     };
     socket.set_nodelay(true)?;
-    SockRef::from(&socket).set_tcp_keepalive(&TcpKeepalive::new().with_time(Duration::from_secs(30)))?;
+    if let Some(idle) = settings.keep_alive {
+        SockRef::from(&socket).set_tcp_keepalive(&TcpKeepalive::new().with_time(idle))?;
+    }
     Ok(socket)
 }
 

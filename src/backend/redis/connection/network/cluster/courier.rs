@@ -11,9 +11,9 @@ use redis::{Pipeline, Value};
 use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::errand::Errand;
-use super::{Cluster, Detour, RECHECK, pause_after};
+use super::{Cluster, Detour, RECHECK, is_final, pause_after};
 use crate::backend::redis::connection::network::dial::Connection;
-use crate::backend::redis::connection::network::request::Request;
+use crate::backend::redis::connection::network::request::{Eviction, Request};
 use crate::backend::redis::connection::network::{Effect, failure};
 use crate::error::{Code, Error};
 
@@ -25,6 +25,10 @@ pub struct Courier {
     slot: Option<u16>,
     /// In call order, and so in order of deadline.
     errands: VecDeque<Errand>,
+}
+
+fn refuses_eviction(errand: &Errand) -> bool {
+    errand.eviction == Eviction::Refused
 }
 
 impl Courier {
@@ -84,11 +88,14 @@ impl Courier {
     async fn round(&mut self, deadline: Instant) {
         let detour = self.errands.front().and_then(|errand| errand.detour.clone());
         let redirected = detour.as_ref().and_then(Detour::address);
-        let connection =
-            match self.cluster.reach(self.slot, redirected, deadline.min(Instant::now() + RECHECK)).await {
-                Ok(connection) => connection,
-                Err(error) => return self.hold_back(&error),
-            };
+        let recheck = deadline.min(Instant::now() + RECHECK);
+        let connection = match self.cluster.reach(self.slot, redirected, recheck).await {
+            Ok(connection) => connection,
+            Err(error) => return self.hold_back(&error, is_final(&error, recheck)),
+        };
+        if !self.cluster.is_checked(&connection) && self.errands.iter().any(refuses_eviction) {
+            return Box::pin(self.check_eviction(&connection, deadline)).await;
+        }
         self.next_deadline();
         let count = self.errands.iter().take_while(|errand| errand.detour == detour).count();
         if count == 0 {
@@ -112,10 +119,31 @@ impl Courier {
         }
     }
 
+    /// Takes a round of its own, while the slot's errands keep their order.
+    async fn check_eviction(&mut self, connection: &Connection, deadline: Instant) {
+        let mut verdict = self.cluster.check_masters(deadline).await;
+        if verdict.is_ok() {
+            // A node that was down at that check, or has taken over since, has yet to be asked.
+            verdict = self.cluster.node(connection.address()).checked_connection(deadline).await.map(drop);
+        }
+        match verdict {
+            Ok(()) => {}
+            Err(error) if error.retryable && error.code != Code::ServerError => {
+                self.cluster.doubt();
+                self.hold_back(&error, is_final(&error, deadline));
+            }
+            Err(error) => {
+                for errand in self.errands.iter_mut().filter(|errand| refuses_eviction(errand)) {
+                    errand.finish(Err(error.clone()));
+                }
+            }
+        }
+    }
+
     /// There is no connection yet, and the slot may have another node by the next round.
-    fn hold_back(&mut self, error: &Error) {
+    fn hold_back(&mut self, error: &Error, is_final: bool) {
         for errand in &mut self.errands {
-            if !error.retryable {
+            if is_final {
                 errand.finish(Err(error.clone()));
             } else if error.code != Code::Timeout {
                 errand.setback = Some(Err(error.clone()));

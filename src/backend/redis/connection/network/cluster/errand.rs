@@ -5,6 +5,7 @@ use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 use super::{Detour, keys};
+use crate::backend::redis::connection::network::request::{Eviction, Terms};
 use crate::backend::redis::connection::network::{Effect, Lua, transaction};
 use crate::error::{Error, Result};
 
@@ -26,6 +27,7 @@ impl Request {
 pub struct Errand {
     request: Request,
     pub effect: Effect,
+    pub eviction: Eviction,
     pub deadline: Instant,
     /// What the last node that saw it said to do.
     pub detour: Option<Detour>,
@@ -37,11 +39,13 @@ pub struct Errand {
 impl Errand {
     pub fn new(
         request: Request,
-        effect: Effect,
-        deadline: Instant,
+        Terms { effect, eviction, deadline }: Terms,
     ) -> (Self, oneshot::Receiver<Result<Value>>) {
         let (caller, answer) = oneshot::channel();
-        (Self { request, effect, deadline, detour: None, setback: None, caller: Some(caller) }, answer)
+        (
+            Self { request, effect, eviction, deadline, detour: None, setback: None, caller: Some(caller) },
+            answer,
+        )
     }
 
     pub fn key(&self) -> Option<&[u8]> {

@@ -1,6 +1,7 @@
 //! Which node serves which slot.
 
 use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use redis::Value;
 
@@ -46,15 +47,13 @@ impl Layout {
     }
 
     /// Changes when a master is replaced or a slot moves.
-    pub fn checksum(&self) -> u16 {
-        let mut sum = crc16::State::<crc16::XMODEM>::new();
-        for master in &self.masters {
-            sum.update(master.to_string().as_bytes());
-        }
+    pub fn checksum(&self) -> u32 {
+        let mut sum = DefaultHasher::new();
+        self.masters.hash(&mut sum);
         for range in self.owners.chunk_by(PartialEq::eq) {
-            sum.update(format!(" {} {:?}", range.len(), range[0]).as_bytes());
+            (range.len(), range[0]).hash(&mut sum);
         }
-        sum.get()
+        sum.finish() as u32
     }
 
     pub fn assign(&mut self, slots: std::ops::RangeInclusive<usize>, master: &Address) {

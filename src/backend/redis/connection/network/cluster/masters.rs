@@ -2,15 +2,16 @@
 //! that a single server would give. If any master fails, the command does: a part would pass for the whole.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use futures_util::future::join_all;
 use redis::{Cmd, Pipeline, Value};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Address, Cluster, Effect, keys};
+use super::{Address, Cluster, Connection, Terms, keys};
 use crate::backend::redis::reply;
 use crate::command::is_word;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// How a command is put to all the masters.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,90 +82,67 @@ pub fn check_transaction(commands: &Pipeline) -> Result<()> {
     Ok(())
 }
 
-/// Where a SCAN of the whole Cluster has come to. It crosses as one number, as a server's cursor does.
-struct Cursor {
-    /// A master's own cursor means nothing to its successor, and a slot that has moved may be behind the scan.
-    layout: u16,
-    master: u16,
-    own: u64,
-}
-
-impl Cursor {
-    fn read(text: &[u8], layout: u16, masters: usize) -> Result<Self> {
-        let invalid = || Error::server("ERR invalid cursor");
-        let number: u128 =
-            str::from_utf8(text).ok().and_then(|text| text.parse().ok()).ok_or_else(invalid)?;
-        if number != 0 && number as u16 != layout {
-            return Err(Error::server(
-                "ERR invalid cursor. If it came from this Cluster, a master has been replaced or a slot has moved \
-                 since, and the scan would miss keys. Begin again from 0.",
-            ));
-        }
-        let (place, masters) = (number >> u16::BITS, masters as u128);
-        Ok(Self {
-            layout,
-            master: (place % masters) as u16,
-            own: (place / masters).try_into().map_err(|_| invalid())?,
-        })
-    }
-
-    fn write(&self, masters: usize) -> String {
-        let place = u128::from(self.own) * masters as u128 + u128::from(self.master);
-        (place << u16::BITS | u128::from(self.layout)).to_string()
-    }
-}
-
 impl Cluster {
     pub(super) async fn spread(
         self: &Arc<Self>,
         spread: Spread,
-        effect: Effect,
+        terms: Terms,
         command: &Cmd,
-        deadline: Instant,
     ) -> Result<Value> {
         // No redirection would tell us of a master that we have not heard of, so the layout is read afresh.
-        self.connect(deadline).await?;
-        let layout = timeout_at(deadline, self.survey()).await.map_err(|_| self.timed_out())??;
+        self.connect(terms.deadline).await?;
+        let layout = timeout_at(terms.deadline, self.survey()).await.map_err(|_| self.timed_out())??;
         let (masters, checksum) = (layout.masters.clone(), layout.checksum());
         self.adopt(layout);
-        if spread == Spread::Scan {
-            return self.scan(&masters, checksum, command, deadline).await;
+        match spread {
+            Spread::Scan => self.scan(&masters, checksum, terms, command).await,
+            Spread::Concatenate => self.list_keys(&masters, checksum, terms, command).await,
+            _ => self.run_on_all(&masters, spread, terms, command).await,
         }
-        let replies =
-            join_all(masters.iter().map(|master| self.run_on(master, effect, command, deadline))).await;
+    }
+
+    /// Refuses a Cluster in which any master evicts, since slots move. One that is down must not hold up the others,
+    /// so it is asked only when something is to be stored on it.
+    pub async fn check_masters(self: &Arc<Self>, deadline: Instant) -> Result<()> {
+        if self.are_masters_checked.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        self.connect(deadline).await?;
+        let deadline = deadline.min(Instant::now() + self.settings.limits.timeout / 5);
+        let masters = self.layout.lock().masters.clone();
+        let check =
+            |master: Address| async move { self.node(&master).checked_connection(deadline).await.err() };
+        let mut failures = join_all(masters.into_iter().map(check)).await.into_iter().flatten();
+        if let Some(refusal) = failures.find(|error| error.code == Code::Unsupported) {
+            return Err(refusal);
+        }
+        self.are_masters_checked.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// Whether what must not be evicted can be sent on this connection with no more questions.
+    pub(super) fn is_checked(&self, connection: &Connection) -> bool {
+        connection.keeps_keys() && self.are_masters_checked.load(Ordering::Relaxed)
+    }
+
+    pub(super) async fn run_on_all(
+        self: &Arc<Self>,
+        masters: &[Address],
+        spread: Spread,
+        terms: Terms,
+        command: &Cmd,
+    ) -> Result<Value> {
+        let replies = join_all(masters.iter().map(|master| self.run_on(master, terms, command))).await;
         replies.into_iter().reduce(|so_far, next| spread.join(so_far, next)).unwrap_or(Ok(Value::Nil))
     }
 
-    async fn scan(
-        self: &Arc<Self>,
-        masters: &[Address],
-        checksum: u16,
-        command: &Cmd,
-        deadline: Instant,
-    ) -> Result<Value> {
-        let mut words = keys::words(command).skip(1);
-        let mut cursor = Cursor::read(words.next().unwrap_or_default(), checksum, masters.len())?;
-        let mut step = redis::cmd("SCAN");
-        step.arg(cursor.own).arg(words.collect::<Vec<_>>());
-        let master = &masters[usize::from(cursor.master)];
-        let [own, keys] = reply::tuple(self.run_on(master, Effect::Repeatable, &step, deadline).await?)?;
-        cursor.own = reply::number(own)?;
-        cursor.master += u16::from(cursor.own == 0);
-        let is_over = usize::from(cursor.master) == masters.len();
-        let next = if is_over { "0".to_owned() } else { cursor.write(masters.len()) };
-        Ok(Value::Array(vec![Value::BulkString(next.into_bytes()), keys]))
-    }
-
-    async fn run_on(
+    pub(super) async fn run_on(
         self: &Arc<Self>,
         master: &Address,
-        effect: Effect,
+        terms: Terms,
         command: &Cmd,
-        deadline: Instant,
     ) -> Result<Value> {
-        let mut commands = Pipeline::with_capacity(1);
-        commands.add_command(command.clone());
-        let mut replies = self.node(master).send(effect, || (&commands).into(), deadline).await?;
+        let mut replies = self.node(master).send(terms, || command.into()).await?;
         reply::checked(replies.pop().unwrap_or_default())
     }
 }

@@ -9,10 +9,12 @@ mod errand;
 mod keys;
 mod layout;
 mod masters;
+mod scan;
 mod stalls;
 mod survey;
 
 use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
@@ -28,7 +30,8 @@ use self::masters::Spread;
 use self::survey::Health;
 use super::dial::{Connection, Private};
 use super::node::{Endpoint, Node};
-use super::{Address, Effect, Lua, Settings, failure};
+use super::request::Terms;
+use super::{Address, Lua, Settings, failure};
 use crate::backend::Report;
 use crate::backend::redis::{reply, slots};
 use crate::clock::Clock;
@@ -59,6 +62,11 @@ pub fn pause_after(refusals: u32) -> Duration {
     if refusals <= 2 { Duration::ZERO } else { Duration::from_millis(1 << refusals.min(6)) }
 }
 
+/// Whether a failure to get a connection by `deadline` is the command's answer. `Node::connection` fails early only then.
+fn is_final(error: &Error, deadline: Instant) -> bool {
+    !error.retryable || Instant::now() < deadline
+}
+
 async fn collect(awaited: &mut Vec<oneshot::Receiver<Result<Value>>>, answers: &mut Vec<Result<Value>>) {
     for answer in awaited.drain(..) {
         answers.push(answer.await.unwrap_or_else(|_| Err(Error::closed())));
@@ -74,7 +82,13 @@ pub struct Cluster {
     layout: Mutex<Layout>,
     /// How the last survey of the layout went.
     surveyed: watch::Sender<Option<Result<()>>>,
+    /// How many have failed in a row.
+    failed_surveys: AtomicU32,
     doubted: Notify,
+    /// Every master that answered has been asked whether it evicts, and has passed.
+    are_masters_checked: AtomicBool,
+    /// The node to which each slot's last ASK pointed.
+    importers: Mutex<HashMap<u16, Address>>,
     nodes: Mutex<HashMap<Address, Arc<Node>>>,
     health: Mutex<Health>,
     /// For each slot whose courier is running, what waits for its next batch. Commands with no key have no slot.
@@ -93,7 +107,10 @@ impl Cluster {
             started: Once::new(),
             layout: Mutex::default(),
             surveyed: watch::Sender::new(None),
+            failed_surveys: AtomicU32::default(),
             doubted: Notify::new(),
+            are_masters_checked: AtomicBool::default(),
+            importers: Mutex::default(),
             nodes: Mutex::default(),
             health: Mutex::default(),
             waiting: Mutex::default(),
@@ -101,11 +118,18 @@ impl Cluster {
         })
     }
 
-    /// Waits until some node has told us the layout. A failure that waiting will not mend is returned at once.
-    pub async fn connect(self: &Arc<Self>, deadline: Instant) -> Result<()> {
+    /// Waits until some node has told us the layout. It fails early as `Node::connection` does.
+    async fn connect(self: &Arc<Self>, deadline: Instant) -> Result<()> {
+        self.connect_within(self.settings.limits.retries, deadline).await
+    }
+
+    pub async fn connect_within(self: &Arc<Self>, retries: u32, deadline: Instant) -> Result<()> {
         self.started.call_once(|| self.clock.spawn(self.clone().keep_surveying()));
         let mut surveyed = self.surveyed.subscribe();
-        let is_final = |survey: &Result<()>| !survey.as_ref().is_err_and(|failure| failure.retryable);
+        let is_final = |survey: &Result<()>| {
+            !survey.as_ref().is_err_and(|failure| failure.retryable)
+                || self.failed_surveys.load(Ordering::Relaxed) > retries
+        };
         let _ = timeout_at(deadline, surveyed.wait_for(|survey| survey.as_ref().is_some_and(is_final))).await;
         self.surveyed.borrow().clone().unwrap_or_else(|| Err(self.timed_out()))
     }
@@ -113,10 +137,9 @@ impl Cluster {
     /// If only some commands fail to get a reply, each of those gets its error in its reply's place.
     pub async fn send(
         self: &Arc<Self>,
-        effect: Effect,
+        terms: Terms,
         commands: &Pipeline,
         script: Option<Lua>,
-        deadline: Instant,
     ) -> Result<Vec<Value>> {
         let mut answers = Vec::with_capacity(commands.len());
         let mut awaited = Vec::with_capacity(commands.len());
@@ -124,9 +147,9 @@ impl Cluster {
             if let Some(spread) = Spread::of(command) {
                 // It has no slot in which to keep its place, so it waits for those before it, and the rest for it.
                 collect(&mut awaited, &mut answers).await;
-                answers.push(Box::pin(self.spread(spread, effect, command, deadline)).await);
+                answers.push(Box::pin(self.spread(spread, terms, command)).await);
             } else {
-                awaited.push(self.dispatch(Request::Command(command.clone(), script), effect, deadline));
+                awaited.push(self.dispatch(Request::Command(command.clone(), script), terms));
             }
         }
         collect(&mut awaited, &mut answers).await;
@@ -142,12 +165,7 @@ impl Cluster {
     }
 
     /// Gives EXEC's reply, or the refusal that discarded the transaction.
-    pub async fn transact(
-        self: &Arc<Self>,
-        effect: Effect,
-        commands: &Pipeline,
-        deadline: Instant,
-    ) -> Result<Value> {
+    pub async fn transact(self: &Arc<Self>, terms: Terms, commands: &Pipeline) -> Result<Value> {
         masters::check_transaction(commands)?;
         let mut slots = commands.cmd_iter().filter_map(keys::first_key).map(slots::slot);
         if slots.next().is_some_and(|first| slots.any(|slot| slot != first)) {
@@ -157,7 +175,7 @@ impl Cluster {
             )));
         }
         let request = Request::Transaction(commands.cmd_iter().cloned().collect());
-        self.dispatch(request, effect, deadline).await.unwrap_or_else(|_| Err(Error::closed()))
+        self.dispatch(request, terms).await.unwrap_or_else(|_| Err(Error::closed()))
     }
 
     /// A new connection to the node that serves `key`.
@@ -166,7 +184,7 @@ impl Cluster {
             let recheck = deadline.min(Instant::now() + RECHECK);
             match self.reach(Some(slots::slot(key)), None, recheck).await {
                 Ok(shared) => return self.node(shared.address()).open_private(deadline).await,
-                Err(error) if !error.retryable || Instant::now() >= deadline => return Err(error),
+                Err(error) if is_final(&error, recheck) || Instant::now() >= deadline => return Err(error),
                 Err(_) => sleep_until(recheck).await,
             }
         }
@@ -188,7 +206,11 @@ impl Cluster {
                 self.doubt();
                 Some(Detour::Moved(owner))
             }
-            "ASK" => Some(Detour::Ask(target()?.1)),
+            "ASK" => {
+                let (slot, importer) = target()?;
+                self.importers.lock().insert(slot.try_into().ok()?, importer.clone());
+                Some(Detour::Ask(importer))
+            }
             "TRYAGAIN" => Some(Detour::Wait),
             "CLUSTERDOWN" => {
                 self.doubt();
@@ -220,13 +242,8 @@ impl Cluster {
         node
     }
 
-    fn dispatch(
-        self: &Arc<Self>,
-        request: Request,
-        effect: Effect,
-        deadline: Instant,
-    ) -> oneshot::Receiver<Result<Value>> {
-        let (errand, answer) = Errand::new(request, effect, deadline);
+    fn dispatch(self: &Arc<Self>, request: Request, terms: Terms) -> oneshot::Receiver<Result<Value>> {
+        let (errand, answer) = Errand::new(request, terms);
         let slot = errand.key().map(slots::slot);
         let start_courier = || {
             self.clock.spawn(Courier::run(self.clone(), slot));

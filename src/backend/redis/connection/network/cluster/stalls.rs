@@ -11,6 +11,7 @@ use super::courier::Courier;
 use super::errand::{Errand, Request};
 use super::keys::first_key;
 use crate::backend::redis::connection::network::Effect;
+use crate::backend::redis::connection::network::request::{Eviction, Terms};
 use crate::backend::redis::{reply, slots};
 use crate::error::{Error, Result};
 
@@ -20,7 +21,8 @@ impl Cluster {
         let slot = first_key(&read).map(slots::slot);
         let _ = self.stalled.subscribe().wait_for(|stalled| stalled.contains(&slot)).await;
         let deadline = Instant::now() + self.settings.limits.timeout;
-        let (errand, answer) = Errand::new(Request::Command(read, None), Effect::Repeatable, deadline);
+        let terms = Terms { effect: Effect::Repeatable, eviction: Eviction::Allowed, deadline };
+        let (errand, answer) = Errand::new(Request::Command(read, None), terms);
         self.clock.spawn(Courier::overtake(self.clone(), slot, errand));
         reply::checked(answer.await.unwrap_or_else(|_| Err(Error::closed()))?)
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout};
@@ -9,10 +10,10 @@ use tokio::time::{Instant, sleep, timeout};
 use super::Cluster;
 use super::layout::Layout;
 use crate::backend::LinkEvent;
-use crate::backend::redis::connection::network::Address;
 use crate::backend::redis::connection::network::dial::{self, Connection};
 use crate::backend::redis::connection::network::greeting::Role;
 use crate::backend::redis::connection::network::race::first_answer;
+use crate::backend::redis::connection::network::{Address, reconnect};
 use crate::error::{Code, Error, Result};
 
 /// Between surveys when nothing suggests a change, and when something does.
@@ -37,21 +38,23 @@ impl Health {
 
 impl Cluster {
     pub(super) async fn keep_surveying(self: Arc<Self>) {
-        let mut failures = 0;
         loop {
             match self.survey().await {
                 Ok(layout) => {
-                    failures = 0;
+                    self.failed_surveys.store(0, Ordering::Relaxed);
                     self.adopt(layout);
                     sleep(SHORTEST_REST).await;
                     let _ = timeout(LONGEST_REST, self.doubted.notified()).await;
                 }
                 Err(failure) => {
-                    failures += 1;
+                    let failures = self.failed_surveys.fetch_add(1, Ordering::Relaxed) + 1;
                     self.update_health(|health| health.is_surveyed = false);
                     (self.report)(LinkEvent::Error { error: failure.clone() });
-                    self.surveyed.send_replace(Some(Err(failure)));
-                    sleep(self.clock.backoff(failures).min(self.settings.limits.timeout / 2)).await;
+                    self.surveyed.send_replace(Some(Err(failure.clone())));
+                    let retry = reconnect::ask_strategy(&self.settings, failures, &failure).await;
+                    if !reconnect::pause(retry, failures, &self.settings, &self.clock).await {
+                        return drop(self.surveyed.send_replace(Some(Err(failure.retryable(false)))));
+                    }
                     (self.report)(LinkEvent::Reconnecting);
                 }
             }
