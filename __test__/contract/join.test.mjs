@@ -196,6 +196,7 @@ forEachBackend((backend) => {
     ]) {
       await assert.rejects(client.loadRelated('zset', { hash: 'books:*', ...options }), { code, message })
     }
+    await assert.rejects(client.loadRelated('zset', { hash: 'books:*' }, { count: 1 }), { message: /too many/ })
     for (const strategy of ['auto', 'pipeline']) {
       const rows = client.loadRelated('books:1', { hash: 'books:*', fields: ['title'], strategy })
       await assert.rejects(rows, { code: 'server_error', message: /^WRONGTYPE .* kind of value\. Use another/ })

@@ -153,6 +153,13 @@ forEachBackend((backend) => {
     await assert.rejects(buffer(client.readStream('missing')), { code: 'key_not_found', message: /"missing"/ })
     await assert.rejects(buffer(client.readStream('list')), { code: 'server_error', message: /^WRONGTYPE/ })
     assert.throws(() => client.readStream(), { code: 'invalid_option' })
+    for (const [method, ...args] of [
+      ['readStream', { start: 5 }],
+      ['writeStream', 60, { NX: true }],
+      ['writeThrough', 60, { NX: true }],
+    ]) {
+      assert.throws(() => client[method]('value', ...args), { code: 'invalid_option', message: /too many/ })
+    }
     for (const maxAge of [0, -1, Number.NaN, Infinity, 1e18, Date.now() / 1000 + 60, 'soon', '', {}]) {
       assert.throws(() => client.writeStream('value', maxAge), { code: 'invalid_option', message: /maxAgeSeconds/ })
     }

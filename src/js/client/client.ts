@@ -159,22 +159,30 @@ export class RedisClient extends Commands<ClientEvents> {
   }
 
   /** Joins the ids in a set, list or sorted set to their hashes. */
-  loadRelated(key: string, options: LoadRelatedOptions): Promise<RelatedRow[]> {
+  loadRelated(key: string, options: LoadRelatedOptions): Promise<RelatedRow[]>
+  async loadRelated(key: string, options: LoadRelatedOptions, ...extra: unknown[]): Promise<RelatedRow[]> {
+    refuseExtra('loadRelated(key, { hash, fields })', extra)
     return loadRelated(this.#session.gateway, key, options)
   }
 
   /** Reads a string a piece at a time. It fails if the value is missing, or changes meanwhile. */
-  readStream(key: string): Readable {
+  readStream(key: string): Readable
+  readStream(key: string, ...extra: unknown[]): Readable {
+    refuseExtra('readStream(key)', extra)
     return valueStreams().read(this.#session, key)
   }
 
   /** Stores a string a piece at a time. It appears whole when the stream finishes, or not at all. */
-  writeStream(key: string, maxAgeSeconds?: number | string): Writable {
+  writeStream(key: string, maxAgeSeconds?: number | string): Writable
+  writeStream(key: string, maxAgeSeconds?: number | string, ...extra: unknown[]): Writable {
+    refuseExtra('writeStream(key, maxAgeSeconds)', extra)
     return valueStreams().write(this.#session, key, maxAgeSeconds)
   }
 
   /** Stores what passes through, as `writeStream` does. */
-  writeThrough(key: string, maxAgeSeconds?: number | string): Transform {
+  writeThrough(key: string, maxAgeSeconds?: number | string): Transform
+  writeThrough(key: string, maxAgeSeconds?: number | string, ...extra: unknown[]): Transform {
+    refuseExtra('writeThrough(key, maxAgeSeconds)', extra)
     return valueStreams().writeThrough(this.#session, key, maxAgeSeconds)
   }
 
