@@ -8,7 +8,7 @@ import type { JobCounts } from '@bull-board/api/typings/app';
 import type { JobStatus } from '@bull-board/api/typings/app';
 import type { QueueAdapterOptions } from '@bull-board/api/typings/app';
 import type { QueueJob } from '@bull-board/api/typings/app';
-import type { RedisClient } from 'feedwire';
+import { RedisClient } from 'feedwire';
 import type { Status } from '@bull-board/api/typings/app';
 
 /** Shows one group of one stream as a queue in bull-board. It needs no consumer in this process. */
@@ -45,11 +45,11 @@ export declare class FeedwireAdapter extends BaseAdapter {
     runJobSchedulerNow(): Promise<never>;
 }
 
-export declare type FeedwireAdapterOptions = Partial<Omit<QueueAdapterOptions, 'jobDataSchema'>>;
+export declare type FeedwireAdapterOptions = Partial<Omit<QueueAdapterOptions, 'jobDataSchema' | 'allowCompletedRetries'>>;
 
 /** An adapter for each group that exists now, of the given streams or of all. */
-export declare function groupAdapters(client: RedisClient, { streams, ...options }?: Omit<FeedwireAdapterOptions, 'displayName'> & {
-    streams?: readonly string[] | undefined;
+export declare function groupAdapters(client: RedisClient, given?: Omit<FeedwireAdapterOptions, 'displayName'> & {
+    streams?: readonly string[];
 }): Promise<FeedwireAdapter[]>;
 
 export { }

@@ -692,13 +692,17 @@ export declare interface DeadLetterPage {
 /** The entries of one stream that one group has given up on. Get them from `client.deadLetters()`. */
 export declare class DeadLetters<T = Message> {
     #private;
-    count(): Promise<number>;
+    count(...extra: []): Promise<number>;
     /** A page of letters, in stream order. It is short only when nothing is left. */
     list(page?: DeadLetterPage): Promise<DeadLetter<T>[]>;
-    /** Delivers these letters, or all, again: to this group only, with a fresh set of retries. Gives their number. */
-    replay(ids?: string | readonly string[]): Promise<number>;
-    /** Deletes these letters, or all, and gives their number. */
-    purge(ids?: string | readonly string[]): Promise<number>;
+    /** Delivers all letters again: to this group only, with a fresh set of retries. Gives their number. */
+    replay(): Promise<number>;
+    /** Delivers these letters again: to this group only, with a fresh set of retries. Gives their number. */
+    replay(ids: string | readonly string[]): Promise<number>;
+    /** Deletes all letters, and gives their number. */
+    purge(): Promise<number>;
+    /** Deletes these letters, and gives their number. */
+    purge(ids: string | readonly string[]): Promise<number>;
 }
 
 /** What becomes of the pending lists' references to a removed entry. From Redis 8.2. */
@@ -843,7 +847,7 @@ export declare class FeedStore<Types extends FeedTypes = object> {
     /** The store's contents, in an order that `import` takes. Writers need not stop. */
     export(options?: ExportOptions): AsyncIterableIterator<Row<Types>>;
     /** Stores rows with their own dates, and makes no events. What exists is left alone, so it may be repeated. */
-    import(rows: Iterable<RowInput<Types>> | AsyncIterable<RowInput<Types>>, options?: ImportOptions): Promise<ImportCounts>;
+    import(rows: Iterable<RowInput<Types>> | AsyncIterable<RowInput<Types>>, options?: ImportOptions): Promise<ImportResult>;
     /**
      * Ends subscriptions. Calls that have started still finish, within `timeout` if the store has a connection of its own.
      * A client that was passed to `openFeedStore` stays open.
@@ -984,20 +988,22 @@ export declare class Group<T = Message> {
     list(page: GroupPage): Promise<GroupEntry<T>[]>;
     /** Where an entry stands, and what keeps it from starting. */
     explain(id: string): Promise<EntryExplanation<T>>;
-    /** Makes these waiting retries, or all, due at once. Gives their number. */
-    retryNow(ids?: string | readonly string[]): Promise<number>;
+    /** Makes all waiting retries due at once. Gives their number. */
+    retryNow(): Promise<number>;
+    /** Makes these waiting retries due at once. Gives their number. */
+    retryNow(ids: string | readonly string[]): Promise<number>;
     /** Has the group count these waiting retries or held entries as finished. Gives their number. */
-    remove(ids: string | readonly string[]): Promise<number>;
+    remove(...given: [ids: string | readonly string[]]): Promise<number>;
     /** Within a second, no consumer starts anything more. It lasts until `resume`, through restarts. */
-    pause(): Promise<void>;
-    resume(): Promise<void>;
+    pause(...extra: []): Promise<void>;
+    resume(...extra: []): Promise<void>;
     /**
      * Has the group read on after an id, from the beginning (`'0'`), from the end (`'$'`), or from a time. Waiting retries
      * and held entries are forgotten. Dead letters stay.
      */
-    seek(to: string | Date): Promise<void>;
+    seek(to: string | Date, ...extra: []): Promise<void>;
     /** Removes the group and all its side keys, dead letters included. False if there was nothing of it. */
-    destroy(): Promise<boolean>;
+    destroy(...extra: []): Promise<boolean>;
 }
 
 /** Times are epoch milliseconds, on the server's clock. */
@@ -1010,6 +1016,8 @@ export declare interface GroupEntry<T = Message> {
     attempts: number;
     /** The name of the consumer that has it. */
     consumer?: string;
+    /** Only where the id does not tell it, as in a sink's stream. */
+    addedAt?: number;
     startedAt?: number;
     /** When a retry may run. */
     dueAt?: number;
@@ -1075,17 +1083,26 @@ export declare interface IdPage {
 /** Each row counts once. */
 export declare interface ImportCounts {
     added: number;
-    /** Those that were there already, and were left alone. */
+    /** Those that were there already, and were left alone. An id that is something else's stops the import. */
     existing: number;
-    /** Those that had expired, that need a post which is not there, or that `skipUnsupported` left out. */
+    /** Those that had expired, that a viewer's rule or `skipUnsupported` left out, or that need a post which was skipped. */
     skipped: number;
 }
 
 export declare interface ImportOptions {
     /** Gets the counts so far, after each batch. The import waits for it, and stops if it throws. */
     onProgress?: ((counts: ImportCounts) => unknown) | undefined;
-    /** Skips a row that the back end cannot hold, which would otherwise stop the import. */
+    /** Gets each skipped row, which the result then does not list. The import waits for it, and stops if it throws. */
+    onSkip?: ((skipped: SkippedRow) => unknown) | undefined;
+    /** Takes a number as milliseconds even if it looks like seconds, microseconds or `20190301`. */
+    allowAnyDate?: boolean | undefined;
+    /** Skips a row that the back end cannot hold, which would otherwise stop the import, and a private user's posts. */
     skipUnsupported?: boolean | undefined;
+}
+
+export declare interface ImportResult extends ImportCounts {
+    /** Only if there are any, and no `onSkip` has taken them. */
+    skippedRows?: SkippedRow[];
 }
 
 /** A reply with bytes for each of its strings. */
@@ -2134,9 +2151,9 @@ export declare class RedisClient extends Commands<ClientEvents> {
     /** The names of the streams under `keyPrefix`, on every master, in order. It scans all keys to find them. */
     streams(): Promise<string[]>;
     /** The stream's length, and how far each of its groups has come. A missing stream is an empty one. */
-    streamStats(stream: string): Promise<StreamStats>;
+    streamStats(stream: string, ...extra: []): Promise<StreamStats>;
     /** Removes the entries before the first that any group has yet to read, holds or will retry. Gives their number. */
-    trimAcknowledged(stream: string): Promise<number>;
+    trimAcknowledged(stream: string, ...extra: []): Promise<number>;
     /** Prometheus text: this client's counters and handler times, and the gauges of what it consumes and of `streams`. */
     metrics(options?: MetricsOptions): Promise<string>;
 }
@@ -2461,18 +2478,23 @@ export declare class Sink {
     #private;
     /** The name of the source's stream, without the client's `keyPrefix`. Two sources never share one. */
     keyFor(source: Source): string;
-    /** Stores the messages in order. Those that are stored already, or not valid, are counted and skipped. */
+    /** The name of the stream that keeps the source's invalid messages, each with its bytes and the reason. */
+    invalidKeyFor(source: Source): string;
+    /** Stores the messages in order. Those that are stored already are skipped, and invalid ones are kept apart. */
     write(source: Source, messages: readonly SinkMessage[]): Promise<SinkResult>;
     /** The totals of the writes that have settled, those that failed part of the way included. */
     stats(): SinkStats;
 }
 
-export declare type SinkHeaderValue = string | Uint8Array;
+/** Bytes stay bytes, and all else is stored as text. */
+export declare type SinkHeaderValue = string | Uint8Array | number | bigint | boolean | Date;
 
 export declare interface SinkMessage {
     /** From 0 to 2^64 - 1. Past 2^53 - 1, give a bigint or its digits. */
     offset: number | bigint | string;
-    payload: string | Uint8Array;
+    /** `null` is a tombstone. An object is stored as JSON. */
+    payload: string | Uint8Array | object | null;
+    key?: SinkHeaderValue | object | null | undefined;
     /** An array is a repeated header. */
     headers?: Record<string, SinkHeaderValue | readonly SinkHeaderValue[] | null | undefined> | undefined;
     /** A whole number, stored in the log's own unit. A `Date` is stored as epoch milliseconds. */
@@ -2484,8 +2506,11 @@ export declare interface SinkOptions {
     prefix?: string | undefined;
     /** Whether an entry's id is `<offset>-1`, which makes a batch safe to write again. Default true. */
     deterministicIds?: boolean | undefined;
-    /** What a payload must be, and how a consumer gets it: parsed, as a string or as bytes. Default `'json'`. */
-    payloadFormat?: 'json' | 'text' | 'raw' | undefined;
+    /**
+     * What a payload must be, and how a consumer gets it: parsed, as a string or as bytes. The default, `'auto'`, takes
+     * both JSON and plain text.
+     */
+    payloadFormat?: 'auto' | 'json' | 'text' | 'raw' | undefined;
     /** Whether entries also hold their source, offset and timestamp. Default true. */
     includeMetadata?: boolean | undefined;
     /** How long to wait for each reply. Default `'5s'`. */
@@ -2497,11 +2522,25 @@ export declare interface SinkOptions {
 export declare interface SinkResult {
     written: number;
     duplicates: number;
+    /** How many messages went to the stream that `invalidKeyFor` names. */
     invalid: number;
+    /** Only if there are any. */
+    invalidMessages?: {
+        offset: string;
+        reason: string;
+    }[];
 }
 
-export declare interface SinkStats extends SinkResult {
+export declare interface SinkStats extends Omit<SinkResult, 'invalidMessages'> {
     retries: number;
+}
+
+export declare interface SkippedRow {
+    /** From 1. */
+    row: number;
+    /** Such as `post "p1"`. */
+    name: string;
+    reason: string;
 }
 
 /** A page is short only at the end of its list. */

@@ -123,6 +123,7 @@ describe('the command line', { skip: skipWithoutRedis(), concurrency: 3 }, () =>
     )
 
     assert.deepEqual([(await run(at('seek', 'orders', '$'))).code, (await run(at('destroy', 'orders'))).code], [2, 2])
+    assert.match((await run(at('seek', 'orders', '2100-02-30', '--yes'))).stderr, /no day 2100-02-30/)
     await json(...at('seek', 'orders', '2100-01-01', '--yes'))
     assert.match((await run(at('destroy', 'orders', '--yes'))).stderr, /is alive/)
     await consumer.close()
@@ -215,7 +216,18 @@ describe('the command line', { skip: skipWithoutRedis(), concurrency: 3 }, () =>
     assert.equal((await run(['dead', 'replay', 'cleared', ids[0]])).stdout, '1 dead letter replayed.\n')
     assert.deepEqual(await json('dead', 'purge', 'cleared', ids[1]), { purged: 1 })
     assert.equal((await run(['dead', 'purge', 'cleared', ids[1]])).code, 1)
-    assert.equal((await run(['dead', 'purge', 'cleared'])).code, 2)
+    for (const [words, problem] of [
+      [['purge', 'cleared'], /Add --yes/],
+      [['purge', 'cleared', '', '--yes'], /is empty/],
+      [['replay', 'cleared', ''], /is empty/],
+      [['purge', 'cleared', ids[2], '--yes'], /not both/],
+      [['purge', 'cleared', '--yes', '--group', ''], /--group is empty/],
+      [['purge', 'cleared', '--yes', '--group', 'others', '--group', 'workers'], /--group is given twice/],
+    ]) {
+      const { code, stderr } = await run(['dead', ...words])
+      assert.equal(code, 2)
+      assert.match(stderr, problem)
+    }
 
     await server.cli('XGROUP', 'CREATE', 'cleared', 'others', '$')
     assert.match((await run(['dead', 'purge', 'cleared', '--yes'])).stderr, /--group, as one of: others, workers/)

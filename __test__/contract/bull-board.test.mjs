@@ -164,6 +164,9 @@ forEachBackend((backend) => {
       (await groupAdapters(client)).map((one) => one.getName()),
       ['jobs (workers)'],
     )
+    for (const options of [{ streams: undefined }, { stream: 'jobs' }, { readOnly: true }, { readOnlyMode: 'true' }]) {
+      await assert.rejects(groupAdapters(client, options), { code: 'invalid_option' })
+    }
     assert.equal((await call('GET', 'job-schedulers')).schedulers[0].pattern, '0 3 * * *')
     assert.equal((await press('job-schedulers/nightly/remove')).http, 204)
     assert.deepEqual(await client.schedules('jobs').list(), [])

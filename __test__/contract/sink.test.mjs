@@ -65,8 +65,14 @@ forEachBackend((backend) => {
       names.flatMap((topic) => [0, 1].map((partition) => sink.keyFor({ stream, topic, partition }))),
     )
     assert.equal(new Set(keys).size, keys.length)
-    assert.equal(sink.keyFor({ stream: '{a}', topic: 'b:c', partition: ' 3', more: 1 }), 'cdc/v1:%7Ba%7D:b%3Ac:3')
-    for (const change of [{ stream: '\ud83d' }, { topic: '' }, { partition: -1 }, { partition: undefined }]) {
+    assert.equal(sink.keyFor({ stream: '{a}', topic: 'b:c', partition: ' 3' }), 'cdc/v1:%7Ba%7D:b%3Ac:3')
+    for (const change of [
+      { stream: '\ud83d' },
+      { topic: '' },
+      { partition: -1 },
+      { partition: undefined },
+      { id: 1 },
+    ]) {
       assert.throws(() => sink.keyFor({ ...SOURCE, ...change }), { code: 'invalid_option' })
     }
   })
@@ -120,27 +126,151 @@ forEachBackend((backend) => {
     await assert.rejects(write(at(4)), { code: 'sink_out_of_order' })
   })
 
-  it('skips and counts what is not valid, before it looks at the offset', async (t) => {
-    const { write, ids } = open(t)
-    const payloads = ['{', '', '1 2', NOT_UTF8, Buffer.from([0x22, 0xff, 0x22]), null, { a: 1 }]
-    const headers = [{ n: 1 }, { nested: {} }, 'text', new Map([['a', 'b']])]
-    const bad = [...payloads.map((payload) => ({ payload })), ...headers.map((headers) => ({ payload: '1', headers }))]
-    const batch = [...at(1), ...bad.map((message, place) => ({ offset: 2 + place, ...message })), ...at(20)]
-    assert.deepEqual(await write(batch), counts(2, 0, bad.length))
-    assert.deepEqual(await write(batch), counts(0, 2, bad.length))
-    assert.deepEqual(await ids(), ['1-1', '20-1'])
+  it('stores plain text, tombstones, keys, numeric headers and a byte order mark by default', async (t) => {
+    const { client, key, write } = open(t, { includeMetadata: false })
+    const headers = { n: 7, big: 2n ** 63n + 1n, on: true, at: new Date(0) }
+    const stored = { 'header:n': '7', 'header:big': '9223372036854775809', 'header:on': 'true' }
+    const cases = [
+      ...['plain', '', '[INFO] up', '{name} joined'].map((payload) => [{ payload }, { payload }]),
+      [
+        { payload: null, key: 'user:1' },
+        { payload: null, tombstone: true, key: 'user:1' },
+      ],
+      [{ payload: 'null', key: null }, { payload: null }],
+      [
+        { payload: '\uFEFF{"a":1}', key: 12 },
+        { payload: { a: 1 }, key: '12' },
+      ],
+      [
+        { payload: Buffer.from('\uFEFFhello'), key: NOT_UTF8 },
+        { payload: 'hello', key: NOT_UTF8 },
+      ],
+      [
+        { payload: { a: [1] }, headers },
+        { payload: { a: [1] }, ...stored, 'header:at': '1970-01-01T00:00:00.000Z' },
+      ],
+    ]
+    assert.deepEqual(await write(cases.map(([given], offset) => ({ offset, ...given }))), counts(cases.length))
+    const { messages } = await consume(client, key)
     assert.deepEqual(
-      await open(t, { payloadFormat: 'text' }).write([{ offset: 1, payload: NOT_UTF8 }]),
-      counts(0, 0, 1),
+      await messages(cases.length),
+      cases.map(([, expected]) => expected),
     )
+  })
+
+  it('gives a number that a double cannot hold as its digits', async (t) => {
+    const { client, key, write, stored } = open(t, { includeMetadata: false })
+    const rest = '"safe":9007199254740991,"e":1.5e300,"pi":3.1415926535897931,"s":"\\" 9007199254740993"'
+    const payloads = [
+      `{"ids":[9007199254740993,-9223372036854775807],${rest}}`,
+      '[1234567890123456800]',
+      '0.1234567890123456789',
+    ]
+    await write(payloads.map((payload, offset) => ({ offset, payload })))
+    assert.deepEqual(
+      (await stored()).map(([, fields]) => fields[1]),
+      payloads,
+    )
+    const types = ['__feedwire', '{"payload":"json"}']
+    const metadata = ['stream', 'shop', 'topic', 'orders', 'partition', '0', 'offset', '8']
+    await client.xadd(key, '7-1', 'payload', '[9007199254740993]', ...types)
+    await client.xadd(key, '8-1', 'payload', '[1234567890123456800]', ...metadata, ...types)
+    await client.createProducer().add(key, { payload: [1e20, 2 ** 60] })
+
+    const { messages } = await consume(client, key)
+    assert.deepEqual(
+      (await messages(6)).map(({ payload }) => payload),
+      [
+        { ids: ['9007199254740993', '-9223372036854775807'], ...JSON.parse(`{${rest}}`) },
+        ['1234567890123456800'],
+        '0.1234567890123456789',
+        ['9007199254740993'],
+        ['1234567890123456800'],
+        [1e20, 2 ** 60],
+      ],
+    )
+  })
+
+  it('keeps two 64-bit ids apart as keys to order by', async (t) => {
+    const { client, key, write } = open(t)
+    const ids = ['9007199254740992', '9007199254740992', '9007199254740993']
+    await write(ids.map((id, offset) => ({ offset, payload: `{"note":"\\\\\\" ${id}\\\\","id":${id}}` })))
+    const ran = []
+    const consumer = client.createConsumer({ group: 'g', orderBy: { key: 'payload.id' }, retryTime: '1h' })
+    await consumer.listen({
+      name: key,
+      executable({ id }) {
+        ran.push(id)
+        if (id === '0-1') throw new Error('holds its key')
+      },
+    })
+    await consumer.drain()
+    assert.deepEqual(ran.sort(), ['0-1', '2-1'])
+  })
+
+  it('names each invalid message, and keeps its bytes in a stream of their own', async (t) => {
+    const { client, sink, write, ids } = open(t, { includeMetadata: false })
+    const bad = [Buffer.from('\uFEFF{"cut":'), Buffer.from('[{]'), NOT_UTF8]
+    const batch = [...at(1), ...bad.map((payload, place) => ({ offset: 2 + place, payload, key: 'k' })), ...at(20)]
+    const { invalidMessages, ...tally } = await write(batch)
+    assert.deepEqual(tally, counts(2, 0, 3))
+    assert.deepEqual(
+      invalidMessages.map(({ offset, reason }) => [offset, /not (valid JSON|UTF-8)/.exec(reason)?.[1]]),
+      [
+        ['2', 'valid JSON'],
+        ['3', 'valid JSON'],
+        ['4', 'UTF-8'],
+      ],
+    )
+    assert.deepEqual(await write(batch), { ...counts(0, 2, 3), invalidMessages })
+    assert.deepEqual(await ids(), ['1-1', '20-1'])
+    assert.equal(await client.xlen(sink.invalidKeyFor(SOURCE)), 3)
+    const { messages } = await consume(client, sink.invalidKeyFor(SOURCE))
+    const expected = bad.map((payload, place) => ({
+      payload,
+      ...SOURCE,
+      partition: '0',
+      ...invalidMessages[place],
+      key: 'k',
+    }))
+    assert.deepEqual(await messages(3), expected)
+  })
+
+  it('holds a payload to the format that is asked for', async (t) => {
+    const batch = ['plain', '', '1', NOT_UTF8, null].map((payload, offset) => ({ offset, payload }))
+    for (const [payloadFormat, expected] of Object.entries({ json: ['0', '1', '3'], text: ['3'], raw: undefined })) {
+      const { invalidMessages } = await open(t, { payloadFormat }).write(batch)
+      assert.deepEqual(
+        invalidMessages?.map(({ offset }) => offset),
+        expected,
+      )
+    }
+  })
+
+  it('keeps an invalid message that comes after a later one', async (t) => {
+    const { client, sink, write } = open(t)
+    for (const offset of [9, 3]) await write([{ offset, payload: '{' }])
+    const kept = await client.xRange(sink.invalidKeyFor(SOURCE), '-', '+')
+    assert.deepEqual(
+      kept.map(({ id, message }) => `${id} ${message.offset}`),
+      ['9-1 9', '9-2 3'],
+    )
+  })
+
+  it('does not move past an invalid message that it cannot keep', async (t) => {
+    const { client, sink, write, ids } = open(t)
+    await client.set(sink.invalidKeyFor(SOURCE), 'text')
+    await assert.rejects(write([{ offset: 1, payload: '{' }, ...at(2)]), { code: 'server_error' })
+    assert.deepEqual(await ids(), [])
   })
 
   it('judges deeply nested JSON without a crash', async (t) => {
     const payloads = ['['.repeat(200_000), '['.repeat(200_000) + ']'.repeat(200_000)]
-    assert.deepEqual(await open(t).write(payloads.map((payload, offset) => ({ offset, payload }))), counts(1, 0, 1))
+    const { written, invalid } = await open(t).write(payloads.map((payload, offset) => ({ offset, payload })))
+    assert.deepEqual([written, invalid], [1, 1])
   })
 
-  it('writes nothing of a batch with a bad offset, timestamp or size', async (t) => {
+  it('writes nothing of a batch with a bad offset, field or size', async (t) => {
     const { write, ids } = open(t)
     for (const offset of [-1, 1.5, 2 ** 53, 2n ** 64n, Number.NaN, '', '1e3', undefined]) {
       await assert.rejects(write(at(1, offset)), { code: 'invalid_message', message: /offset of messages\[1\]/ })
@@ -149,6 +279,16 @@ forEachBackend((backend) => {
     await assert.rejects(write([...at(1), null]), { code: 'invalid_message' })
     await assert.rejects(write('text'), { code: 'invalid_message' })
     await assert.rejects(second({ timestamp: 'today' }), { code: 'invalid_message', message: /timestamp/ })
+    for (const [change, message] of [
+      [{ value: 'x' }, /the field "value"/],
+      [{ payload: undefined }, /no payload/],
+      [{ payload: { tags: new Set([1]) } }, /Set/],
+      [{ key: 2 ** 53 }, /key of messages\[1\] is past/],
+      [{ headers: { id: 2 ** 60 } }, /header of messages\[1\] is past/],
+      [{ headers: new Map([['a', 'b']]) }, /plain object/],
+    ]) {
+      await assert.rejects(second(change), { code: 'invalid_message', message })
+    }
     await assert.rejects(second({ payload: Buffer.alloc(2 ** 25 + 1) }), { code: 'too_large' })
     await assert.rejects(second({ headers: { many: Array(1001).fill('x') } }), { code: 'too_large' })
     assert.deepEqual(await ids(), [])

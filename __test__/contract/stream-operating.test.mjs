@@ -150,17 +150,18 @@ forEachBackend((backend) => {
 
   it('seeks by id and by time, which forgets retries and keeps dead letters', async (t) => {
     const { client, group } = open(t)
-    for (const n of [1, 2, 3]) await client.xAdd('jobs', `${n}000-0`, { n: String(n) })
-    const handler = ({ id }) => id === '1000-0' && fail()
+    const times = [1, 2, 3].map((day) => Date.UTC(2020, 0, day))
+    for (const time of times) await client.xAdd('jobs', `${time}-0`, { n: String(time) })
+    const handler = ({ id }) => id === `${times[0]}-0` && fail()
     await (
       await consume(client, 'jobs', { retries: 0, handler }).then(async (one) => (await drained(client, 'jobs')) && one)
     ).consumer.close()
     await group.seek('0')
     const { seen } = await consume(client, 'jobs', { retryTime: '1h', handler })
     await until(async () => seen.length === 3 && (await client.streamStats('jobs')).groups[0].retrying === 1)
-    await group.seek(new Date(3000))
+    await group.seek(new Date(times[2]))
     await until(() => seen.length === 4)
-    assert.equal(seen[3].id, '3000-0')
+    assert.equal(seen[3].id, `${times[2]}-0`)
     assert.equal((await drained(client, 'jobs')).dead, 1)
     await assert.rejects(group.seek(new Date('soon')), { code: 'invalid_option' })
   })

@@ -29,6 +29,10 @@ pub fn routes(router: &mut Router) {
         Ok(gateway.resource::<Sink>(sink)?.key_for(&Source::read(source)?))
     });
 
+    router.ask("sink.invalidKeyFor", |gateway, (sink, source): (u32, Value)| {
+        Ok(gateway.resource::<Sink>(sink)?.invalid_key_for(&Source::read(source)?))
+    });
+
     // `flaw` is why JavaScript could not pack the batch.
     router.call_packed(
         "sink.write",

@@ -1,6 +1,7 @@
 //! Feeds streams from an offset-ordered log. `docs/sink.md` has the stored format.
 
 mod entry;
+mod payload;
 mod port;
 mod queues;
 mod settings;
@@ -9,7 +10,8 @@ mod source;
 use serde::Serialize;
 
 pub use self::entry::Entry;
-pub use self::port::{Attempt, Port, Progress};
+use self::entry::{Batch, InvalidMessage};
+pub use self::port::{Attempt, Port, Progress, Target};
 use self::queues::Queues;
 pub use self::queues::Turn;
 pub use self::settings::Settings;
@@ -27,7 +29,7 @@ const RUN_BYTES: usize = 1 << 20;
 pub struct Tally {
     written: usize,
     duplicates: usize,
-    invalid: usize,
+    invalid: Vec<InvalidMessage>,
     retries: usize,
 }
 
@@ -47,13 +49,28 @@ impl Sink {
         source.key(&self.settings.prefix)
     }
 
+    pub fn invalid_key_for(&self, source: &Source) -> String {
+        self.key_for(source) + ":invalid"
+    }
+
     /// `batch` is the packed messages, or why they could not be packed, which holds back later writes as any
     /// failure does.
     pub async fn write(&self, source: &Source, batch: Result<&[u8]>, tally: &mut Tally) -> Turn {
         let key = self.key_for(source);
         let unpacked = batch.and_then(|packed| entry::unpack_all(packed, source, &self.settings));
-        tally.invalid = unpacked.as_ref().map_or(0, |(_, invalid)| *invalid);
-        self.queues.in_turn(&key, async { self.store(&key, &unpacked?.0, tally).await }).await
+        let write = async {
+            let Batch { valid, invalid, reasons } = unpacked?;
+            // These go first, so that a source's stream never moves past a message that is kept nowhere.
+            if !invalid.is_empty() {
+                let (key, mut kept) = (self.invalid_key_for(source), Tally::default());
+                let outcome = self.store(Target { key: &key, takes_late: true }, &invalid, &mut kept).await;
+                tally.retries += kept.retries;
+                outcome?;
+                tally.invalid = reasons;
+            }
+            self.store(Target { key: &key, takes_late: false }, &valid, tally).await
+        };
+        self.queues.in_turn(&key, write).await
     }
 
     /// Takes the source's writes again, now that the caller knows of the one that failed.
@@ -61,11 +78,11 @@ impl Sink {
         self.queues.reopen(&self.key_for(source));
     }
 
-    async fn store(&self, key: &str, mut entries: &[Entry<'_>], tally: &mut Tally) -> Result<()> {
+    async fn store(&self, target: Target<'_>, mut entries: &[Entry<'_>], tally: &mut Tally) -> Result<()> {
         while !entries.is_empty() {
             let run;
             (run, entries) = entries.split_at(run_length(entries));
-            let progress = self.append(key, run, tally).await.map_err(|error| {
+            let progress = self.append(target, run, tally).await.map_err(|error| {
                 // With no ids to know them by, a repeat would add the earlier runs again.
                 let is_safe = self.settings.deterministic_ids || tally.written == 0;
                 Error { retryable: error.retryable && is_safe, ..error }
@@ -73,19 +90,19 @@ impl Sink {
             tally.written += progress.written;
             tally.duplicates += progress.duplicates;
             if let Some(stopped_at) = run.get(progress.written + progress.duplicates) {
-                return Err(progress.refusal.unwrap_or_else(|| out_of_order(key, stopped_at.offset)));
+                return Err(progress.refusal.unwrap_or_else(|| out_of_order(target.key, stopped_at.offset)));
             }
         }
         Ok(())
     }
 
-    async fn append(&self, key: &str, run: &[Entry<'_>], tally: &mut Tally) -> Result<Progress> {
+    async fn append(&self, target: Target<'_>, run: &[Entry<'_>], tally: &mut Tally) -> Result<Progress> {
         let Settings { deterministic_ids, response_timeout, max_attempts, .. } = self.settings;
         let mut unanswered = None;
         let mut failures = 0;
         loop {
             let attempt = Attempt { timeout: response_timeout, follows_lost_reply: unanswered.is_some() };
-            let error = match self.port.append(key, run, attempt).await {
+            let error = match self.port.append(target, run, attempt).await {
                 Ok(progress) => return Ok(progress),
                 Err(error) => error,
             };

@@ -7,8 +7,10 @@ use serde_json::Value;
 use crate::error::Result;
 use crate::options::Options;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
+    /// JSON or plain text, whichever a payload is.
+    Auto,
     Json,
     Text,
     Raw,
@@ -26,11 +28,12 @@ pub struct Settings {
 impl Settings {
     pub fn read(options: Value) -> Result<Self> {
         let mut options = Options::new("the sink", options)?;
-        let formats = [("json", Format::Json), ("text", Format::Text), ("raw", Format::Raw)];
+        let formats =
+            [("auto", Format::Auto), ("json", Format::Json), ("text", Format::Text), ("raw", Format::Raw)];
         let settings = Self {
             prefix: options.text("prefix")?.unwrap_or_else(|| "sink:".to_owned()),
             deterministic_ids: options.boolean("deterministicIds")?.unwrap_or(true),
-            format: options.choice("payloadFormat", &formats)?.unwrap_or(Format::Json),
+            format: options.choice("payloadFormat", &formats)?.unwrap_or(Format::Auto),
             include_metadata: options.boolean("includeMetadata")?.unwrap_or(true),
             response_timeout: options
                 .duration_from("responseTimeout", Duration::from_millis(1))?

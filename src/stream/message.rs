@@ -7,11 +7,13 @@
 
 use serde_json::{Map, Value};
 
-use super::{Entry, Fields};
+use super::{Entry, Fields, long_numbers};
 use crate::error::{Error, Result};
 use crate::packed::{Packer, Unpacker};
 
 pub const TYPES_FIELD: &str = "__feedwire";
+/// The stored type of JSON whose [long numbers](long_numbers) are read as strings.
+pub const EXACT_JSON: &str = "exact-json";
 
 /// The numbers are shared with JavaScript, and the names with stored entries.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,6 +122,7 @@ pub struct EntryPacker<'a> {
 
 enum Stored<'a> {
     Text(&'a str),
+    Rewritten(String),
     Bytes(&'a [u8]),
 }
 
@@ -155,6 +158,7 @@ impl<'a> EntryPacker<'a> {
         for (_, _, value) in &self.values {
             match value {
                 Stored::Text(text) => self.packer.text(text),
+                Stored::Rewritten(text) => self.packer.text(text),
                 Stored::Bytes(bytes) => self.packer.bytes(bytes),
             }
         }
@@ -184,10 +188,35 @@ impl<'a> EntryPacker<'a> {
             let declared = types.and_then(|types| types.get(str::from_utf8(name).ok()?)?.as_str());
             let kind = declared.and_then(|name| Kind::ALL.into_iter().find(|kind| kind.name() == name));
             let text = if kind == Some(Kind::Bytes) { None } else { str::from_utf8(value).ok() };
+            // Only a sink has long numbers, and its payload comes first.
+            let exact = text.filter(|_| at == 0 && name == b"payload");
+            if let Some(json) = exact.and_then(|json| exact_payload(json, declared?, fields)) {
+                self.values.push((name, Kind::Json, Stored::Rewritten(json)));
+                continue;
+            }
             self.values.push(match text {
                 Some(text) => (name, kind.unwrap_or(Kind::Text), Stored::Text(text)),
                 None => (name, Kind::Bytes, Stored::Bytes(value)),
             });
         }
     }
+}
+
+/// A sink's JSON payload with its long numbers as strings, if it has any. Where it is stored as plain `json`, it is told
+/// from a producer's, whose numbers were doubles and must stay so, by its offset or by a number that no double gives.
+fn exact_payload(json: &str, stored_type: &str, fields: &Fields) -> Option<String> {
+    if stored_type != EXACT_JSON && stored_type != Kind::Json.name() {
+        return None;
+    }
+    let places = long_numbers::find(json);
+    let is_from_sink = || {
+        fields.iter().skip(1).take(4).map(|(name, _)| name).eq([
+            &b"stream"[..],
+            b"topic",
+            b"partition",
+            b"offset",
+        ]) || places.iter().any(|place| !long_numbers::is_double(&json[place.clone()]))
+    };
+    (stored_type == EXACT_JSON || !places.is_empty() && is_from_sink())
+        .then(|| long_numbers::quote(json, &places))
 }

@@ -3,6 +3,7 @@
 pub mod adding;
 pub mod consumer;
 mod id;
+pub mod long_numbers;
 pub mod message;
 pub mod operating;
 mod policy;

@@ -36,13 +36,20 @@ pub trait OperatorPort: Send + Sync {
 
     async fn set_paused(&self, is_paused: bool) -> Result<()>;
 
-    async fn seek(&self, to: Start) -> Result<()>;
+    async fn seek(&self, to: Position) -> Result<()>;
 
     /// False if there was nothing of the group. It is refused while a consumer is alive.
     async fn destroy(&self) -> Result<bool>;
 
     /// False if the earlier marks had expired.
     async fn mark_running(&self, marks: &Marks) -> Result<bool>;
+}
+
+/// Where a group is to read on.
+pub enum Position {
+    Id(Start),
+    /// With the entries that were added from this time on, in epoch milliseconds.
+    Time(u64),
 }
 
 /// What has changed among one consumer's running handlers.
@@ -98,6 +105,8 @@ pub struct Facts {
     behind: Option<String>,
     attempts: Option<u32>,
     consumer: Option<String>,
+    /// Only where the entry's id does not tell it.
+    added_at: Option<String>,
     started_at: Option<String>,
     due_at: Option<String>,
     failed_at: Option<String>,

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::packed::Packer;
 use crate::stream::message::EntryPacker;
-use crate::stream::operating::{self, Facts, Marks, OperatorPort, Standing, State};
+use crate::stream::operating::{self, Facts, Marks, OperatorPort, Position, Standing, State};
 use crate::stream::port::Start;
 use crate::stream::upkeep::{DEFAULT_PAGE, LARGEST_PAGE};
 use crate::stream::{EntryId, check_name};
@@ -49,7 +49,10 @@ pub fn routes(router: &mut Router) {
         port(&gateway, &of)?.set_paused(is_paused).await
     });
     router.call("stream.seek", |gateway, (of, to): (GroupOf, String)| async move {
-        port(&gateway, &of)?.seek(Start::from_user(&to)?).await
+        port(&gateway, &of)?.seek(Position::Id(Start::from_user(&to)?)).await
+    });
+    router.call("stream.seekTime", |gateway, (of, ms): (GroupOf, u64)| async move {
+        port(&gateway, &of)?.seek(Position::Time(ms)).await
     });
     router.call(
         "stream.destroyGroup",

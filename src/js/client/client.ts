@@ -25,8 +25,8 @@ import { type ConnectionEvents, SESSION, Session } from './session.js'
 
 export interface ClientEvents extends ConnectionEvents, ProcessingEvents {}
 
-/** A stream's bell, and a feed store's outbox. */
-const OWN_STREAM = /:feedwire1.*:bell$|\{[^}]+\}:outbox:/s
+/** A stream's bell and its add times, and a feed store's outbox. */
+const OWN_STREAM = /:feedwire1.*:(bell|added)$|\{[^}]+\}:outbox:/s
 
 const FAMILY = Symbol('family')
 
@@ -221,12 +221,14 @@ export class RedisClient extends Commands<ClientEvents> {
   }
 
   /** The stream's length, and how far each of its groups has come. A missing stream is an empty one. */
-  streamStats(stream: string): Promise<StreamStats> {
+  async streamStats(stream: string, ...extra: []): Promise<StreamStats> {
+    refuseExtra('streamStats(stream)', extra)
     return this.#session.gateway.call('stream.stats', stream)
   }
 
   /** Removes the entries before the first that any group has yet to read, holds or will retry. Gives their number. */
-  trimAcknowledged(stream: string): Promise<number> {
+  async trimAcknowledged(stream: string, ...extra: []): Promise<number> {
+    refuseExtra('trimAcknowledged(stream)', extra)
     return this.#session.gateway.call('stream.trimAcknowledged', stream)
   }
 

@@ -1,10 +1,11 @@
+import { refuseExtra } from '../core/extra-arguments.js'
 import type { Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
 import { headersOf, unpackEntries } from '../stream/codec.js'
 import { readStoredError } from '../stream/stored-error.js'
 import type { Message } from '../stream/types.js'
 import type { Death, GroupOf } from '../wire/stream.js'
-import { groupOf, idList } from './arguments.js'
+import { groupOf, idsOrAll } from './arguments.js'
 import type { DeadLetter, DeadLetterPage } from './types.js'
 
 /** The entries of one stream that one group has given up on. Get them from `client.deadLetters()`. */
@@ -18,7 +19,8 @@ export class DeadLetters<T = Message> {
     this.#of = groupOf('deadLetters', stream, group)
   }
 
-  count(): Promise<number> {
+  async count(...extra: []): Promise<number> {
+    refuseExtra('count()', extra)
     return this.#gateway.call('stream.countLetters', this.#of)
   }
 
@@ -38,21 +40,24 @@ export class DeadLetters<T = Message> {
     return letters
   }
 
-  /** Delivers these letters, or all, again: to this group only, with a fresh set of retries. Gives their number. */
-  replay(ids?: string | readonly string[]): Promise<number> {
-    return this.#remove(ids, true)
+  /** Delivers all letters again: to this group only, with a fresh set of retries. Gives their number. */
+  replay(): Promise<number>
+  /** Delivers these letters again: to this group only, with a fresh set of retries. Gives their number. */
+  replay(ids: string | readonly string[]): Promise<number>
+  replay(...given: unknown[]): Promise<number> {
+    return this.#remove('replay', given)
   }
 
-  /** Deletes these letters, or all, and gives their number. */
-  purge(ids?: string | readonly string[]): Promise<number> {
-    return this.#remove(ids, false)
+  /** Deletes all letters, and gives their number. */
+  purge(): Promise<number>
+  /** Deletes these letters, and gives their number. */
+  purge(ids: string | readonly string[]): Promise<number>
+  purge(...given: unknown[]): Promise<number> {
+    return this.#remove('purge', given)
   }
 
-  async #remove(ids: string | readonly string[] | undefined, replays: boolean): Promise<number> {
-    return this.#gateway.call('stream.removeLetters', {
-      of: this.#of,
-      ids: ids === undefined ? null : idList(ids),
-      replays,
-    })
+  async #remove(method: 'replay' | 'purge', given: readonly unknown[]): Promise<number> {
+    const ids = idsOrAll(method, given)
+    return this.#gateway.call('stream.removeLetters', { of: this.#of, ids, replays: method === 'replay' })
   }
 }

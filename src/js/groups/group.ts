@@ -1,4 +1,5 @@
 import { FeedwireError } from '../core/errors.js'
+import { refuseExtra } from '../core/extra-arguments.js'
 import type { Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
 import type { Unpacker } from '../core/packed.js'
@@ -6,7 +7,7 @@ import { headersOf, unpackEntries } from '../stream/codec.js'
 import { readStoredError } from '../stream/stored-error.js'
 import type { Message } from '../stream/types.js'
 import type { GroupOf, Standings } from '../wire/stream.js'
-import { groupOf, idList } from './arguments.js'
+import { groupOf, idList, idsOrAll } from './arguments.js'
 import type { EntryExplanation, GroupEntry, GroupPage } from './types.js'
 
 /** One group of one stream, for an operator. Get it from `client.group()`. It needs no consumer in this process. */
@@ -44,22 +45,27 @@ export class Group<T = Message> {
     return describe<T>(...(await this.#gateway.callPacked('stream.explain', [this.#of, id])))[0] as EntryExplanation<T>
   }
 
-  /** Makes these waiting retries, or all, due at once. Gives their number. */
-  async retryNow(ids?: string | readonly string[]): Promise<number> {
-    return this.#gateway.call('stream.retryNow', [this.#of, ids === undefined ? null : idList(ids)])
+  /** Makes all waiting retries due at once. Gives their number. */
+  retryNow(): Promise<number>
+  /** Makes these waiting retries due at once. Gives their number. */
+  retryNow(ids: string | readonly string[]): Promise<number>
+  async retryNow(...given: unknown[]): Promise<number> {
+    return this.#gateway.call('stream.retryNow', [this.#of, idsOrAll('retryNow', given)])
   }
 
   /** Has the group count these waiting retries or held entries as finished. Gives their number. */
-  async remove(ids: string | readonly string[]): Promise<number> {
-    return this.#gateway.call('stream.removeEntries', [this.#of, idList(ids)])
+  async remove(...given: [ids: string | readonly string[]]): Promise<number> {
+    return this.#gateway.call('stream.removeEntries', [this.#of, idList('remove', given)])
   }
 
   /** Within a second, no consumer starts anything more. It lasts until `resume`, through restarts. */
-  async pause(): Promise<void> {
+  async pause(...extra: []): Promise<void> {
+    refuseExtra('pause()', extra)
     await this.#gateway.call('stream.setPaused', [this.#of, true])
   }
 
-  async resume(): Promise<void> {
+  async resume(...extra: []): Promise<void> {
+    refuseExtra('resume()', extra)
     await this.#gateway.call('stream.setPaused', [this.#of, false])
   }
 
@@ -67,28 +73,34 @@ export class Group<T = Message> {
    * Has the group read on after an id, from the beginning (`'0'`), from the end (`'$'`), or from a time. Waiting retries
    * and held entries are forgotten. Dead letters stay.
    */
-  async seek(to: string | Date): Promise<void> {
-    await this.#gateway.call('stream.seek', [this.#of, typeof to === 'string' ? to : lastIdBefore(to)])
+  async seek(to: string | Date, ...extra: []): Promise<void> {
+    refuseExtra('seek(to)', extra)
+    if (typeof to === 'string') await this.#gateway.call('stream.seek', [this.#of, to])
+    else await this.#gateway.call('stream.seekTime', [this.#of, epochMsOf(to)])
   }
 
   /** Removes the group and all its side keys, dead letters included. False if there was nothing of it. */
-  destroy(): Promise<boolean> {
+  async destroy(...extra: []): Promise<boolean> {
+    refuseExtra('destroy()', extra)
     return this.#gateway.call('stream.destroyGroup', this.#of)
   }
 }
 
-function lastIdBefore(date: Date): string {
+function epochMsOf(date: Date): number {
   const time = date?.getTime?.()
   if (!Number.isFinite(time)) throw new FeedwireError('invalid_option', "seek needs an id, '0', '$' or a valid Date.")
-  return time > 0 ? `${time - 1}-18446744073709551615` : '0'
+  return Math.max(time, 0)
 }
 
 /** A key is there only if it has a value. */
 function describe<T>({ facts }: Standings, packed: Unpacker): EntryExplanation<T>[] {
   const entries = new Map(unpackEntries<T>(packed).map((entry) => [entry.id, entry]))
-  return facts.map(([id, { startedAt, dueAt, failedAt, details, error, ...plain }]) => {
+  return facts.map(([id, { addedAt, startedAt, dueAt, failedAt, details, error, ...plain }]) => {
     const entry = entries.get(id)
-    const times = Object.entries({ startedAt, dueAt, failedAt }).map(([name, time]) => [name, time && Number(time)])
+    const times = Object.entries({ addedAt, startedAt, dueAt, failedAt }).map(([name, time]) => [
+      name,
+      time && Number(time),
+    ])
     const all = { id, message: entry?.message, ...(entry && headersOf(entry)), ...plain, ...Object.fromEntries(times) }
     const known = Object.entries({ ...all, error: readStoredError(details, error) }).filter(
       ([, value]) => value != null,

@@ -64,6 +64,8 @@ export interface GroupEntry<T = Message> {
   attempts: number
   /** The name of the consumer that has it. */
   consumer?: string
+  /** Only where the id does not tell it, as in a sink's stream. */
+  addedAt?: number
   startedAt?: number
   /** When a retry may run. */
   dueAt?: number

@@ -64,7 +64,8 @@ export async function renderMetrics(
 function askedStreams(options: MetricsOptions | undefined): string[] {
   const { streams = [], ...unknown } = options ?? {}
   const asked = [streams].flat()
-  if (Object.keys(unknown).length === 0 && asked.every((name) => typeof name === 'string' && name !== '')) return asked
+  const isKnown = typeof (options ?? {}) === 'object' && Object.keys(unknown).length === 0
+  if (isKnown && asked.every((name) => typeof name === 'string' && name !== '')) return asked
   throw new FeedwireError('invalid_option', "metrics takes only streams, a list of streams' names.")
 }
 

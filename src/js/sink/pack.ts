@@ -1,12 +1,16 @@
 // How a log's messages cross the packed lane. `src/sink/entry.rs` is the other end.
 
 import { FeedwireError } from '../core/errors.js'
+import { classOf } from '../core/json.js'
 import { isBytes, Packer } from '../core/packed.js'
+import { stringifyData } from '../core/values.js'
 import type { SinkMessage } from './types.js'
 
 const TEXT = 0
 const BYTES = 1
-const NEITHER = 2
+const NULL = 2
+
+const FIELDS = ['offset', 'payload', 'key', 'headers', 'timestamp']
 
 const MAX_OFFSET = 2n ** 64n - 1n
 const MAX_MESSAGE_BYTES = 32 * 1024 * 1024
@@ -19,25 +23,47 @@ export function packBatch(messages: readonly SinkMessage[]): Uint8Array {
     const start = packer.length
     packer.text(offsetOf(message, place))
     packer.text(timestampOf(message, place))
-    const packValue = (value: unknown): void => {
-      const isText = typeof value === 'string'
-      const content = isText || isBytes(value) ? value : ''
-      if (content.length > MAX_MESSAGE_BYTES) throw tooLarge(place)
-      packer.word(isText ? TEXT : content === value ? BYTES : NEITHER)
-      if (typeof content === 'string') packer.text(content)
+    checkFields(message, place)
+    const packValue = (value: unknown, what: string): void => {
+      const content = contentOf(value, what, place)
+      if (content !== null && content.length > MAX_MESSAGE_BYTES) throw tooLarge(place)
+      packer.word(content === null ? NULL : typeof content === 'string' ? TEXT : BYTES)
+      if (content === null || typeof content === 'string') packer.text(content ?? '')
       else packer.bytes(content)
       if (packer.length - start > MAX_MESSAGE_BYTES) throw tooLarge(place)
     }
-    packValue(message.payload)
-    const headers = headersOf(message)
+    packValue(message.payload, 'The payload')
+    packValue(message.key, 'The key')
+    const headers = headersOf(message, place)
     packer.word(headers.length)
     for (const [name, value] of headers) {
       packer.text(name)
-      packValue(value)
+      packValue(value, 'A header')
     }
     if (packer.length > MAX_BATCH_BYTES) throw new FeedwireError('too_large', 'The batch is over 256 MiB. Split it.')
   }
   return packer.take()
+}
+
+function checkFields(message: SinkMessage, place: number): void {
+  for (const name in message) {
+    if (FIELDS.includes(name) || message[name as keyof SinkMessage] === undefined) continue
+    const field = JSON.stringify(name.slice(0, 80))
+    throw invalid(`messages[${place}] has the field ${field}, which is not stored. It takes ${FIELDS.join(', ')}.`)
+  }
+  if (message.payload === undefined) throw invalid(`messages[${place}] has no payload. For a tombstone, give null.`)
+}
+
+/** What is stored for a payload, a key or a header's value. */
+function contentOf(value: unknown, what: string, place: number): string | Uint8Array | null {
+  if (typeof value === 'string' || isBytes(value)) return value
+  if (value === undefined || value === null) return null
+  if (typeof value === 'bigint') return String(value)
+  const subject = `${what} of messages[${place}]`
+  if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
+    throw invalid(`${subject} is past 2^53 - 1, and has lost digits. Give a bigint or a string.`)
+  }
+  return classOf(value) === 'Date' ? (value as Date).toISOString() : stringifyData(value, subject, 'invalid_message')
 }
 
 function offsetOf(message: SinkMessage | undefined, place: number): string {
@@ -61,10 +87,11 @@ function wholeNumber(value: unknown): number | bigint | undefined {
   return typeof value === 'bigint' || Number.isSafeInteger(value) ? (value as number | bigint) : undefined
 }
 
-function headersOf({ headers }: SinkMessage): [string, unknown][] {
+function headersOf({ headers }: SinkMessage, place: number): [string, unknown][] {
   if (headers === undefined || headers === null) return []
-  // Anything but an object of names stands as one header that is not valid.
-  if (Object.prototype.toString.call(headers) !== '[object Object]') return [['', null]]
+  if (classOf(headers) !== 'Object') {
+    throw invalid(`The headers of messages[${place}] must be a plain object of names and values.`)
+  }
   return Object.entries(headers).flatMap(([name, values]) =>
     [values ?? []].flat().map((value): [string, unknown] => [name, value]),
   )

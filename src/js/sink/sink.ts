@@ -27,7 +27,12 @@ export class Sink {
     return this.#gateway.ask('sink.keyFor', [this.#handle, partsOf(source)])
   }
 
-  /** Stores the messages in order. Those that are stored already, or not valid, are counted and skipped. */
+  /** The name of the stream that keeps the source's invalid messages, each with its bytes and the reason. */
+  invalidKeyFor(source: Source): string {
+    return this.#gateway.ask('sink.invalidKeyFor', [this.#handle, partsOf(source)])
+  }
+
+  /** Stores the messages in order. Those that are stored already are skipped, and invalid ones are kept apart. */
   async write(source: Source, messages: readonly SinkMessage[]): Promise<SinkResult> {
     const parts = partsOf(source)
     const { packed, flaw } = tryToPack(messages)
@@ -37,9 +42,11 @@ export class Sink {
       packed,
     )
     if (hasClosedSource && !this.#gateway.isDisposed) this.#gateway.ask('sink.reopen', [this.#handle, parts])
-    for (const name of ['written', 'duplicates', 'invalid', 'retries'] as const) this.#stats[name] += tally[name]
+    const result = { written: tally.written, duplicates: tally.duplicates, invalid: tally.invalid.length }
+    for (const name of ['written', 'duplicates', 'invalid'] as const) this.#stats[name] += result[name]
+    this.#stats.retries += tally.retries
     if (failure) throw flaw ?? toError(failure)
-    return { written: tally.written, duplicates: tally.duplicates, invalid: tally.invalid }
+    return result.invalid > 0 ? { ...result, invalidMessages: tally.invalid } : result
   }
 
   /** The totals of the writes that have settled, those that failed part of the way included. */
@@ -59,7 +66,7 @@ function tryToPack(messages: readonly SinkMessage[]): { packed: Uint8Array; flaw
   }
 }
 
-/** A source may be any object that has these, such as a batch from a Kafka client. */
+/** The three parts may be getters. Whatever else the source has goes along, for the core to refuse. */
 function partsOf(source: Source | undefined): Json {
-  return judgeable({ stream: source?.stream, topic: source?.topic, partition: source?.partition })
+  return judgeable({ ...source, stream: source?.stream, topic: source?.topic, partition: source?.partition })
 }

@@ -12,6 +12,8 @@ message: string,
  */
 retryable: boolean, };
 
+export type InvalidMessage = { offset: string, reason: string, };
+
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type Outcome = { tally: Tally, failure: Failure | null, 
@@ -20,11 +22,12 @@ export type Outcome = { tally: Tally, failure: Failure | null,
  */
 hasClosedSource: boolean, };
 
-export type Tally = { written: number, duplicates: number, invalid: number, retries: number, };
+export type Tally = { written: number, duplicates: number, invalid: Array<InvalidMessage>, retries: number, };
 
 export interface Asks {
   'sink.open': { request: JsonValue; reply: number }
   'sink.keyFor': { request: [number, JsonValue]; reply: string }
+  'sink.invalidKeyFor': { request: [number, JsonValue]; reply: string }
   'sink.reopen': { request: [number, JsonValue]; reply: null }
 }
 

@@ -18,7 +18,11 @@ export type Definition = { cron?: string, timeZone?: string,
  */
 every?: number, missed?: Missed, };
 
-export type Facts = { state: State, reason: Reason | null, behind: string | null, attempts: number | null, consumer: string | null, startedAt: string | null, dueAt: string | null, failedAt: string | null, 
+export type Facts = { state: State, reason: Reason | null, behind: string | null, attempts: number | null, consumer: string | null, 
+/**
+ * Only where the entry's id does not tell it.
+ */
+addedAt: string | null, startedAt: string | null, dueAt: string | null, failedAt: string | null, 
 /**
  * A dead letter's text.
  */
@@ -129,6 +133,7 @@ export interface Calls {
   'stream.removeEntries': { request: [GroupOf, Array<string>]; reply: number }
   'stream.setPaused': { request: [GroupOf, boolean]; reply: null }
   'stream.seek': { request: [GroupOf, string]; reply: null }
+  'stream.seekTime': { request: [GroupOf, number]; reply: null }
   'stream.destroyGroup': { request: GroupOf; reply: boolean }
   'stream.markRunning': { request: [GroupOf, Marks]; reply: boolean }
   'stream.cancelTimer': { request: [string, JsonValue]; reply: boolean }

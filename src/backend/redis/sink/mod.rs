@@ -9,9 +9,10 @@ use redis::{RedisWrite, ToRedisArgs, Value};
 use super::connection::{Effect, Link};
 use super::lua::sink::APPEND;
 use super::reply;
+use super::stream::scripts::{Keys, stream_keys};
 use crate::clock::Clock;
 use crate::error::{Code, Error, Result};
-use crate::sink::{Attempt, Entry, Port, Progress};
+use crate::sink::{Attempt, Entry, Port, Progress, Target};
 
 pub struct RedisSink {
     pub link: Arc<Link>,
@@ -20,12 +21,12 @@ pub struct RedisSink {
 
 #[async_trait]
 impl Port for RedisSink {
-    async fn append(&self, key: &str, entries: &[Entry<'_>], attempt: Attempt) -> Result<Progress> {
-        let key = self.link.key(key);
+    async fn append(&self, target: Target<'_>, entries: &[Entry<'_>], attempt: Attempt) -> Result<Progress> {
+        let (keys, args) = (stream_keys(&self.link, target.key), (target.takes_late, entries));
         let reply = if attempt.follows_lost_reply {
-            self.send_apart(&key, entries, attempt.timeout).await?
+            self.send_apart(&keys, args, attempt.timeout).await?
         } else {
-            self.send(&key, entries, attempt.timeout).await?
+            self.send(&keys, args, attempt.timeout).await?
         };
         let [written, duplicates, refusal] = reply::tuple(reply)?;
         Ok(Progress {
@@ -36,22 +37,25 @@ impl Port for RedisSink {
     }
 }
 
+/// Whether the stream takes late entries, and the entries.
+type Args<'a> = (bool, &'a [Entry<'a>]);
+
 impl RedisSink {
-    async fn send(&self, key: &[u8], entries: &[Entry<'_>], limit: Duration) -> Result<Value> {
+    async fn send(&self, keys: &Keys, args: Args<'_>, limit: Duration) -> Result<Value> {
         // Connecting comes first, so that a server that is down is not taken for a lost reply.
         self.link.connect().await?;
-        let reply = self.clock.timeout(limit, self.link.eval(&APPEND, &[key], &entries)).await;
+        let reply = self.clock.timeout(limit, self.link.eval(&APPEND, keys, &args)).await;
         reply.unwrap_or_else(|| {
             // The link replaces a silent connection only when a command waits out its own time-out.
-            let (link, probe) = (self.link.clone(), redis::cmd("EXISTS").arg(key).take());
+            let (link, probe) = (self.link.clone(), redis::cmd("EXISTS").arg(&keys[0]).take());
             self.clock.spawn(async move { drop(link.run(Effect::Repeatable, probe).await) });
             Err(unanswered(&self.link))
         })
     }
 
-    async fn send_apart(&self, key: &[u8], entries: &[Entry<'_>], limit: Duration) -> Result<Value> {
-        let mut connection = self.link.dedicated(key).await?;
-        let command = redis::cmd("EVAL").arg(APPEND.source()).arg(1).arg(key).arg(entries).take();
+    async fn send_apart(&self, keys: &Keys, args: Args<'_>, limit: Duration) -> Result<Value> {
+        let mut connection = self.link.dedicated(&keys[0]).await?;
+        let command = redis::cmd("EVAL").arg(APPEND.source()).arg(keys.len()).arg(keys).arg(args).take();
         match self.clock.timeout(limit, connection.run(&command, limit)).await {
             Some(Err(Error { code: Code::ConnectionFailed, .. })) | None => Err(unanswered(&self.link)),
             Some(reply) => reply,

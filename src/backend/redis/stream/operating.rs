@@ -11,8 +11,7 @@ use crate::backend::redis::connection::Link;
 use crate::backend::redis::reply;
 use crate::backend::redis::script::Script;
 use crate::error::{Code, Error, Result, quoted};
-use crate::stream::operating::{Marks, OperatorPort, Standing, State};
-use crate::stream::port::Start;
+use crate::stream::operating::{Marks, OperatorPort, Position, Standing, State};
 use crate::stream::upkeep::LISTED_BYTES;
 use crate::stream::{Entry, EntryId};
 
@@ -90,8 +89,12 @@ impl OperatorPort for RedisOperator {
         self.run(&scripts::SET_PAUSED, &[u8::from(is_paused).to_string()]).await.map(drop)
     }
 
-    async fn seek(&self, to: Start) -> Result<()> {
-        self.run(&scripts::SEEK, &[entries::start_id(to)]).await.map(drop)
+    async fn seek(&self, to: Position) -> Result<()> {
+        let args = match to {
+            Position::Id(start) => ["id".to_owned(), entries::start_id(start)],
+            Position::Time(ms) => ["time".to_owned(), ms.to_string()],
+        };
+        self.run(&scripts::SEEK, &args).await.map(drop)
     }
 
     async fn destroy(&self) -> Result<bool> {

@@ -7,7 +7,7 @@ use redis::{ToRedisArgs, Value};
 
 use super::group::or_empty;
 use super::operating::RedisOperator;
-use super::scripts::{self, EXCESS_LETTERS, Keys, READ_LETTERS, REMOVE_LETTERS, STATS, TRIM};
+use super::scripts::{self, EXCESS_LETTERS, Keys, MARK_ADD_TIMES, READ_LETTERS, REMOVE_LETTERS, STATS, TRIM};
 use super::{RedisStreams, entries};
 use crate::backend::redis::connection::Link;
 use crate::backend::redis::reply;
@@ -27,12 +27,16 @@ impl UpkeepPort for RedisStreams {
         let keys = scripts::stream_keys(&self.0, stream);
         let mut groups = Vec::new();
         loop {
-            let [length, rows, has_more, timers] =
+            let [length, rows, has_more, timers, is_unmarked] =
                 reply::tuple(self.0.eval(&STATS, &keys, &groups.len()).await?)?;
             for row in reply::list(rows)? {
                 groups.push(group_stats(row)?);
             }
             if reply::number(has_more)? == 0 {
+                if reply::number(is_unmarked)? == 1 {
+                    // The figures are good without it, also for a user or a server that may only read.
+                    drop(self.0.eval(&MARK_ADD_TIMES, &keys, &None::<u8>).await);
+                }
                 return Ok(StreamStats {
                     length: reply::number(length)?,
                     timers: reply::number(timers)?,

@@ -9,26 +9,45 @@ import type {
   QueueJob,
   Status,
 } from '@bull-board/api/typings/app'
-import type { Group, RedisClient } from 'feedwire'
+import { FeedwireError, type Group, type RedisClient } from 'feedwire'
 import type { Place } from './jobs.js'
 import { entryPages, type Figures, findJob, listJobs } from './lists.js'
 import { refuse } from './refuse.js'
 
-export type FeedwireAdapterOptions = Partial<Omit<QueueAdapterOptions, 'jobDataSchema'>>
+export type FeedwireAdapterOptions = Partial<Omit<QueueAdapterOptions, 'jobDataSchema' | 'allowCompletedRetries'>>
 
 const STATUSES: JobStatus[] = ['active', 'waiting', 'delayed', 'failed']
+
+const OPTIONS = ['readOnlyMode', 'allowRetries', 'prefix', 'delimiter', 'description', 'externalJobUrl']
 
 /** An adapter for each group that exists now, of the given streams or of all. */
 export async function groupAdapters(
   client: RedisClient,
-  {
-    streams,
-    ...options
-  }: Omit<FeedwireAdapterOptions, 'displayName'> & { streams?: readonly string[] | undefined } = {},
+  given: Omit<FeedwireAdapterOptions, 'displayName'> & { streams?: readonly string[] } = {},
 ): Promise<FeedwireAdapter[]> {
+  const { streams, ...options } = checked('groupAdapters', given, 'streams')
+  if ('streams' in given && !Array.isArray(streams)) {
+    throw new FeedwireError('invalid_option', "streams must be an array of streams' names. For all, leave it out.")
+  }
   const adaptersOf = async (stream: string) =>
     (await client.streamStats(stream)).groups.map(({ name }) => new FeedwireAdapter(client, stream, name, options))
   return (await Promise.all((streams ?? (await client.streams())).map(adaptersOf))).flat()
+}
+
+/** bull-board passes over what it does not know, so a misspelt `readOnlyMode` would leave every button working. */
+function checked<Options extends FeedwireAdapterOptions>(owner: string, options: Options, ownName: string): Options {
+  const refuseOption = (problem: string): never => {
+    throw new FeedwireError('invalid_option', problem)
+  }
+  if (typeof options !== 'object' || Array.isArray(options)) refuseOption(`The options of ${owner} must be an object.`)
+  const known = [ownName, ...OPTIONS]
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined) continue
+    if (!known.includes(name)) refuseOption(`${name} is not an option of ${owner}. It takes ${known.join(', ')}.`)
+    const isSwitch = name === 'readOnlyMode' || name === 'allowRetries'
+    if (isSwitch && typeof value !== 'boolean') refuseOption(`${name} must be true or false.`)
+  }
+  return options
 }
 
 /** Shows one group of one stream as a queue in bull-board. It needs no consumer in this process. */
@@ -39,7 +58,7 @@ export class FeedwireAdapter extends BaseAdapter {
 
   constructor(client: RedisClient, stream: string, group?: string, options?: FeedwireAdapterOptions) {
     // Of the board's two types, this is the one without flows and priorities.
-    super('bull', { ...options, allowCompletedRetries: false })
+    super('bull', { ...checked('FeedwireAdapter', options ?? {}, 'displayName'), allowCompletedRetries: false })
     this.#group = client.group(stream, group)
     this.#place = { client, stream, group: this.#group.name }
   }

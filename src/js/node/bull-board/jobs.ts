@@ -81,7 +81,7 @@ export function timerJob({ client, stream }: Place, { key, dueAt, message, heade
 
 function describe(entry: EntryExplanation): QueueJobJson {
   const { id, state, reason, behind, headers, dueAt, failedAt, error } = entry
-  const timestamp = Number.parseInt(id, 10)
+  const timestamp = entry.addedAt ?? Number.parseInt(id, 10)
   const delay = dueAt === undefined ? undefined : dueAt - timestamp
   return {
     ...NO_RESULT,
@@ -105,8 +105,9 @@ function traceOf({ name, message, stack = `${name}: ${message}`, cause }: Stored
 }
 
 /** As JSON, bytes would take a line each. */
-function shown(message: object | undefined): object | null {
-  if (message === undefined) return null
-  const show = (value: unknown) => (ArrayBuffer.isView(value) ? `<${value.byteLength} bytes>` : value)
-  return Object.fromEntries(Object.entries(message).map(([name, value]) => [name, show(value)]))
+function shown(value: unknown): unknown {
+  if (ArrayBuffer.isView(value)) return `<${value.byteLength} bytes>`
+  if (Array.isArray(value)) return value.map(shown)
+  if (typeof value !== 'object' || value === null || value instanceof Date) return value ?? null
+  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, shown(inner)]))
 }

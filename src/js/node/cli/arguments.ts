@@ -38,8 +38,9 @@ export function readInvocation(argv: string[], env: NodeJS.ProcessEnv): Invocati
   if (argv.some((word, at) => WITH_PASSWORD.test(word) && argv[at - 1] !== '--url' && !word.startsWith('--url='))) {
     throw new UsageError("An argument looks like a server's URL. Give that with --url, or in REDIS_URL.")
   }
-  const { values: flags, positionals } = parse(argv)
+  const { values: flags, positionals, tokens } = parse(argv)
   if (flags.help || positionals[0] === 'help') return 'help'
+  checkWords(tokens)
   const wordsInName = positionals[0]?.toLowerCase() === 'dead' ? 2 : 1
   const name = positionals.slice(0, wordsInName).join(' ').toLowerCase()
   const [stream = '', ...ids] = positionals.slice(wordsInName)
@@ -52,14 +53,28 @@ export function readInvocation(argv: string[], env: NodeJS.ProcessEnv): Invocati
   checkArguments(name, command, stream, ids)
   const stray = Object.keys(flags).find((flag) => ![...COMMON_FLAGS, ...command.flags].includes(flag))
   if (stray) throw new UsageError(`${name} does not take --${stray}.`)
-  const harm = !flags.yes && command.harm?.(ids)
-  if (harm) throw new UsageError(harm)
+  const harm = command.harm?.(ids)
+  if (harm && !flags.yes) throw new UsageError(harm)
+  // A script that always passed it would remove everything on the day that its id is missing.
+  if (!harm && flags.yes) throw new UsageError(`${name} takes ids or --yes, which means all, and not both.`)
 
   const url = flags.url ?? (env.REDIS_URL?.trim() || undefined)
   if (url?.trim().toLowerCase().startsWith('memory:')) {
     throw new UsageError("A memory:// engine lives inside its own program. Give a server's URL.")
   }
   return { command, url, stream, ids, limit: readLimit(flags.limit), flags }
+}
+
+/** An empty word is what a shell makes of a variable that is not set. Only a prefix can really be empty. */
+export function checkWords(tokens: readonly { kind: string; name?: string; value?: string | undefined }[]): void {
+  const seen = new Set<string>()
+  for (const { kind, name, value } of tokens) {
+    if (kind === 'positional' && value === '') throw new UsageError('An argument is empty.')
+    if (name === undefined) continue
+    if (value?.trim() === '' && !name.endsWith('prefix')) throw new UsageError(`--${name} is empty.`)
+    if (seen.has(name)) throw new UsageError(`--${name} is given twice.`)
+    seen.add(name)
+  }
 }
 
 function checkArguments(name: string, { takes }: Command, stream: string, ids: readonly string[]): void {
@@ -76,7 +91,7 @@ function checkArguments(name: string, { takes }: Command, stream: string, ids: r
 
 function parse(args: string[]) {
   try {
-    return parseArgs({ args, options: OPTIONS, allowPositionals: true })
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true, tokens: true })
   } catch (error) {
     throw new UsageError((error as Error).message)
   }

@@ -86,6 +86,7 @@ function account(entry: EntryExplanation): string {
     behind,
     attempts,
     consumer,
+    added: timeOf(entry.addedAt),
     started: timeOf(entry.startedAt),
     due: timeOf(entry.dueAt),
     failed: timeOf(entry.failedAt),
@@ -100,7 +101,8 @@ function account(entry: EntryExplanation): string {
 
 async function retry(context: Context): Promise<void> {
   const ids = [...new Set(context.ids)]
-  const retried = await (await groupOf(context)).retryNow(ids.length > 0 ? ids : undefined)
+  const group = await groupOf(context)
+  const retried = await (ids.length > 0 ? group.retryNow(ids) : group.retryNow())
   await print(context.flags.json ? toJson({ retried }) : `${counted(retried, 'retry', 'retries')} made due.`)
   if (retried < ids.length) {
     throw new Error(
@@ -121,6 +123,9 @@ async function seek(context: Context): Promise<void> {
   // Without a zone, the time would depend on the machine.
   if (isTime && /T/i.test(to) && !/(Z|[+-]\d\d:?\d\d)$/i.test(to))
     throw new Error(`Give the time a zone, as in ${to}Z.`)
+  // `Date` would take 30 February for a day in March.
+  const day = to.slice(0, 10)
+  if (isTime && !new Date(day).toJSON()?.startsWith(day)) throw new Error(`There is no day ${day}.`)
   await group.seek(isTime ? new Date(to) : to)
   await report(context, group, { to }, `now reads on from ${to}`)
 }

@@ -38,7 +38,7 @@ async function list(context: Context): Promise<void> {
 async function clear(context: Context, action: 'replay' | 'purge', done: string): Promise<void> {
   const ids = [...new Set(context.ids)]
   const dead = context.client.deadLetters(context.stream, await groupName(context))
-  const count = await dead[action](ids.length > 0 ? ids : undefined)
+  const count = await (ids.length > 0 ? dead[action](ids) : dead[action]())
   await print(context.flags.json ? toJson({ [done]: count }) : `${counted(count, 'dead letter')} ${done}.`)
   if (count < ids.length) throw new Error(`${ids.length - count} of the given ids matched no dead letter.`)
 }

@@ -1,12 +1,12 @@
 #!lua
 -- @effect once
--- @include replies
+-- @include replies, stream/add-times
 
 -- Adds entries in order, and stops at the first that is refused or out of order.
--- KEYS: the stream
--- ARGV: for each entry its id or *, the number of its names and values, and those
+-- KEYS: the stream; the stem of its side keys
+-- ARGV: 1 if an entry that is out of order goes at the end; then for each entry its id or *, the number of its names and values, and those
 -- Reply: how many were written; how many were duplicates; the refusal that stopped the rest, if one did
-local stream = KEYS[1]
+local stream, takes_late = KEYS[1], ARGV[1] == '1'
 
 local function is_trimmed()
   local facts = by_name(redis.call('XINFO', 'STREAM', stream))
@@ -26,19 +26,36 @@ local function is_duplicate(id)
   return trimmed
 end
 
-local written, duplicates, at = 0, 0, 1
+local function is_too_low(reply)
+  return type(reply) == 'table' and reply.err:find('equal or smaller', 1, true)
+end
+
+local function next_id()
+  local top = by_name(redis.call('XINFO', 'STREAM', stream))['last-generated-id']
+  return string.match(top, '^%d+') .. '-*'
+end
+
+local written, duplicates, refusal, at = 0, 0, false, 2
+local first_id, last_id
 while at <= #ARGV do
   local id, last = ARGV[at], at + 1 + ARGV[at + 1]
   local added = redis.pcall('XADD', stream, id, unpack(ARGV, at + 2, last))
-  if type(added) == 'string' then
-    written = written + 1
-  elseif not added.err:find('equal or smaller', 1, true) then
-    return { written, duplicates, added }
-  elseif is_duplicate(id) then
+  if is_too_low(added) and is_duplicate(id) then
     duplicates = duplicates + 1
   else
-    break
+    if takes_late and is_too_low(added) then
+      added = redis.pcall('XADD', stream, next_id(), unpack(ARGV, at + 2, last))
+    end
+    if type(added) ~= 'string' then
+      refusal = not is_too_low(added) and added
+      break
+    end
+    written, first_id, last_id = written + 1, first_id or added, added
   end
   at = last + 1
 end
-return { written, duplicates, false }
+
+if first_id and ARGV[2] ~= '*' then
+  add_times.mark(stream, add_times.key(KEYS[2]), first_id, last_id)
+end
+return { written, duplicates, refusal }

@@ -60,4 +60,4 @@ elseif not facts.reason and (facts.state == 'unread' or facts.state == 'held' or
   local is_due = tonumber(facts.dueAt or now) <= now
   facts.reason = pause() and 'paused' or is_due and group_obstacle() or nil
 end
-return { { ARGV[4], body, cjson.encode(facts) }, label }
+return { { ARGV[4], body, encode_facts(padded, facts) }, label }

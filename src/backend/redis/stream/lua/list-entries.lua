@@ -47,7 +47,7 @@ for _, padded in ipairs(candidates) do
   local facts = state == 'dead' and letter_facts(padded) or may_be_listed(padded) and facts_of(padded)
   if facts and facts.state == state and (state ~= 'running' or facts.startedAt) then
     local body = body_of(padded)
-    rows[#rows + 1] = { unpad(padded), body, cjson.encode(facts) }
+    rows[#rows + 1] = { unpad(padded), body, encode_facts(padded, facts) }
     for _, part in ipairs(type(body) == 'table' and body or { body or '' }) do
       bytes = bytes - #part
     end

@@ -1,11 +1,12 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include replies, time, stream/groups, stream/timers
+-- @include replies, time, stream/add-times, stream/groups, stream/timers
 
 -- Describes groups, until it has spent long enough on counting entries.
 -- ARGV: how many groups to skip
 -- Reply: the stream's length; { name, lag or nil, pending, retrying, dead, consumers, held, 1 if paused, the age of its
---        oldest unfinished entry or nil } for each; 1 if more follow; how many timers wait
+--        oldest unfinished entry or nil } for each; 1 if more follow; how many timers wait; 1 if nothing tells the age of
+--        some entries
 local MOST_COUNTED, MOST_BYTES, LARGEST_PAGE = 5000, 8 * 1024 * 1024, 128
 local counted_entries, counted_bytes = 0, 0
 
@@ -29,7 +30,8 @@ local function count(after, last)
   until false
 end
 
-local is_whole = #groups > 0 and by_name(redis.call('XINFO', 'STREAM', stream))['entries-added'] == length
+local info = #groups > 0 and by_name(redis.call('XINFO', 'STREAM', stream))
+local is_whole = info and info['entries-added'] == length
 -- Before Redis 7.4 and Valkey 8, a group's count of read entries reaches neither a replica nor the append-only file.
 -- A version has a byte for each part. The WebAssembly build's Lua cannot read a hexadecimal literal.
 local REDIS_7_4, VALKEY_8 = 7 * 65536 + 4 * 256, 8 * 65536
@@ -56,14 +58,16 @@ local function lag_of(group)
   return lag or (is_whole and keeps_count and group.lag)
 end
 
--- An id begins with the time at which its entry was added.
+local index = add_times.key(KEYS[2])
+local is_unmarked = info and add_times.unmarked(index, info) and 1 or 0
+
 local function oldest_age(group)
   local unread = entries_after(group['last-delivered-id'], '+', 1)[1]
   local pending = redis.call('XPENDING', stream, group.name, '-', '+', 1)[1]
   local tracked = redis.call('ZRANGE', side_key(group, 'tracked'), 0, 0)[1]
   local oldest = math.huge
   for _, id in pairs({ unread and unread[1], pending and pending[1], tracked }) do
-    oldest = math.min(oldest, tonumber(string.match(id, '^%d+')))
+    oldest = math.min(oldest, add_times.of(index, id))
   end
   return oldest < math.huge and math.max(server_time() - oldest, 0)
 end
@@ -76,7 +80,7 @@ end
 local rows, timers = {}, redis.call('ZCARD', timer_keys(KEYS[2]).due)
 for at = ARGV[1] + 1, #groups do
   if counted_entries > MOST_COUNTED or counted_bytes > MOST_BYTES then
-    return { length, rows, 1, timers }
+    return { length, rows, 1, timers, is_unmarked }
   end
   local group = groups[at]
   local function size(kind)
@@ -94,4 +98,4 @@ for at = ARGV[1] + 1, #groups do
     oldest_age(group),
   }
 end
-return { length, rows, 0, timers }
+return { length, rows, 0, timers, is_unmarked }

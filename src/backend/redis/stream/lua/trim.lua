@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include time, stream/ids, stream/groups
+-- @include time, stream/add-times, stream/ids, stream/groups
 
 -- Removes a batch of the entries before the first that a group has yet to read, holds or will retry.
 -- ARGV: nothing; or 'age' or 'recent' and the ms for which to leave entries; or 'count' and how many to leave in any
@@ -8,7 +8,7 @@
 -- Reply: how many were removed; 1 if there may be more
 local BATCH, COUNTED_BATCH = 10000, 1000
 local excess = ARGV[1] == 'count' and length - ARGV[2]
-if excess and excess <= 0 or not excess and ARGV[1] ~= 'recent' and #groups == 0 then
+if length == 0 or excess and excess <= 0 or not excess and ARGV[1] ~= 'recent' and #groups == 0 then
   return { 0, 0 }
 end
 
@@ -28,7 +28,9 @@ for _, group in ipairs(groups) do
 end
 
 if ARGV[1] == 'age' or ARGV[1] == 'recent' then
-  keep(digits(math.max(server_time() - ARGV[2] + 1, 0)) .. '-0')
+  local last_old = add_times.last_id_before(stream, add_times.key(KEYS[2]), server_time() - ARGV[2] + 1)
+  local young = entries_after(last_old, '+', 1)[1]
+  keep(young and young[1])
 elseif excess then
   local oldest = redis.call('XRANGE', stream, '-', '+', 'COUNT', math.min(excess, COUNTED_BATCH) + 1)
   keep(oldest[#oldest][1])

@@ -1,4 +1,4 @@
--- @include time, stream/ids, stream/tracking
+-- @include time, stream/add-times, stream/group, stream/ids, stream/tracking
 
 -- Where one entry stands in a group. Each state is told by a key of its own, and an entry is in one at most.
 
@@ -42,6 +42,13 @@ local function facts_of(padded)
     return letter_facts(padded) or nil
   end
   return facts
+end
+
+-- Facts as JSON, with the time at which the entry was added if its id does not tell that.
+local function encode_facts(padded, facts)
+  local added_at = facts.state ~= 'missing' and add_times.unless_in_id(add_times.key(stream_stem), unpad(padded))
+  facts.addedAt = added_at and digits(added_at) or nil
+  return cjson.encode(facts)
 end
 
 -- An entry's fields, or its stored body. False if it has neither any more.

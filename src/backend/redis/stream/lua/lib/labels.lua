@@ -35,6 +35,30 @@ local function decoded(json)
   return is_json and value or nil
 end
 
+-- The same JSON with its long integers as strings, since a double would make one key of two 64-bit ids.
+local function with_digits_kept(json)
+  local plain = string.gsub(json, '\\.', { ['\\"'] = '\\u0022' })
+  return (string.gsub(plain, '([^"]*)("?[^"]*"?)', function(outside, text)
+    return string.gsub(outside, '[%d.eE+-]+', function(number)
+      return #number >= 16 and string.find(number, '^%-?%d+$') and '"' .. number .. '"' or nil
+    end) .. text
+  end))
+end
+
+local function value_in(json, path)
+  local value = decoded(json)
+  for step in string.gmatch(path, '[^.]+') do
+    if type(value) ~= 'table' then
+      return nil
+    elseif value[step] ~= nil then
+      value = value[step]
+    else
+      value = value[(tonumber(step) or -1) + 1]
+    end
+  end
+  return value
+end
+
 -- A field whose name has dots comes before a path into a field.
 local function value_at(fields, path)
   local value = field_of(fields, path)
@@ -48,15 +72,10 @@ local function value_at(fields, path)
   if not field then
     return nil
   end
-  value = decoded(field_of(fields, field))
-  for step in string.gmatch(rest, '[^.]+') do
-    if type(value) ~= 'table' then
-      return nil
-    elseif value[step] ~= nil then
-      value = value[step]
-    else
-      value = value[(tonumber(step) or -1) + 1]
-    end
+  local json = field_of(fields, field)
+  value = value_in(json, rest)
+  if type(value) == 'number' and math.abs(value) >= 2 ^ 53 then
+    value = value_in(with_digits_kept(json), rest)
   end
   return value ~= nil and value ~= cjson.null and text_of(value) or nil
 end
