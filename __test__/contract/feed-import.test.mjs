@@ -35,18 +35,21 @@ forEachFeedStore((setUp) => {
     assert.deepEqual(await store.import(posts.map((post) => ({ ...post, authorId: 'u0' }))), counts(15, 3))
   })
 
-  test('what exists is left alone, and of two rows with one id the first counts', async (t) => {
+  test('what exists is left alone, also after a rename or an edit, and of two rows with one id the first counts', async (t) => {
     const { store } = await setUp(t, ['ada', 'bob'])
     const [ada, post] = [await store.getUser('ada'), await store.publish({ id: 'p', authorId: 'ada', body: 'mine' })]
     const rows = [
-      ...[userRow('ada', { handle: 'bob', data: 1 }), userRow('eve'), userRow('eve', { handle: 'other' })],
+      ...[userRow('ada', { data: 1 }), userRow('eve'), userRow('eve', { handle: 'other' })],
       ...[followRow('ada', 'eve'), followRow('ada', 'eve')],
-      ...[postRow('p', 'bob'), postRow('q', 'eve'), postRow('q', 'bob')],
+      ...[
+        postRow('p', 'ada', { body: 'mine', createdAt: null }),
+        postRow('q', 'eve'),
+        postRow('q', 'eve', { body: 'x' }),
+      ],
     ]
     assert.deepEqual(await store.import(rows), counts(3, 5))
     assert.deepEqual([await store.getUser('ada'), await store.getPost('p')], [ada, post])
-    assert.deepEqual([(await store.getUser('eve')).handle, (await store.getPost('q')).authorId], ['eve', 'eve'])
-    assert.deepEqual(await store.postsByAuthor('bob'), [])
+    assert.deepEqual([(await store.getUser('eve')).handle, (await store.getPost('q')).body], ['eve', 'hello'])
   })
 
   test('ids may be numbers, and dates may be text, Dates or left out', async (t) => {
@@ -59,6 +62,8 @@ forEachFeedStore((setUp) => {
       '2020-01-31',
       ' 2020-01-31T01:00:00.000+01:00',
       '2020-01-31 00:00:00Z',
+      '2020-01-31 00:00:00+00',
+      '2020-01-30 19:00:00.000000-05',
     ]
     await store.import([
       { type: ' User', id: 7n, handle: 'Ada', createdAt: null },
@@ -75,17 +80,24 @@ forEachFeedStore((setUp) => {
     }
   })
 
+  test('a doubtful number is taken as milliseconds when that is asked for', async (t) => {
+    const { store } = await setUp(t)
+    await store.import([userRow('ada', { createdAt: 1_551_441_600 })], { allowAnyDate: true })
+    assert.equal((await store.getUser('ada')).createdAt, 1_551_441_600)
+  })
+
   test('a post keeps its expiry, and one that has expired is skipped', async (t) => {
     const { store, pass } = await setUp(t, ['ada'])
     // A loaded machine may let the post lapse before it is stored, so its life grows until it does not.
     for (let ttl = 100, added = 0; added === 0; ttl *= 2) {
       const { createdAt: now } = await store.createUser({ id: `clock${ttl}`, handle: `clock${ttl}` })
-      const result = await store.import([
+      const { skippedRows, ...result } = await store.import([
         postRow('old', 'ada', { expiresAt: now - 1 }),
         postRow('p', 'ada', { expiresAt: now + ttl }),
       ])
       added = result.added
       assert.deepEqual(result, counts(added, 0, 2 - added))
+      assert.deepEqual(skippedRows[0], { row: 1, name: 'post "old"', reason: 'It has expired.' })
       assert.ok(ttl < 20_000)
       await pass(ttl + 20)
     }
@@ -94,6 +106,11 @@ forEachFeedStore((setUp) => {
 
   test('a bad row is named by its number, and all before it and nothing after it is stored', async (t) => {
     const { store } = await setUp(t, ['ada'])
+    await store.import([
+      userRow('eve', { createdAt: '2019-03-01' }),
+      postRow('taken', 'eve', { createdAt: '2019-03-01' }),
+    ])
+    const dated = (createdAt) => postRow('p', 'ada', { createdAt })
     const cases = [
       [userRow('a b'), 'invalid_id', /strict: false/],
       [userRow('bob', { handle: 'ADA' }), 'handle_taken', /"ada"/],
@@ -109,6 +126,15 @@ forEachFeedStore((setUp) => {
       [postRow('p', 'ada', { data: 'x'.repeat(65_535) }), 'too_large', /65536/],
       [postRow('p', 'ada', { createdAt: '01/02/2024' }), 'invalid_option', /createdAt.*"01\/02\/2024"/],
       [postRow('p', 'ada', { expiresAt: '2030-01-31T12:00' }), 'invalid_option', /expiresAt.*zone/],
+      [userRow('ada', { handle: 'stranger' }), 'user_exists', /"ada" belongs to another user/],
+      [userRow('eve', { handle: 'stranger', createdAt: '2019-03-01' }), 'user_exists', /another user/],
+      [postRow('taken', 'ada', { createdAt: '2019-03-01' }), 'post_exists', /another post, by "eve"/],
+      [postRow('taken', 'eve'), 'post_exists', /another post/],
+      [postRow(2 ** 60, 'ada'), 'invalid_id', /id is a number past 2\^53/],
+      ...[1_551_441_600, '1551441600.5', 946_684_800].map((time) => [dated(time), 'invalid_option', /Unix seconds/]),
+      ...[20_190_301, '20190301', '20190301120000'].map((time) => [dated(time), 'invalid_option', /its dashes/]),
+      [dated(1_551_441_600_000_000), 'invalid_option', /microseconds/],
+      [dated('31-01-20'), 'invalid_option', /ISO 8601.*"31-01-20"/],
       [{ type: 'poll' }, 'invalid_option', /"poll"/],
       [{ id: 'bob' }, 'invalid_option', /type/],
       [null, 'invalid_option', /object/],

@@ -77,10 +77,29 @@ forEachViewerStore((setUp) => {
     assert.deepEqual(sorted(withoutUsers(await rowsOf(store))), sorted(rows))
   })
 
+  it('leaves out of an export what needs a post or a user that came too late for it', async (t) => {
+    const [{ store, ann, ben }, to] = [await setUp(t), await setUp(t)]
+    await say(ann, 'p')
+    await ann.mute('dan')
+    const rows = []
+    for await (const row of store.export()) {
+      rows.push(row)
+      if (row.id !== 'p') continue
+      await store.createUser({ id: 'new', handle: 'new' })
+      await say(ann, 'late')
+      await say(ben, 'orphan', { replyTo: 'late' })
+      await say(ben, 'r', { replyTo: 'p', topics: ['t'], mentions: ['new', 'cat'] })
+      await ben.react('late')
+    }
+    assert.deepEqual(await to.store.import(withoutUsers(rows)), { added: 3, existing: 0, skipped: 0 })
+    const { topics, mentions } = await to.store.getPost('r')
+    assert.deepEqual([topics, mentions], [['t'], ['cat']])
+  })
+
   it('skips what has expired with all that needs it, and stops at a bad row', async (t) => {
     const { store, ann } = await setUp(t)
     const post = { type: 'post', authorId: 'ben', body: 'Hello' }
-    const counts = await store.import([
+    const { skippedRows, ...counts } = await store.import([
       { ...post, id: 'old', topics: ['t'], expiresAt: 1 },
       { ...post, id: 'r', replyTo: 'old' },
       { type: 'reaction', userId: 'ann', postId: 'old' },
@@ -91,10 +110,24 @@ forEachViewerStore((setUp) => {
       { type: 'follow', followerId: 'cat', followeeId: 'ann' },
     ])
     assert.deepEqual(counts, { added: 3, existing: 0, skipped: 5 })
+    assert.deepEqual(
+      skippedRows.map(({ row, name, reason }) => `${row} ${name}: ${/expired|was skipped|blocked/.exec(reason)}`),
+      [
+        '1 post "old": expired',
+        '2 post "r": was skipped',
+        '3 reaction of "old" by "ann": was skipped',
+        '4 mute of "ben" by "ann": expired',
+        '8 follow of "ann" by "cat": blocked',
+      ],
+    )
     const [{ id, expiresAt, viewer }] = (await ann.topic('t')).items
     assert.deepEqual([id, expiresAt, viewer.reactions], ['7', IN_2100, ['like']])
 
     const bad = [
+      [{ ...post, id: 'x', replyTo: 'later' }, 'post_not_found'],
+      [{ type: 'reaction', userId: 'ann', postId: 'later' }, 'post_not_found'],
+      [{ type: 'repost', userId: 'ann', postId: 'later' }, 'post_not_found'],
+      [{ ...post, id: 'x', mentions: ['nobody'] }, 'user_not_found'],
       [{ type: 'block', userId: 'ann', otherId: 'nobody' }, 'user_not_found'],
       [{ type: 'block', userId: 'ann', otherId: 'ann' }, 'invalid_option'],
       [{ type: 'reaction', userId: 'ann', postId: 7, kind: 'x'.repeat(65) }, 'too_large'],
@@ -114,8 +147,14 @@ it("refuses a viewer's rows on Cassandra, or skips them if asked to", async (t) 
     { type: 'private', userId: 'ann' },
     { ...post, id: 'p' },
     { ...post, id: 'r', replyTo: 'p' },
+    { type: 'user', id: 'ben', handle: 'ben' },
+    { ...post, id: 'open', authorId: 'ben' },
   ]
   await assert.rejects(store.import(rows), { ...refusal('unsupported'), message: /^Row 2.*skipUnsupported/ })
-  assert.deepEqual(await store.import(rows, { skipUnsupported: true }), { added: 1, existing: 1, skipped: 2 })
+  const skipped = []
+  const options = { skipUnsupported: true, onSkip: ({ name }) => skipped.push(name) }
+  assert.deepEqual(await store.import(rows, options), { added: 2, existing: 1, skipped: 3 })
+  assert.deepEqual([skipped, await store.getPost('p')], [['private "ann"', 'post "p"', 'post "r"'], null])
+  await assert.rejects(store.import([{ type: 'private', userId: 'ben' }], options), { message: /all can read/ })
   assert.throws(() => store.as('ann'), refusal('unsupported'))
 })

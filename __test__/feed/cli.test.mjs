@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises'
+import { mkdtemp, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Readable } from 'node:stream'
@@ -81,6 +81,8 @@ describe('feedwire feed', { skip: skipWithoutRedis(), concurrency: 3 }, () => {
     )
 
     assert.equal((await run(['export', 'out.jsonl', '--user', 'ghost', ...flags])).code, 1)
+    await symlink('out.jsonl', join(folder, 'latest'))
+    for (const file of ['out.jsonl', 'latest']) assert.equal((await run(['export', file, ...newStore().flags])).code, 1)
     assert.equal(await readFile(join(folder, 'out.jsonl'), 'utf8'), text)
     assert.deepEqual(
       (await readdir(folder)).filter((name) => name.startsWith('out')),
@@ -138,6 +140,9 @@ describe('feedwire feed', { skip: skipWithoutRedis(), concurrency: 3 }, () => {
     ['is cut short', ['{"type":"user","id":"\u001b[2J'], /not JSON/],
     ['is not UTF-8', [Buffer.from(linesOf([userRow('José')]), 'latin1')], /UTF-8/],
     ['never ends', endlessLine(), /1 MiB/],
+    ['would be rounded', ['{"type":"user","id":1,"data":{"a":[1234567890123456789]}}'], /1234567890123456789.*quotes/],
+    ['has a date in seconds', [linesOf([userRow('bob', { createdAt: 1_700_000_000 })])], /seconds.*--allow-any-date/],
+    ['comes before its parent', [linesOf([postRow('r', 'ada', { replyTo: 'p' }), postRow('p', 'ada')])], /"p"/],
     ['is no row', ['[1]\n'], /must be an object/],
     ['is not strict', [linesOf([userRow('a b')])], /An id must be/, '--strict'],
   ]) {
@@ -154,15 +159,37 @@ describe('feedwire feed', { skip: skipWithoutRedis(), concurrency: 3 }, () => {
     })
   }
 
-  it('draws a bar on a terminal, and warns of dates in seconds', async () => {
+  it('draws a bar on a terminal, and names each skipped line', async () => {
     const asTerminal = `
       import { WriteStream } from 'node:tty'
       Object.assign(process.stderr, { isTTY: true, clearLine: WriteStream.prototype.clearLine })`
-    await writeFile(join(folder, 'seconds.jsonl'), linesOf([userRow('ada', { createdAt: 1_700_000_000 })]))
+    await writeFile(join(folder, 'old.jsonl'), `\n${linesOf([userRow('ada'), postRow('p', 'ada', { expiresAt: 1 })])}`)
     const preload = ['--import', `data:text/javascript,${encodeURIComponent(asTerminal)}`]
-    const { stderr } = await run(['import', 'seconds.jsonl', ...newStore().flags], '', preload)
+    const { stderr } = await run(['import', 'old.jsonl', ...newStore().flags], '', preload)
     assert.match(stderr, /\[\.{24}\] 0% {2}0 rows\r/)
-    assert.match(stderr, /createdAt lies in early 1970/)
+    assert.match(stderr, /Line 3: skipped post "p"\. It has expired\./)
+  })
+
+  it('keeps the digits of 64-bit ids wherever a row names one', async () => {
+    const [{ flags, stored }, big] = [newStore(), '1234567890123456789']
+    const rows = [userRow('0'), postRow('0', '0'), postRow('r', '0', { replyTo: '0', mentions: ['0'], data: 1e20 })]
+    await succeed(['import', ...flags], linesOf(rows).replaceAll('"0"', big))
+    assert.deepEqual(await stored(), rowsOf(linesOf(rows).replaceAll('"0"', `"${big}"`)))
+  })
+
+  it('copies only from a store that has users, and into one that has none unless it resumes', async () => {
+    const [from, to] = [newStore(), newStore()]
+    const copy = ['copy', server.url, server.url, '--from-store-prefix', from.prefix, '--to-store-prefix', to.prefix]
+    assert.equal((await run(copy)).code, 1)
+    const rows = [userRow('ada', { createdAt: 1_700_000_000 }), userRow('bob')]
+    await succeed(['import', '--allow-any-date', ...from.flags], linesOf(rows.slice(0, 1)))
+    await succeed(copy)
+    await succeed(['import', ...from.flags], linesOf(rows.slice(1)))
+    const { code, stderr } = await run(copy)
+    assert.deepEqual([code, await to.stored()], [1, rows.slice(0, 1)])
+    assert.match(stderr, /--resume/)
+    await succeed([...copy, '--resume'])
+    assert.deepEqual(await to.stored(), rows)
   })
 
   it('names the mistake in a wrong call', async () => {

@@ -43,6 +43,6 @@ describe('export and import on Redis', { skip: skipWithoutRedis() }, () => {
     t.after(() => server.cli('CONFIG', 'SET', 'maxmemory', 0))
     assert.deepEqual(await collect(store.export()), rows)
     assert.deepEqual(await collect(store.export({ userId: 'hub' })), [rows[0], ...outward, ...posts])
-    await assert.rejects(store.import([postRow('u0', 'u1'), postRow('p', 'hub')]), { row: 1, message: /OOM|memory/ })
+    await assert.rejects(store.import([postRow('q', 'u1'), postRow('p', 'hub')]), { row: 1, message: /OOM|memory/ })
   })
 })

@@ -226,7 +226,7 @@ impl Store {
     }
 
     pub fn import(&self, options: Value) -> Result<Import> {
-        Import::new(self.port.clone(), self.settings.rules, self.clock.log().clone(), options)
+        Import::new(self.port.clone(), self.settings.rules, options)
     }
 
     pub fn new_post(&self, draft: Draft) -> Result<NewPost> {

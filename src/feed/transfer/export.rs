@@ -1,9 +1,11 @@
 //! An export: the users of its [`Roster`], and then one [`Section`] after another, each for all of those users.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::quality::RandomState;
+use foldhash::{HashMap, HashSet};
 use futures_util::future::{BoxFuture, try_join_all};
 use serde_json::Value;
 
@@ -63,6 +65,26 @@ pub struct Export {
     place: usize,
     /// The parts that have been read and not given, with their users.
     ahead: VecDeque<(Id, Part<Row>)>,
+    /// Kept only where viewers' rows may need them.
+    posts: Option<GivenPosts>,
+}
+
+/// The hashes of the ids of the posts so far. A post that came after its author's were read has no row, so its replies
+/// and reactions must have none either, or they would stop an import.
+#[derive(Default)]
+struct GivenPosts {
+    hasher: RandomState,
+    hashes: HashSet<u64>,
+}
+
+impl GivenPosts {
+    fn has(&self, id: &str) -> bool {
+        self.hashes.contains(&self.hasher.hash_one(id))
+    }
+
+    fn add(&mut self, id: &str) {
+        self.hashes.insert(self.hasher.hash_one(id));
+    }
 }
 
 impl Export {
@@ -78,7 +100,18 @@ impl Export {
                 (Roster::of_one(id, &user.handle), ONE_USER)
             }
         };
-        Ok(Self { port, scope, roster, section: None, later_sections, place: 0, ahead: VecDeque::new() })
+        let has_viewers = matches!(scope, Scope::Everything) && port.has_viewers().await?;
+        let posts = has_viewers.then(GivenPosts::default);
+        Ok(Self {
+            port,
+            scope,
+            roster,
+            posts,
+            section: None,
+            later_sections,
+            place: 0,
+            ahead: VecDeque::new(),
+        })
     }
 
     /// The next rows, which may be none, or `None` at the end. After a failure the export cannot go on.
@@ -161,8 +194,23 @@ impl Export {
             }
         }
         if matches!(self.scope, Scope::Everything) {
-            rows.retain(|row| row.users().all(|user| self.roster.has(user)));
+            rows.retain_mut(|row| self.admit(row));
         }
         Ok(rows)
+    }
+
+    /// Whether all that the row needs has been given before it. Mentions of other users are taken out.
+    fn admit(&mut self, row: &mut Row) -> bool {
+        let has_post = |id| self.posts.as_ref().is_some_and(|posts| posts.has(id));
+        if !row.users().all(|user| self.roster.has(user)) || !row.needed_post().is_none_or(has_post) {
+            return false;
+        }
+        if let Row::Post(post) = row {
+            post.links.mentions.retain(|user| self.roster.has(user));
+            if let Some(posts) = &mut self.posts {
+                posts.add(&post.id);
+            }
+        }
+        true
     }
 }

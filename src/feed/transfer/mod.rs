@@ -1,12 +1,15 @@
 //! Takes a store's contents out as rows, and puts such rows in.
 
 mod acts;
+mod checks;
+mod dates;
 mod export;
 mod import;
 mod port;
 mod reading;
 mod roster;
 mod rows;
+mod skips;
 
 pub use acts::{Act, ActRow};
 pub use export::{Export, Scope};

@@ -45,13 +45,19 @@ pub enum ViewerSection {
 }
 
 /// What became of an imported row.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
     Added,
     /// The id or the follow was there already, and is left alone.
     Existing,
-    /// It has expired, by the back end's clock, or it needs a post that is not there or breaks a viewer's rule.
-    Skipped,
+    /// With the reason.
+    Skipped(String),
+}
+
+impl Fate {
+    /// By the back end's clock.
+    pub fn expired() -> Self {
+        Self::Skipped("It has expired.".to_owned())
+    }
 }
 
 /// A list that is read beside writers must hold all that existed throughout, and may hold anything that existed at
@@ -78,10 +84,18 @@ pub trait TransferPort: Port {
         Ok(Part { items: Vec::new(), next: None })
     }
 
+    /// Refuses with `unsupported` a row that the back end cannot hold.
+    fn check_supported(&self, _row: &Row) -> Result<()> {
+        Ok(())
+    }
+
+    /// True only if none of these ids, up to 1,000, is a post's. It spares reading them, where that is cheap to tell.
+    async fn surely_lacks_posts(&self, _ids: &[Id]) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Stores rows in any order, without events, and gives the fate of each in the order given. It may leave off after
-    /// a failure. The rows are of one type, no two have the same id or handle, and the users whom they name existed a
+    /// a failure. The rows are supported and of one type, no two have the same id or handle, and the users whom they name existed a
     /// moment ago. Where a row has no `created_at`, the back end's clock gives it.
-    ///
-    /// A row that the back end cannot hold fails with `unsupported`, and the list then goes on.
     async fn import(&self, rows: &[Row]) -> Vec<Result<Fate>>;
 }

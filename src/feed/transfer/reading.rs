@@ -3,19 +3,15 @@
 use serde_json::Value;
 
 use super::acts::{Act, ActRow};
+use super::dates;
 use super::rows::{FollowRow, PostRow, Row, UserRow};
 use crate::error::{Code, Error, Result};
-use crate::feed::model::{Millis, NewUser, time_of};
+use crate::feed::model::{Millis, NewUser};
 use crate::feed::names::Id;
 use crate::feed::rules::{self, Rules, is_something};
 use crate::feed::viewer::{self, NewLinks};
-use crate::iso_date;
-use crate::log::Log;
 use crate::options::Options;
-use crate::shown::{expected, kind};
-
-/// As milliseconds these lie in the first months of 1970, and as seconds between 1973 and 2286.
-const LIKELY_SECONDS: std::ops::Range<Millis> = 100_000_000..10_000_000_000;
+use crate::shown::kind;
 
 type ReadFields = fn(&RowReader, &mut Options) -> Result<Row>;
 
@@ -34,7 +30,7 @@ const TYPES: &[(&str, ReadFields)] = &[
 
 pub struct RowReader {
     pub rules: Rules,
-    pub log: Log,
+    pub allows_any_date: bool,
 }
 
 impl RowReader {
@@ -105,17 +101,8 @@ impl RowReader {
 
     /// An empty text is none, as a table's empty cell is.
     fn date(&self, fields: &mut Options, name: &'static str) -> Result<Option<Millis>> {
-        let Some(given) = fields.take(name).filter(|given| given != "") else { return Ok(None) };
-        let time = time_of(&given).or_else(|| iso_date::parse(given.as_str()?.trim())).ok_or_else(|| {
-            let wanted = "whole milliseconds, or ISO 8601 with a zone, such as 2030-01-31T12:00:00Z";
-            Error::invalid_option(format!("{name} {}.", expected(wanted, &given)))
-        })?;
-        // A store can hold such a time, so an export may have it, and it cannot be refused.
-        if LIKELY_SECONDS.contains(&time) {
-            let remedy = "Dates are read as milliseconds, so multiply seconds by 1,000.";
-            self.log.warn("date_in_seconds", format!("An imported {name} lies in early 1970. {remedy}"));
-        }
-        Ok(Some(time))
+        let given = fields.take(name).filter(|given| given != "");
+        given.map(|given| dates::read(name, &given, self.allows_any_date)).transpose()
     }
 }
 

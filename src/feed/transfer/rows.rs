@@ -3,7 +3,8 @@
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::acts::ActRow;
+use super::acts::{Act, ActRow};
+use crate::error::quoted;
 use crate::feed::model::{Links, Millis, NewUser, Post};
 use crate::feed::names::Id;
 
@@ -62,6 +63,43 @@ impl Row {
         users.into_iter().flatten()
     }
 
+    pub(super) fn mentions(&self) -> impl Iterator<Item = Id> {
+        self.as_post().into_iter().flat_map(|post| &post.links.mentions).cloned().map(Id::stored)
+    }
+
+    /// The post that must exist before the row can be stored.
+    pub(super) fn needed_post(&self) -> Option<&str> {
+        match self {
+            Self::Post(post) => post.links.reply_to.as_deref(),
+            Self::Act(ActRow { act: Act::Reaction | Act::Repost, subject, .. }) => Some(subject),
+            _ => None,
+        }
+    }
+
+    pub(super) fn as_user(&self) -> Option<&UserRow> {
+        if let Self::User(user) = self { Some(user) } else { None }
+    }
+
+    pub(super) fn as_post(&self) -> Option<&PostRow> {
+        if let Self::Post(post) = self { Some(post) } else { None }
+    }
+
+    /// For a person who reads which rows were skipped.
+    pub(super) fn name(&self) -> String {
+        let (kind, first, second) = match self {
+            Self::User(row) => ("user", &row.user.id, None),
+            Self::Follow(row) => ("follow", &row.follower_id, Some(&row.followee_id)),
+            Self::Post(row) => ("post", &row.id, None),
+            Self::Act(row) => {
+                (row.act.shape().name, &row.user, row.act.shape().subject.map(|_| &row.subject))
+            }
+        };
+        match second {
+            Some(second) => format!("{kind} of {} by {}", quoted(second), quoted(first)),
+            None => format!("{kind} {}", quoted(first)),
+        }
+    }
+
     /// What the row would be the only one of its type to hold. The order of two rows that share any of it matters.
     pub(super) fn names(&self) -> impl Iterator<Item = [&str; 2]> {
         let names = match self {
@@ -77,8 +115,7 @@ impl Row {
 
     /// The name of a row of its own type that must be stored before it.
     pub(super) fn needs(&self) -> Option<[&str; 2]> {
-        let Self::Post(post) = self else { return None };
-        Some([post.links.reply_to.as_deref()?, ""])
+        Some([self.as_post()?.links.reply_to.as_deref()?, ""])
     }
 
     /// A follow that a back end has read.

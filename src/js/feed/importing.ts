@@ -5,7 +5,7 @@ import type { Progress } from '../wire/transfer.js'
 import { bodyOf, dataOf, handleOf, nameOf, time } from './arguments.js'
 import { toStoreError } from './errors.js'
 import type { Connection } from './exporting.js'
-import type { ImportCounts, ImportOptions } from './rows.js'
+import type { ImportCounts, ImportOptions, ImportResult, SkippedRow } from './rows.js'
 
 /** A batch is one script on a server, which serves nobody else meanwhile. */
 const MOST_ROWS = 1000
@@ -14,7 +14,7 @@ const MOST_CHARACTERS = 1_000_000
 type Rows = Iterable<unknown> | AsyncIterable<unknown>
 
 export async function importRows(store: Connection, rows: Rows, options: ImportOptions | undefined) {
-  const batches = new Batches(store, open(store, rows, options), options?.onProgress)
+  const batches = new Batches(store, open(store, rows, options), options ?? {})
   try {
     try {
       for await (const row of rows) if (batches.add(row)) await batches.send()
@@ -22,7 +22,7 @@ export async function importRows(store: Connection, rows: Rows, options: ImportO
       // Whatever stopped the loop, the rows before it are stored, and a failure among them comes first.
       await batches.finish()
     }
-    return batches.counts
+    return batches.result
   } finally {
     batches.release()
   }
@@ -33,8 +33,10 @@ function open(store: Connection, rows: Rows, options: ImportOptions | undefined)
     if (typeof rows !== 'object' || rows === null || !(Symbol.iterator in rows || Symbol.asyncIterator in rows)) {
       throw new FeedwireError('invalid_option', 'import takes an array of rows, or an iterable or async iterable.')
     }
-    if (typeof (options?.onProgress ?? Function) !== 'function') {
-      throw new FeedwireError('invalid_option', 'onProgress must be a function.')
+    for (const name of ['onProgress', 'onSkip'] as const) {
+      if (typeof (options?.[name] ?? Function) !== 'function') {
+        throw new FeedwireError('invalid_option', `${name} must be a function.`)
+      }
     }
     return store.gateway.ask('transfer.import', [store.handle(), judgeable(options)])
   } catch (error) {
@@ -43,20 +45,27 @@ function open(store: Connection, rows: Rows, options: ImportOptions | undefined)
 }
 
 class Batches {
-  counts: ImportCounts = { added: 0, existing: 0, skipped: 0 }
+  #counts: ImportCounts = { added: 0, existing: 0, skipped: 0 }
+  readonly #skippedRows: SkippedRow[] = []
   readonly #store: Connection
   readonly #handle: number
   readonly #onProgress: ImportOptions['onProgress']
+  readonly #onSkip: (skipped: SkippedRow) => unknown
   #rows: Json[] = []
   #characters = 0
   #rowsSent = 0
   /** Settles once all that was sent has been answered and reported. */
   #reported: Promise<void> = Promise.resolve()
 
-  constructor(store: Connection, handle: number, onProgress: ImportOptions['onProgress']) {
+  constructor(store: Connection, handle: number, { onProgress, onSkip }: ImportOptions) {
     this.#store = store
     this.#handle = handle
     this.#onProgress = onProgress
+    this.#onSkip = onSkip ?? ((skipped) => this.#skippedRows.push(skipped))
+  }
+
+  get result(): ImportResult {
+    return this.#skippedRows.length > 0 ? { ...this.#counts, skippedRows: this.#skippedRows } : this.#counts
   }
 
   /** True if the batch is now full. */
@@ -105,8 +114,9 @@ class Batches {
 
   async #report(progress: Progress | StoreError): Promise<void> {
     if (progress instanceof Error) throw progress
-    const { failure, ...counts } = progress
-    this.counts = counts
+    const { failure, skippedRows, ...counts } = progress
+    this.#counts = counts
+    for (const skipped of skippedRows) await this.#onSkip(skipped)
     await this.#onProgress?.({ ...counts })
     if (!failure) return
     const row = counts.added + counts.existing + counts.skipped + 1
@@ -129,10 +139,19 @@ function fieldOf(row: Record<string, unknown>, name: string): Json {
   const value = row[name]
   if (name === 'data') return dataOf(row.type === 'user' ? 'user' : 'post', value)
   if (value === undefined || value === null) return null
-  if (name === 'id' || name === 'replyTo' || name.endsWith('Id')) return nameOf(value)
-  if (name === 'mentions' && Array.isArray(value)) return value.map(nameOf)
+  if (name === 'id' || name === 'replyTo' || name.endsWith('Id')) return idOf(name, value)
+  if (name === 'mentions' && Array.isArray(value)) return value.map((id) => idOf(name, id))
   if (name === 'body') return bodyOf(value)
   return name === 'handle' ? handleOf(value) : time(value)
+}
+
+function idOf(field: string, value: unknown): string {
+  if (!Number.isInteger(value) || Number.isSafeInteger(value)) return nameOf(value)
+  const name = field.slice(0, 80)
+  throw new FeedwireError(
+    'invalid_id',
+    `${name} is a number past 2^53 - 1, and has lost digits. Give a bigint or a string.`,
+  )
 }
 
 function atRow(row: number, error: unknown): StoreError {

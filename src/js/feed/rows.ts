@@ -81,15 +81,32 @@ export interface ExportOptions {
 /** Each row counts once. */
 export interface ImportCounts {
   added: number
-  /** Those that were there already, and were left alone. */
+  /** Those that were there already, and were left alone. An id that is something else's stops the import. */
   existing: number
-  /** Those that had expired, that need a post which is not there, or that `skipUnsupported` left out. */
+  /** Those that had expired, that a viewer's rule or `skipUnsupported` left out, or that need a post which was skipped. */
   skipped: number
+}
+
+export interface SkippedRow {
+  /** From 1. */
+  row: number
+  /** Such as `post "p1"`. */
+  name: string
+  reason: string
+}
+
+export interface ImportResult extends ImportCounts {
+  /** Only if there are any, and no `onSkip` has taken them. */
+  skippedRows?: SkippedRow[]
 }
 
 export interface ImportOptions {
   /** Gets the counts so far, after each batch. The import waits for it, and stops if it throws. */
   onProgress?: ((counts: ImportCounts) => unknown) | undefined
-  /** Skips a row that the back end cannot hold, which would otherwise stop the import. */
+  /** Gets each skipped row, which the result then does not list. The import waits for it, and stops if it throws. */
+  onSkip?: ((skipped: SkippedRow) => unknown) | undefined
+  /** Takes a number as milliseconds even if it looks like seconds, microseconds or `20190301`. */
+  allowAnyDate?: boolean | undefined
+  /** Skips a row that the back end cannot hold, which would otherwise stop the import, and a private user's posts. */
   skipUnsupported?: boolean | undefined
 }

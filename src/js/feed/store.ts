@@ -24,7 +24,7 @@ import type { FeedEvent } from './events.js'
 import { exportRows, listUsers } from './exporting.js'
 import { Hub } from './hub.js'
 import { importRows } from './importing.js'
-import type { ExportOptions, ImportCounts, ImportOptions, Row, RowInput } from './rows.js'
+import type { ExportOptions, ImportOptions, ImportResult, Row, RowInput } from './rows.js'
 import { Subscriber } from './subscriber.js'
 import type {
   DataInput,
@@ -247,7 +247,7 @@ export class FeedStore<Types extends FeedTypes = object> {
   import(
     rows: Iterable<RowInput<Types>> | AsyncIterable<RowInput<Types>>,
     options?: ImportOptions,
-  ): Promise<ImportCounts> {
+  ): Promise<ImportResult> {
     return importRows({ gateway: this.#gateway, handle: this.#openHandle }, rows, options)
   }
 

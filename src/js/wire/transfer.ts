@@ -16,11 +16,17 @@ export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in
 
 export type Progress = { added: number, existing: number, skipped: number, 
 /**
+ * Those of the last batch.
+ */
+skippedRows: Array<SkippedRow>, 
+/**
  * That of the row after all those that are counted. It ends the import.
  */
 failure: Failure | null, };
 
 export type Rows = unknown[] | null;
+
+export type SkippedRow = { row: number, name: string, reason: string, };
 
 export interface Asks {
   'transfer.import': { request: [number, JsonValue]; reply: number }

@@ -47,6 +47,17 @@ impl TransferPort for CassandraFeed {
         }
     }
 
+    fn check_supported(&self, row: &Row) -> Result<()> {
+        match row {
+            Row::User(_) | Row::Follow(_) => Ok(()),
+            Row::Post(post) if post.links.is_empty() => Ok(()),
+            Row::Post(_) | Row::Act(_) => Err(Error::unsupported(
+                "A store on Cassandra has no viewers, and so no replies, topics, mentions, reactions, reposts, \
+                 requests, blocks, mutes or private users.",
+            )),
+        }
+    }
+
     async fn import(&self, rows: &[Row]) -> Vec<Result<Fate>> {
         // After a failure no row is begun, but those under way are finished and not left half made.
         let has_failed = AtomicBool::new(false);
@@ -55,7 +66,7 @@ impl TransferPort for CassandraFeed {
                 return None;
             }
             let fate = self.import_row(row).await;
-            if fate.as_ref().is_err_and(|error| error.code != Code::Unsupported) {
+            if fate.is_err() {
                 has_failed.store(true, Ordering::Relaxed);
             }
             Some(fate)
@@ -108,14 +119,9 @@ impl CassandraFeed {
                 }
                 self.link(&follower, &followee).await
             }
-            Row::Post(post) if post.expires_at.is_some_and(|time| time <= now) => return Ok(Fate::Skipped),
-            Row::Post(post) if post.links.is_empty() => {
-                self.add_post(&post.author_id, self.imported_entry(post, now)).await
-            }
-            Row::Post(_) | Row::Act(_) => Err(Error::unsupported(
-                "A store on Cassandra has no viewers, and so no replies, topics, mentions, reactions, reposts, \
-                 requests, blocks, mutes or private users.",
-            )),
+            Row::Post(post) if post.expires_at.is_some_and(|time| time <= now) => return Ok(Fate::expired()),
+            Row::Post(post) => self.add_post(&post.author_id, self.imported_entry(post, now)).await,
+            Row::Act(_) => self.check_supported(row),
         };
         match stored {
             Err(error) if matches!(error.code, Code::UserExists | Code::PostExists) => Ok(Fate::Existing),

@@ -12,7 +12,7 @@ use super::scripts::{self, Status, json};
 use crate::backend::redis::reply;
 use crate::error::{Code, Result};
 use crate::feed::transfer::{Fate, PostRow, Row, UserRow};
-use crate::feed::{Millis, refusal};
+use crate::feed::{Id, Millis, refusal};
 
 impl RedisFeed {
     pub(super) async fn store_rows(&self, rows: &[Row]) -> Vec<Result<Fate>> {
@@ -30,6 +30,15 @@ impl RedisFeed {
         join_all(rows.iter().map(|row| self.store_row(row)).collect::<Vec<_>>()).await
     }
 
+    /// With several shards each post takes scripts of its own, beside which reading it costs little.
+    pub(super) async fn has_no_post_keys(&self, ids: &[Id]) -> Result<bool> {
+        if !self.shards.is_single() {
+            return Ok(false);
+        }
+        let ids: Vec<&str> = ids.iter().map(|id| &**id).collect();
+        Ok(self.shards.all()[0].run(&scripts::COUNT_POST_KEYS, ids).await?.number::<u64>()? == 0)
+    }
+
     async fn store_row(&self, row: &Row) -> Result<Fate> {
         match row {
             Row::User(UserRow { user, created_at }) => match self.add_user(user, *created_at).await {
@@ -37,7 +46,7 @@ impl RedisFeed {
                 added => added.map(|_| Fate::Added),
             },
             Row::Follow(follow) => {
-                self.fate_of(self.add_edge(&follow.follower_id, &follow.followee_id).await)
+                Self::fate_of(self.add_edge(&follow.follower_id, &follow.followee_id).await)
             }
             Row::Post(post) => self.store_post(post).await,
             Row::Act(act) => Box::pin(self.store_act(act)).await,
@@ -56,7 +65,7 @@ impl RedisFeed {
             None => None,
         };
         if ttl == Some(Duration::ZERO) {
-            return Ok(Fate::Skipped);
+            return Ok(Fate::expired());
         } else if !post.links.is_empty() {
             return Box::pin(self.store_linked_post(post, ttl)).await;
         }
@@ -79,7 +88,7 @@ fn fate(letter: u8, post: &PostRow) -> Result<Fate> {
     match letter {
         b'a' => Ok(Fate::Added),
         b'e' => Ok(Fate::Existing),
-        b's' => Ok(Fate::Skipped),
+        b's' => Ok(Fate::expired()),
         b'u' => Err(refusal::user_not_found(&post.author_id)),
         _ => Err(reply::unexpected("a post's fate")),
     }

@@ -215,6 +215,10 @@ impl TransferPort for RedisFeed {
         self.read_viewer_section(user, section, from.unwrap_or_default()).await
     }
 
+    async fn surely_lacks_posts(&self, ids: &[Id]) -> Result<bool> {
+        self.has_no_post_keys(ids).await
+    }
+
     async fn import(&self, rows: &[Row]) -> Vec<Result<Fate>> {
         self.without_events().store_rows(rows).await
     }

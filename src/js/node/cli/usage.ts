@@ -31,7 +31,9 @@ Feed stores, as JSON Lines. A URL may also be Cassandra's:
       --user <id>                   Only this user, and what they wrote and did
   feed import [file]              Read rows from the file, or from standard input
       --strict                      Refuse the names that a strict store would
-  feed copy <from-url> <to-url>   Export one store into another
+      --allow-any-date              Take numbers as milliseconds, also if they look like seconds
+  feed copy <from-url> <to-url>   Export one store into another, which must be empty
+      --resume                      Go on with a copy that broke off
       --from-prefix, --from-store-prefix, --to-prefix, --to-store-prefix <text>
   --store-prefix <text>           For export and import: the store's prefix, if not feed:
   --skip-unsupported              For import and copy: skip rows that the back end cannot hold

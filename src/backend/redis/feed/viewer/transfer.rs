@@ -63,13 +63,13 @@ impl RedisFeed {
             Act::Request => relate(Relation::Follow(row.time)).await.map(|(is_new, _)| is_new),
             Act::Block => relate(Relation::Stance("block", None)).await.map(|(is_new, _)| is_new),
             Act::Mute => match row.time {
-                Some(end) if self.time_until(end, &me.id).await?.is_zero() => return Ok(Fate::Skipped),
+                Some(end) if self.time_until(end, &me.id).await?.is_zero() => return Ok(Fate::expired()),
                 end => relate(Relation::Stance("mute", end)).await.map(|(is_new, _)| is_new),
             },
             Act::Topic => self.set_topic(me, &topic_key(subject), subject, true).await,
             Act::Private => self.set_private(me, true).await,
         };
-        self.fate_of(is_new)
+        Self::fate_of(is_new)
     }
 
     /// `ttl` is the time until the post expires.
@@ -83,21 +83,16 @@ impl RedisFeed {
         let (me, links) = (importer(&row.author_id), NewLinks::of(row.links.clone()));
         let stored =
             self.store_in_thread(&me, &post, &links, [row.created_at, row.edited_at, row.expires_at]).await;
-        self.fate_of(stored.map(|_| true))
+        Self::fate_of(stored.map(|_| true))
     }
 
-    /// A row is skipped if what it needs has expired, or has changed since the rows before it were exported.
-    pub(in crate::backend::redis::feed) fn fate_of(&self, is_new: Result<bool>) -> Result<Fate> {
+    /// A row is skipped if a viewer's rule forbids it, or if its post has gone since it was checked.
+    pub(in crate::backend::redis::feed) fn fate_of(is_new: Result<bool>) -> Result<Fate> {
         match is_new {
             Ok(is_new) => Ok(if is_new { Fate::Added } else { Fate::Existing }),
             Err(error) if error.code == Code::PostExists => Ok(Fate::Existing),
             Err(error) if matches!(error.code, Code::PostNotFound | Code::Forbidden) => {
-                let cause = match error.code {
-                    Code::Forbidden => &error.message,
-                    _ => "Its post has expired, or does not come before it.",
-                };
-                self.clock.log().warn("row_skipped", format!("An imported row was skipped. {cause}"));
-                Ok(Fate::Skipped)
+                Ok(Fate::Skipped(error.message))
             }
             Err(error) => Err(error),
         }

@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util'
-import { UsageError } from '../arguments.js'
+import { checkWords, UsageError } from '../arguments.js'
 import type { Place } from './place.js'
 
 const OPTIONS = {
@@ -14,6 +14,8 @@ const OPTIONS = {
   user: { type: 'string' },
   strict: { type: 'boolean' },
   'skip-unsupported': { type: 'boolean' },
+  'allow-any-date': { type: 'boolean' },
+  resume: { type: 'boolean' },
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
 } as const
@@ -24,8 +26,8 @@ const ONE_PLACE = ['url', 'cluster', 'prefix', 'store-prefix'] as const
 
 const FLAGS_OF: Record<string, readonly (keyof Flags)[]> = {
   export: [...ONE_PLACE, 'user', 'json'],
-  import: [...ONE_PLACE, 'strict', 'skip-unsupported', 'json'],
-  copy: ['from-prefix', 'from-store-prefix', 'to-prefix', 'to-store-prefix', 'skip-unsupported', 'json'],
+  import: [...ONE_PLACE, 'strict', 'skip-unsupported', 'allow-any-date', 'json'],
+  copy: ['from-prefix', 'from-store-prefix', 'to-prefix', 'to-store-prefix', 'skip-unsupported', 'resume', 'json'],
 }
 
 /** With no `file`, it is standard input or output. */
@@ -41,8 +43,9 @@ export function isFeedCommand(argv: string[]): boolean {
 
 /** Everything is checked here, before any connection is made. */
 export function readFeedInvocation(argv: string[], env: NodeJS.ProcessEnv): Invocation | 'help' {
-  const { values: flags, positionals } = parse(argv)
+  const { values: flags, positionals, tokens } = parse(argv)
   if (flags.help) return 'help'
+  checkWords(tokens)
   const [, word = '', ...operands] = positionals
   const name = word.toLowerCase()
   if (name !== 'export' && name !== 'import' && name !== 'copy') {
@@ -78,7 +81,7 @@ function serverUrl(url: string): string {
 
 function parse(args: string[]) {
   try {
-    return parseArgs({ args, options: OPTIONS, allowPositionals: true })
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true, tokens: true })
   } catch (error) {
     throw new UsageError((error as Error).message)
   }

@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs'
-import { lstat, open, rename, rm } from 'node:fs/promises'
+import { lstat, open, realpath, rename, rm } from 'node:fs/promises'
 import { pipeline } from 'node:stream/promises'
-import { type FeedStore, type ImportCounts, type Row, type RowInput, StoreError } from 'feedwire'
+import { type FeedStore, type ImportCounts, type Row, type RowInput, type SkippedRow, StoreError } from 'feedwire'
 import { printable } from '../../../core/printable.js'
 import { UsageError } from '../arguments.js'
 import { print } from '../output.js'
@@ -12,6 +12,9 @@ import { withProgressBar } from './progress.js'
 
 const CHUNK_CHARACTERS = 64 * 1024
 const NOTHING_FOUND = 'The store has no users. If the application sets keyPrefix or prefix, give them: see --help.'
+const NOT_EMPTY =
+  'The target has users already. A copy only adds, so what was deleted or unfollowed since an earlier one would stay ' +
+  'there. Copy into an empty store or, to go on with a copy that broke off, add --resume.'
 
 export function runFeedCommand(invocation: Invocation): Promise<void> {
   const { flags } = invocation
@@ -32,6 +35,7 @@ async function exportFile(place: Place, file: string | undefined, flags: Flags):
       yield chunk
       chunk = ''
     }
+    if (rows === 0) throw new Error(NOTHING_FOUND)
     yield chunk
   }
   await withStore(place, (store) => {
@@ -42,14 +46,15 @@ async function exportFile(place: Place, file: string | undefined, flags: Flags):
   })
 
   const kinds = Object.entries(byType).map(([type, count]) => `${type} ${grouped(count)}`)
-  const sentence = rows === 0 ? NOTHING_FOUND : `Exported ${counted(rows)} in ${elapsed()}: ${kinds.join(', ')}.`
+  const sentence = `Exported ${counted(rows)} in ${elapsed()}: ${kinds.join(', ')}.`
   const summary = flags.json ? JSON.stringify({ rows, byType }) : sentence
   if (file === undefined) console.error(summary)
   else await print(summary)
 }
 
 /** A file gets its name only when it is whole, so a failed export neither passes for one nor replaces the last. */
-async function save(chunks: AsyncIterable<string>, file: string): Promise<void> {
+async function save(chunks: AsyncIterable<string>, path: string): Promise<void> {
+  const file = await realpath(path).catch(() => path)
   const existing = await lstat(file).catch(() => undefined)
   if (existing && !existing.isFile()) return pipeline(chunks, createWriteStream(file))
   const partial = `${file}.${process.pid}.partial`
@@ -81,10 +86,22 @@ async function importFile(place: Place, file: string | undefined, flags: Flags):
 }
 
 async function copy(from: Place, to: Place, flags: Flags): Promise<void> {
-  const rows = await withStore(from, (source) =>
-    withStore(to, (target) => importFrom({ rows: source.export() }, target, flags)),
+  await withStore(from, (source) =>
+    withStore(to, async (target) => {
+      if (!flags.resume && (await hasUsers(target))) throw new Error(NOT_EMPTY)
+      // A store's own times are milliseconds, whatever they look like.
+      const rows = await importFrom({ rows: source.export(), resumeHint: ' with --resume' }, target, {
+        ...flags,
+        'allow-any-date': true,
+      })
+      if (rows === 0) throw new Error(NOTHING_FOUND)
+    }),
   )
-  if (rows === 0) console.error(NOTHING_FOUND)
+}
+
+async function hasUsers(store: FeedStore): Promise<boolean> {
+  for await (const _ of store.users()) return true
+  return false
 }
 
 interface Source {
@@ -93,6 +110,7 @@ interface Source {
   /** The first `count` rows are dealt with. */
   onDone?(count: number): void
   nameOf?(row: number): string
+  resumeHint?: string
 }
 
 /** Prints the summary, after a failure too. Gives the number of rows. */
@@ -103,6 +121,14 @@ async function importFrom(source: Source, store: FeedStore, flags: Flags): Promi
     counts = progress
     source.onDone?.(total())
   }
+  const onSkip = ({ row, name, reason }: SkippedRow): void =>
+    console.error(printable(`${source.nameOf?.(row) ?? `Row ${row}`}: skipped ${name}. ${reason}`))
+  const options = {
+    onProgress,
+    onSkip,
+    skipUnsupported: flags['skip-unsupported'],
+    allowAnyDate: flags['allow-any-date'],
+  }
   const summarise = (verb: string) => {
     const parts = Object.entries(counts).map(([fate, count]) => `${grouped(count)} ${fate}`)
     return print(
@@ -112,12 +138,12 @@ async function importFrom(source: Source, store: FeedStore, flags: Flags): Promi
   try {
     await withProgressBar(
       () => ({ rows: total(), fraction: source.fraction?.() }),
-      () => store.import(source.rows, { onProgress, skipUnsupported: flags['skip-unsupported'] }),
+      () => store.import(source.rows, options),
     )
   } catch (error) {
     await summarise('Stopped after')
     throw new Error(
-      `${describe(error as Error, source)} What came before it is stored. Mend the cause, and run this again.`,
+      `${describe(error as Error, source)} What came before it is stored. Mend the cause, and run this again${source.resumeHint ?? ''}.`,
     )
   }
   await summarise('Imported')
@@ -127,7 +153,10 @@ async function importFrom(source: Source, store: FeedStore, flags: Flags): Promi
 function describe(error: Error, source: Source): string {
   const isOfRow = error instanceof StoreError && error.row !== undefined && source.nameOf
   const message = isOfRow ? `${source.nameOf?.(error.row as number)}: ${(error.cause as Error).message}` : error.message
-  return message.replace('skipUnsupported', '--skip-unsupported').replace(/\.?$/, '.')
+  return message
+    .replace('skipUnsupported', '--skip-unsupported')
+    .replace('allowAnyDate', '--allow-any-date')
+    .replace(/\.?$/, '.')
 }
 
 const grouped = (count: number) => count.toLocaleString('en-US')

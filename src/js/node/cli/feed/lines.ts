@@ -4,6 +4,7 @@
 const MAX_LINE_BYTES = 1024 * 1024
 const NEWLINE = 0x0a
 
+const LONG_DIGITS = /\d{16}/
 /** A string, or an integer that a double may not hold. */
 const STRING_OR_LONG_INTEGER = /"(?:[^"\\]|\\.)*"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g
 
@@ -70,8 +71,19 @@ export class LineReader {
   }
 
   #parse(text: string): unknown {
+    const row = this.#parseJson(text)
+    if (!LONG_DIGITS.test(text) || typeof row !== 'object' || row === null) return row
+    // Databases write 64-bit numbers, which `JSON.parse` rounds. An id takes its digits from the text.
+    const exact = JSON.parse(text.replace(STRING_OR_LONG_INTEGER, (found) => (found[0] === '"' ? found : `"${found}"`)))
+    if (!('data' in row)) return exact
+    const rounded = firstRounded(row.data, exact.data)
+    if (rounded === undefined) return { ...exact, data: row.data }
+    throw this.#refusal(`data has the number ${rounded.slice(0, 40)}, which JavaScript would round. Put it in quotes.`)
+  }
+
+  #parseJson(text: string): unknown {
     try {
-      return withExactIds(JSON.parse(text), text)
+      return JSON.parse(text)
     } catch (error) {
       throw this.#refusal(
         `It is not JSON. Put one whole row on each line, ended by LF or CRLF. ${(error as Error).message}`,
@@ -84,15 +96,13 @@ export class LineReader {
   }
 }
 
-/** Databases write 64-bit ids as numbers, which `JSON.parse` rounds. Their digits are taken from the text. */
-function withExactIds(row: Record<string, unknown> | null, text: string): unknown {
-  if (typeof row !== 'object' || row === null) return row
-  for (const name of Object.keys(row)) {
-    const value = row[name]
-    if (typeof value !== 'number' || Number.isSafeInteger(value) || !/^id$|Id$/.test(name)) continue
-    row[name] = JSON.parse(text.replace(STRING_OR_LONG_INTEGER, (found) => (found[0] === '"' ? found : `"${found}"`)))[
-      name
-    ]
+/** `exact` is the same value, with its long integers as their digits. */
+function firstRounded(value: unknown, exact: unknown): string | undefined {
+  const pairs = [[value, exact]]
+  for (const [parsed, digits] of pairs) {
+    if (typeof parsed === 'number' && typeof digits === 'string' && String(parsed) !== digits) return digits
+    if (typeof parsed !== 'object' || parsed === null) continue
+    for (const [name, inner] of Object.entries(parsed)) pairs.push([inner, (digits as Record<string, unknown>)[name]])
   }
-  return row
+  return undefined
 }
