@@ -1,7 +1,7 @@
 // Generated from src/js by `npm run types`.
 
 import type { AppJobScheduler } from '@bull-board/api/typings/app';
-import { BaseAdapter } from '@bull-board/api/dist/queueAdapters/base.js';
+import type { BaseAdapter as BaseAdapter_2 } from '@bull-board/api/dist/queueAdapters/base.js';
 import type { BullBoardRequest } from '@bull-board/api/typings/app';
 import type { JobCleanStatus } from '@bull-board/api/typings/app';
 import type { JobCounts } from '@bull-board/api/typings/app';
@@ -10,6 +10,9 @@ import type { QueueAdapterOptions } from '@bull-board/api/typings/app';
 import type { QueueJob } from '@bull-board/api/typings/app';
 import { RedisClient } from 'feedwire';
 import type { Status } from '@bull-board/api/typings/app';
+
+/** The class's own file has moved between versions of bull-board, but this subclass has not. */
+declare const BaseAdapter: typeof BaseAdapter_2;
 
 /** Shows one group of one stream as a queue in bull-board. It needs no consumer in this process. */
 export declare class FeedwireAdapter extends BaseAdapter {

@@ -1,4 +1,4 @@
-// The README's first sample, in each kind of program that loads feedwire.
+// The README's sample, in each kind of program that loads feedwire.
 import assert from 'node:assert/strict'
 import { copyFileSync } from 'node:fs'
 import { basename } from 'node:path'
@@ -12,6 +12,14 @@ const assertPrinted = ({ stdout }, expected = lines) => assert.deepEqual(stdout.
 
 const asModule = (specifier) => `import ${names} from '${specifier}'\n${body}`
 const asScript = (specifier) => `const ${names} = require('${specifier}')\nasync function main() {${body}}\nmain()`
+
+/** Runs the sample as an ES module and as CommonJS, in Node or else in the runtime at the path `runtime`. */
+export async function assertSampleRuns(project, runtime = 'node') {
+  for (const [file, source] of Object.entries({ 'sample.mjs': asModule, 'sample.cjs': asScript })) {
+    project.write(file, source('feedwire'))
+    assertPrinted(await project.run(runtime, [file]))
+  }
+}
 
 const TYPED_LINES = [...lines, 'true true true', 'false client_closed false']
 

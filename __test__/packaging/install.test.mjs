@@ -1,14 +1,17 @@
 // npm run test:install
 import assert from 'node:assert/strict'
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
-import { delimiter, resolve } from 'node:path'
+import { delimiter, join, resolve } from 'node:path'
 import { before, describe, it } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { gzipSync } from 'node:zlib'
 import { platformName } from '../../scripts/lib/addon.mjs'
 import { fromRoot, root } from '../../scripts/lib/project.mjs'
 import { findOnPath } from '../../scripts/lib/run.mjs'
-import { defineHostTests } from './hosts.mjs'
+import { environmentWith } from '../../scripts/lib/tools.mjs'
+import { defineFrameworkTests } from './frameworks.mjs'
+import { assertSampleRuns, defineHostTests } from './hosts.mjs'
+import { definePeerTests } from './peers.mjs'
 import { BUILD_TIMEOUT_MS, Project, succeed } from './project.mjs'
 
 const ADDON = `npm/${platformName()}/feedwire.${platformName()}.node`
@@ -20,20 +23,39 @@ function withPrograms(project, scripts) {
   for (const [name, script] of Object.entries(scripts)) {
     project.write(`programs/${name}`, `#!/bin/sh\n${script}\n`, { mode: 0o755 })
   }
-  return { PATH: project.path('programs') + delimiter + process.env.PATH }
+  return { PATH: project.path('programs') + delimiter + (project.env.PATH ?? process.env.PATH) }
 }
 
 const installedPackages = (project) => readdirSync(project.path('node_modules')).filter((name) => name[0] !== '.')
 
+/** The newest long-term release of Node, with the newest npm and pnpm. */
+const managers = new Project('managers', { PATH: environmentWith('node-lts').PATH })
+const NEWEST = { PATH: managers.path('node_modules/.bin') + delimiter + managers.env.PATH }
+before(() => managers.install(['--ignore-scripts', 'npm@12', 'pnpm@12']))
+
 describe('the tarball', () => {
   const project = new Project('from-tarball')
+  const onNewest = new Project('from-tarball-newest', NEWEST)
   let tarball
 
   before(async () => {
     const options = { cwd: root, timeout: BUILD_TIMEOUT_MS }
     const { stdout } = await succeed('npm', ['pack', '--json', '--pack-destination', project.folder], options)
     tarball = project.path(Object.values(JSON.parse(stdout))[0].filename)
-    await project.install(tarball, withPrograms(project, { cargo: 'exit 127', rustc: 'exit 127' }))
+    await project.install([tarball], withPrograms(project, { cargo: 'exit 127', rustc: 'exit 127' }))
+    await onNewest.install(['--strict-allow-scripts', tarball])
+  })
+
+  it("has no script, and leaves the clone's own in place", () => {
+    const scriptsIn = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).scripts
+    assert.equal(scriptsIn(project.path('node_modules/feedwire')), undefined)
+    assert.ok(scriptsIn(root).prepare)
+  })
+
+  it('installs with pnpm', async () => {
+    const withPnpm = new Project('from-tarball-pnpm', NEWEST)
+    await withPnpm.run('pnpm', ['add', tarball])
+    await assertSampleRuns(withPnpm)
   })
 
   it('installs without Rust, and brings no other package', () => {
@@ -65,10 +87,16 @@ describe('the tarball', () => {
 
   describe('feedwire', () => defineHostTests(project, 'feedwire', ADDON))
   describe('feedwire/wasm', () => defineHostTests(project, 'feedwire/wasm', WASM))
+  describe('on the newest Node, installed by npm 12', () => defineHostTests(onNewest, 'feedwire', ADDON))
+  defineFrameworkTests(() => tarball, NEWEST)
+  definePeerTests(() => tarball)
 })
 
 describe('a git URL, where Rust lacks the WebAssembly target', () => {
-  const project = new Project('from-git')
+  const project = new Project('from-git', NEWEST)
+  // The checkout's compiled dependencies save minutes. The crate itself is compiled again.
+  const CARGO_TARGET_DIR = resolve(root, process.env.CARGO_TARGET_DIR ?? 'target')
+  let url
 
   /** A repository of the working tree as it is, so that changes are tested before they are committed. */
   async function snapshot() {
@@ -90,9 +118,8 @@ describe('a git URL, where Rust lacks the WebAssembly target', () => {
       cargo: `echo "$1" >> '${project.path('cargo.log')}'; exec '${findOnPath('cargo')}' "$@"`,
       rustc: `case "$*" in *target-libdir*wasm32*) echo /absent; exit; esac; exec '${findOnPath('rustc')}' "$@"`,
     })
-    // The checkout's compiled dependencies save minutes. The crate itself is compiled again.
-    const CARGO_TARGET_DIR = resolve(root, process.env.CARGO_TARGET_DIR ?? 'target')
-    await project.install(await snapshot(), { ...programs, CARGO_TARGET_DIR })
+    url = await snapshot()
+    await project.install(['--allow-git=root', url], { ...programs, CARGO_TARGET_DIR })
   })
 
   it('builds once, and brings no other package', () => {
@@ -106,5 +133,11 @@ describe('a git URL, where Rust lacks the WebAssembly target', () => {
     assert.match((await project.node('-e', code)).stdout, /^unsupported .*rustup target add wasm32-unknown-unknown/)
   })
 
-  defineHostTests(project, 'feedwire', ADDON)
+  it('runs the sample', () => assertSampleRuns(project))
+
+  it('installs with pnpm too', async () => {
+    const withPnpm = new Project('from-git-pnpm', { ...NEWEST, CARGO_TARGET_DIR, FEEDWIRE_DEBUG_BUILD: '1' })
+    await withPnpm.run('pnpm', ['add', '--allow-build=feedwire', url], { timeout: BUILD_TIMEOUT_MS })
+    await assertSampleRuns(withPnpm)
+  })
 })

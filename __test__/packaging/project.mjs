@@ -28,7 +28,9 @@ export async function succeed(program, args, { cwd, env, timeout = HOST_TIMEOUT_
 }
 
 export class Project {
-  constructor(name) {
+  /** `env` is added to the environment of each program that it runs. */
+  constructor(name, env = {}) {
+    this.env = env
     this.folder = join(scratch, name)
     this.write('package.json', JSON.stringify({ name: 'sample-app', private: true }))
   }
@@ -43,11 +45,11 @@ export class Project {
   }
 
   run(program, args, options) {
-    return succeed(program, args, { cwd: this.folder, ...options })
+    return succeed(program, args, { cwd: this.folder, ...options, env: { ...this.env, ...options?.env } })
   }
 
   node(...args) {
-    return this.run(process.execPath, args)
+    return this.run('node', args)
   }
 
   /** Runs one of the checkout's development tools, so that the project holds feedwire and nothing else. */
@@ -55,15 +57,16 @@ export class Project {
     return this.run(fromRoot('node_modules/.bin', command), args)
   }
 
-  install(source, env) {
+  install(args, env) {
     const flags = ['--prefer-offline', '--no-audit', '--no-fund', '--foreground-scripts']
-    return this.run('npm', ['install', ...flags, source], { env, timeout: BUILD_TIMEOUT_MS })
+    return this.run('npm', ['install', ...flags, ...args], { env, timeout: BUILD_TIMEOUT_MS })
   }
 }
 
-/** The README's first sample, taken apart so that each host can wrap it. */
+/** The README's sample of a stream, taken apart so that each host can wrap it. */
 export function readmeSample() {
-  const [, code] = readFileSync(fromRoot('README.md'), 'utf8').match(/^```js\n([\s\S]*?)^```/m)
+  const blocks = readFileSync(fromRoot('README.md'), 'utf8').matchAll(/^```js\n([\s\S]*?)^```/gm)
+  const [, code] = [...blocks].find(([block]) => block.includes('.listen('))
   const [, names, body] = code.match(/^import (\{.*\}) from 'feedwire'\n([\s\S]*)/)
   const lines = [...body.matchAll(/\/\/ => (.+)/g)].map((match) => match[1])
   assert.ok(lines.length > 0)

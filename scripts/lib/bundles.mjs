@@ -4,6 +4,8 @@ import { fromRoot, listFiles, root, writeIfChanged } from './project.mjs'
 import { Failure } from './run.mjs'
 import { hasWasm, WASM_FILE, WASM_GLUE } from './wasm.mjs'
 
+const MAIN = { types: 'index', defaultExport: 'Redis' }
+
 /**
  * One row per bundle.
  *
@@ -11,10 +13,11 @@ import { hasWasm, WASM_FILE, WASM_GLUE } from './wasm.mjs'
  * - `platform` is the file in src/js/entry that `#platform` stands for.
  * - `facade` is an ES module that re-exports `output`, so that `import` and `require` give the same classes.
  * - `types` is the declaration file that the facade's own declarations refer to.
+ * - `defaultExport` names the export that is the default one too.
  */
 const bundles = [
-  { entry: 'src/js/index.ts', output: 'dist/index.cjs', platform: 'node', facade: 'dist/index.mjs', types: 'index' },
-  { entry: 'src/js/index.ts', output: 'dist/wasm.cjs', platform: 'node-wasm', facade: 'dist/wasm.mjs', types: 'index' },
+  { entry: 'src/js/index.ts', output: 'dist/index.cjs', platform: 'node', facade: 'dist/index.mjs', ...MAIN },
+  { entry: 'src/js/index.ts', output: 'dist/wasm.cjs', platform: 'node-wasm', facade: 'dist/wasm.mjs', ...MAIN },
   { entry: 'src/js/index.ts', output: 'dist/browser.mjs', platform: 'browser' },
   { entry: 'src/js/om/index.ts', output: 'dist/om.cjs', platform: 'node', facade: 'dist/om.mjs', types: 'om' },
   { entry: 'src/js/om/index.ts', output: 'dist/om-browser.mjs', platform: 'browser' },
@@ -72,19 +75,20 @@ async function writeFacade(bundle) {
   // esbuild lists the exports of ESM output only.
   const { metafile } = await compile(bundle, 'esm')
   const { exports } = metafile.outputs[bundle.output]
-  const exportDefault = `export default ${exports.includes('default') ? 'bundle.default' : 'bundle'}`
   const write = (file, lines) => writeIfChanged(fromRoot(file), `${lines.join('\n')}\n`)
 
+  // Not a default import, which Node takes for `module.exports`, and Bun and Turbopack for `exports.default`.
+  const source = `'./${basename(bundle.output)}'`
   write(bundle.facade, [
-    `import bundle from './${basename(bundle.output)}'`,
+    `import * as bundle from ${source}`,
     '',
     ...exports.filter((name) => name !== 'default').map((name) => `export const ${name} = bundle.${name}`),
-    exportDefault,
+    `export default ${bundle.defaultExport ? `bundle.${bundle.defaultExport}` : 'bundle'}`,
   ])
   write(bundle.facade.replace(/\.mjs$/, '.d.mts'), [
     `import bundle = require('../${bundle.types}.js')`,
     '',
     `export * from '../${bundle.types}.js'`,
-    exportDefault,
+    `export default bundle${bundle.defaultExport ? '.default' : ''}`,
   ])
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Core, Receiver } from '../core/core.js'
 import { describeThrown, FeedwireError } from '../core/errors.js'
 import { findFile, requireHere, resolveHere } from './files.js'
@@ -29,10 +30,15 @@ function platformName(): string {
   return process.platform === 'win32' ? `${name}-msvc` : name
 }
 
+function pathInPackage(name: string): string | undefined {
+  if (typeof __dirname !== 'string') return undefined
+  return join(__dirname, `../npm/${name}/feedwire.${name}.node`)
+}
+
 export function loadAddon(): Addon {
   const name = platformName()
   const file = `npm/${name}/feedwire.${name}.node`
-  const path = findFile(file) ?? resolveHere(`feedwire-${name}`)
+  const path = findFile(pathInPackage(name), file) ?? resolveHere(`feedwire-${name}`)
   if (!path) {
     const bundled = `If feedwire is bundled, put its ${file} beside the bundle.`
     throw new FeedwireError('unsupported', `This copy of feedwire has no addon for ${name}. ${REMEDY} ${bundled}`)

@@ -16,9 +16,12 @@ export function resolveHere(request: string): string | undefined {
   }
 }
 
-/** Finds a file of the package, by its path from the root: in place, beside a user's bundle, or in node_modules. */
-export function findFile(path: string): string | undefined {
-  const near = [join(dirname(here), '..', path), join(dirname(here), basename(path))].find(existsSync)
+/**
+ * Finds a file of the package, by its `path` from the root: in place, beside a user's bundle, or in node_modules. The
+ * caller spells out `inPlace` from `__dirname`, because Next.js deploys only the files that it can see named in that way.
+ */
+export function findFile(inPlace: string | undefined, path: string): string | undefined {
+  const near = [inPlace, join(dirname(here), basename(path))].find((file) => file && existsSync(file))
   if (near) return near
   const manifest = resolveHere('feedwire/package.json')
   return manifest && [join(dirname(manifest), path)].find(existsSync)

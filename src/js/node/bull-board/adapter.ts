@@ -1,4 +1,5 @@
-import { BaseAdapter } from '@bull-board/api/dist/queueAdapters/base.js'
+import { BullAdapter } from '@bull-board/api/bullAdapter'
+import type { BaseAdapter as Base } from '@bull-board/api/dist/queueAdapters/base.js'
 import type {
   AppJobScheduler,
   BullBoardRequest,
@@ -15,6 +16,9 @@ import { entryPages, type Figures, findJob, listJobs } from './lists.js'
 import { refuse } from './refuse.js'
 
 export type FeedwireAdapterOptions = Partial<Omit<QueueAdapterOptions, 'jobDataSchema' | 'allowCompletedRetries'>>
+
+/** The class's own file has moved between versions of bull-board, but this subclass has not. */
+const BaseAdapter: typeof Base = Object.getPrototypeOf(BullAdapter)
 
 const STATUSES: JobStatus[] = ['active', 'waiting', 'delayed', 'failed']
 
