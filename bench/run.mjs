@@ -2,7 +2,6 @@
 // npm run bench -- [--quick] --publish
 import { parseArgs } from 'node:util'
 import { hasDebugAddon } from '../scripts/lib/addon.mjs'
-import { missingRedis, redisBinary } from '../scripts/lib/redis-binary.mjs'
 import { Failure, main } from '../scripts/lib/run.mjs'
 import { describeRun } from './lib/machine.mjs'
 import { publish } from './lib/publish.mjs'
@@ -36,7 +35,6 @@ function chosenRounds() {
 
 /** A scenario that fails costs no other its turn, and keeps its earlier result. */
 async function measure(scenarios, settings) {
-  if (!redisBinary()) throw new Failure(missingRedis)
   if (hasDebugAddon() && !settings.quick) throw new Failure('The addon is a debug build. Run `npm run build` first.')
   const run = describeRun()
   console.log(`Measuring ${provenance(run)}. The load is ${figure(run.load)}.`)

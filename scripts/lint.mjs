@@ -7,8 +7,7 @@ import { importViolations } from './lib/import-rules.mjs'
 import { luaProblems } from './lib/lua-lint.mjs'
 import { fromRoot, listFiles } from './lib/project.mjs'
 import { Failure, main, run } from './lib/run.mjs'
-import { WASM_FLAGS } from './lib/wasm.mjs'
-import { provideWasmRust } from './lib/wasm-toolchain.mjs'
+import { WASM_FLAGS, wasmEnvironment } from './lib/wasm.mjs'
 import { regenerateWireTypes } from './lib/wire-types.mjs'
 
 const read = (file) => (existsSync(fromRoot(file)) ? readFileSync(fromRoot(file), 'utf8') : undefined)
@@ -25,7 +24,7 @@ const checks = {
   'clippy-memory': () => run('cargo', ['clippy', '--quiet', '--no-default-features', '--', '-D', 'warnings']),
 
   'clippy-wasm': () =>
-    run('cargo', ['clippy', '--quiet', ...WASM_FLAGS, '--', '-D', 'warnings'], { env: provideWasmRust() }),
+    run('cargo', ['clippy', '--quiet', ...WASM_FLAGS, '--', '-D', 'warnings'], { env: wasmEnvironment() }),
 
   imports() {
     const sources = listFiles('src', '.rs').map((file) => [file, read(file)])

@@ -1,72 +1,74 @@
-// npm test [-- [--slow] [--verbose] [--debug [--wasm]] [part of a test file's path]...]
+// npm test [-- [--optimised] [part of a test file's path]...]
+// npm run test:slow
 import { parseArgs } from 'node:util'
 import { shareCassandra } from '../__test__/support/cassandra-server.mjs'
-import { build, debugByDefault } from './lib/build.mjs'
-import { cassandraInstall, missingCassandra } from './lib/cassandra-install.mjs'
+import { build } from './lib/build.mjs'
 import { listFiles } from './lib/project.mjs'
-import { fetchOtherServers, missingRedis, redisBinary } from './lib/redis-binary.mjs'
-import { Failure, main, run } from './lib/run.mjs'
-import { runTests } from './lib/test-runner.mjs'
+import { Failure, main, run, runInBackground } from './lib/run.mjs'
+import { installTools, tool } from './lib/tools.mjs'
 
 const flag = { type: 'boolean' }
-const { values, positionals: filters } = parseArgs({
-  options: { debug: { ...flag, default: debugByDefault }, wasm: flag, slow: flag, verbose: flag },
-  allowPositionals: true,
-})
-const { debug, wasm = !debug, slow = false, verbose } = values
+const { values, positionals: filters } = parseArgs({ options: { optimised: flag, slow: flag }, allowPositionals: true })
 
-/** These have a command of their own: `test:install`. */
-const RUN_APART = /^__test__\/packaging\//
+/** Most files mostly wait, so this is more than the two cores of a small machine. */
+const FILES_AT_ONCE = 4
+/** Far above what any file needs: it only turns a hang into a failure. */
+const FILE_TIMEOUT_MS = 10 * 60_000
 
-/** These work a browser or Cassandra hard, or put a server under load. They are left to `test:slow`. */
-const SLOW = /browser|cassandra\/(faults|restart|tombstones)|faults\/load|soak\//
+/** These need a browser, Cassandra or the WebAssembly build, or put a server under load. */
+const SLOW = /browser|cassandra|\/wasm\/|faults\/load|soak\//
 
-/** These take longest, so they start first, and the run does not end with one of them alone. */
-const STARTED_FIRST = /faults\/|topology\/|contract\/(stream|feed-model)|project\/readme/
+const FILES = listFiles('__test__', '.test.mjs').filter((file) => !file.includes('/packaging/'))
+const CONTRACT = FILES.filter((file) => file.includes('/contract/'))
 
+const WITHOUT_CASSANDRA = { FEEDWIRE_FEED_STORES: 'memory-cassandra,redis-sharded' }
+const ON_OTHER_SERVERS = {
+  FEEDWIRE_BACKENDS: 'memory,sentinel,sharded,tls,acl,redis7,redis8,valkey',
+  FEEDWIRE_FEED_STORES: 'cassandra',
+}
 /** The suites import 'feedwire', and this export condition makes that the WebAssembly build. */
 const ON_WASM = {
   NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --conditions=feedwire-wasm`,
   FEEDWIRE_BACKENDS: 'memory',
-  FEEDWIRE_FEED_STORES: listFiles('__test__/support/feed-stores', '.mjs')
-    .flatMap((file) => file.match(/[^/]*memory[^/]*(?=\.mjs$)/) ?? [])
-    .join(),
+  FEEDWIRE_FEED_STORES: 'memory-cassandra',
 }
 
-function chosenFiles() {
-  const files = listFiles('__test__', '.test.mjs').filter((file) => !RUN_APART.test(file))
-  const unmatched = filters.find((filter) => !files.some((file) => file.includes(filter)))
+function runFiles(files, settings, node = process.execPath) {
+  const options = [`--test-concurrency=${FILES_AT_ONCE}`, `--test-timeout=${FILE_TIMEOUT_MS}`, '--test-reporter=spec']
+  return runInBackground(node, ['--test', ...options, ...files], {
+    env: { ...process.env, ...settings },
+    label: 'A test',
+  })
+}
+
+async function runQuickTests() {
+  installTools('redis-server', 'redis-server-7.0', 'redis-server-6.2', 'valkey-server', 'selene')
+  await build({ debug: !values.optimised, wasm: false })
+  run('cargo', ['test', '--quiet'])
+  await runFiles(
+    FILES.filter((file) => !SLOW.test(file)),
+    WITHOUT_CASSANDRA,
+  )
+}
+
+async function runSlowTests() {
+  installTools('redis-server', 'redis-server-7.0', 'valkey-server', 'cassandra', 'node-lts')
+  await build({ debug: false, wasm: true })
+  await shareCassandra()
+  await runFiles(FILES.filter((file) => SLOW.test(file)))
+  await runFiles(CONTRACT, ON_OTHER_SERVERS, tool('node-lts'))
+  await runFiles(CONTRACT, ON_WASM)
+}
+
+async function runChosenTests() {
+  const unmatched = filters.find((filter) => !FILES.some((file) => file.includes(filter)))
   if (unmatched) throw new Failure(`No test file has "${unmatched}" in its path.`)
-  if (filters.length === 0) return files.filter((file) => SLOW.test(file) === slow)
-  return files.filter((file) => filters.some((filter) => file.includes(filter)))
+  const files = FILES.filter((file) => filters.some((filter) => file.includes(filter)))
+  const needsCassandra = `${files} ${process.env.FEEDWIRE_FEED_STORES}`.includes('cassandra')
+  installTools('redis-server', 'redis-server-7.0', 'redis-server-6.2', 'valkey-server')
+  await build({ debug: !values.optimised, wasm: files.some((file) => file.includes('/wasm/')) })
+  if (needsCassandra) await shareCassandra()
+  await runFiles(files, needsCassandra ? {} : WITHOUT_CASSANDRA)
 }
 
-function jobsOf(files) {
-  const first = files.filter((file) => STARTED_FIRST.test(file))
-  const inOrder = [...new Set([...first, ...files])]
-  const contract = wasm ? inOrder.filter((file) => file.startsWith('__test__/contract/')) : []
-  return [
-    ...inOrder.map((file) => ({ file })),
-    ...contract.map((file) => ({ file, label: 'on WebAssembly', settings: ON_WASM })),
-  ]
-}
-
-await main(async () => {
-  const files = chosenFiles().filter((file) => wasm || !file.startsWith('__test__/wasm/'))
-  const hasRedis = redisBinary() !== undefined
-  const needsCassandra = files.some((file) => /cassandra|contract\/feed/.test(file))
-  const lacksCassandra = needsCassandra && !cassandraInstall()
-  const isWholeSuite = filters.length === 0 && !slow
-  if (isWholeSuite && hasRedis) fetchOtherServers()
-  await build({ debug, wasm })
-  if (needsCassandra && !lacksCassandra) await shareCassandra()
-  if (isWholeSuite) run('cargo', ['test', '--quiet'])
-
-  try {
-    await runTests(jobsOf(files), { verbose })
-  } finally {
-    if (!wasm) console.error('\nThe WebAssembly build was not tested. Add --wasm for that.')
-    if (!hasRedis) console.error(`\nWARNING: THE TESTS THAT NEED REDIS WERE SKIPPED.\n${missingRedis}`)
-    if (lacksCassandra) console.error(`\nWARNING: THE TESTS THAT NEED CASSANDRA WERE SKIPPED.\n${missingCassandra}`)
-  }
-})
+await main(values.slow ? runSlowTests : filters.length > 0 ? runChosenTests : runQuickTests)

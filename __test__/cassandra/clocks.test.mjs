@@ -3,13 +3,13 @@ import { randomUUID } from 'node:crypto'
 import { after, before, describe, test } from 'node:test'
 import { openFeedStore } from 'feedwire'
 import { rowsOf } from '../support/cassandra-rows.mjs'
-import { sharedCassandra, skipWithoutCassandra } from '../support/cassandra-server.mjs'
+import { sharedCassandra } from '../support/cassandra-server.mjs'
 import { openSkewedStore, skipWithoutSkew } from '../support/skewed-store.mjs'
 import { until } from '../support/wait.mjs'
 
 const HOUR = 3_600_000
 
-describe('clocks that differ, on a real Cassandra', { skip: skipWithoutCassandra() }, () => {
+describe('clocks that differ, on a real Cassandra', () => {
   const options = { prefix: randomUUID(), cassandra: { requestTimeout: '1m' } }
   let server
   let session

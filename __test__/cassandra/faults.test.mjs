@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { after, before, describe, test } from 'node:test'
 import { openFeedStore } from 'feedwire'
 import { startCassandraProxy } from '../support/cassandra-proxy.mjs'
-import { sharedCassandra, skipWithoutCassandra } from '../support/cassandra-server.mjs'
+import { sharedCassandra } from '../support/cassandra-server.mjs'
 import { recordingLogger } from '../support/logger.mjs'
 
 const post = { id: 'p', authorId: 'ada', body: 'hello' }
@@ -59,7 +59,7 @@ const WRITES = {
   },
 }
 
-describe('faults on a real Cassandra', { skip: skipWithoutCassandra() }, () => {
+describe('faults on a real Cassandra', () => {
   const logger = recordingLogger()
   let server
   let proxy

@@ -6,7 +6,7 @@ import { createServer } from 'node:net'
 import { after, before, describe, test } from 'node:test'
 import { inspect } from 'node:util'
 import { createClient, openFeedStore } from 'feedwire'
-import { sharedCassandra, skipWithoutCassandra } from '../support/cassandra-server.mjs'
+import { sharedCassandra } from '../support/cassandra-server.mjs'
 import { makeCertificates } from '../support/certificates.mjs'
 import { freePort } from '../support/ports.mjs'
 import { until } from '../support/wait.mjs'
@@ -114,7 +114,7 @@ test('advanceTime moves the clock of every store in memory', async (t) => {
   }
 })
 
-describe('on a real Cassandra', { skip: skipWithoutCassandra() }, () => {
+describe('on a real Cassandra', () => {
   const patient = { requestTimeout: '1m' }
   let server
   let admin

@@ -2,14 +2,12 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
-import { sharedCassandra, skipWithoutCassandra } from '../support/cassandra-server.mjs'
+import { sharedCassandra } from '../support/cassandra-server.mjs'
 
 const { table, steps } = JSON.parse(readFileSync(new URL('../support/cassandra-queries.json', import.meta.url)))
 const INVALID_QUERY = 0x2200
 
-test('a server answers and refuses queries as the engine in memory does', {
-  skip: skipWithoutCassandra(),
-}, async (t) => {
+test('a server answers and refuses queries as the engine in memory does', async (t) => {
   const server = await sharedCassandra()
   const client = await server.connect()
   t.after(() => client.shutdown().then(() => server.stop()))

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { openFeedStore } from 'feedwire'
-import { skipWithoutCassandra, startCassandra } from '../support/cassandra-server.mjs'
+import { startCassandra } from '../support/cassandra-server.mjs'
 import { recordingLogger } from '../support/logger.mjs'
 import { until } from '../support/wait.mjs'
 
-test('a store outlives a restart of its server, and logs the outage', { skip: skipWithoutCassandra() }, async (t) => {
+test('a store outlives a restart of its server, and logs the outage', async (t) => {
   const server = await startCassandra()
   t.after(() => server.stop())
   const logger = recordingLogger()

@@ -5,7 +5,7 @@ import { after, before, describe, test } from 'node:test'
 import { openFeedStore } from 'feedwire'
 import { startCassandraProxy } from '../support/cassandra-proxy.mjs'
 import { rowsOf } from '../support/cassandra-rows.mjs'
-import { sharedCassandra, skipWithoutCassandra, TOMBSTONE_LIMIT } from '../support/cassandra-server.mjs'
+import { sharedCassandra, TOMBSTONE_LIMIT } from '../support/cassandra-server.mjs'
 import { numbered } from '../support/feed-stores.mjs'
 import { recordingLogger } from '../support/logger.mjs'
 import { until } from '../support/wait.mjs'
@@ -16,7 +16,7 @@ const KEYSPACE = `tombstones_${process.pid}`
 const inKeyspace = (url) => url.replace(/[^/]*$/, KEYSPACE)
 const TIMELINE = 'posts_by_author'
 
-describe('more tombstones than a real Cassandra will cross', { skip: skipWithoutCassandra() }, () => {
+describe('more tombstones than a real Cassandra will cross', () => {
   let server
   let session
   before(async () => {

@@ -8,7 +8,7 @@ import { createClient, FeedwireError } from 'feedwire'
 import { platformName } from '../../scripts/lib/addon.mjs'
 import { fromRoot } from '../../scripts/lib/project.mjs'
 import { defineBindingTests, outputOf, startReadingWorker } from '../support/binding-suite.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 const platform = platformName()
@@ -26,9 +26,7 @@ function copyWithoutAddon(t) {
 describe('the addon', async () => {
   await defineBindingTests('feedwire')
 
-  it('drops the connections of a terminated worker, which then takes no more entries', {
-    skip: skipWithoutRedis(),
-  }, async (t) => {
+  it('drops the connections of a terminated worker, which then takes no more entries', async (t) => {
     const server = await startRedis()
     t.after(() => server.stop())
     const blockedReads = async () => (await server.cli('CLIENT', 'LIST')).match(/cmd=xreadgroup/g)?.length ?? 0

@@ -7,14 +7,14 @@ import { fileURLToPath } from 'node:url'
 import { createClient, UnrecoverableError } from 'feedwire'
 import { consume, numbered } from '../support/consuming.mjs'
 import { startProcess } from '../support/processes.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 const CLI = fileURLToPath(new URL('../../dist/cli.mjs', import.meta.url))
 const HOSTILE = '\u001b[2J\u009b\u202e\n'
 const ESCAPED = /\\u001b\[2J\\u009b\\u202e\\(n|u000a)/
 
-describe('the command line', { skip: skipWithoutRedis(), concurrency: 3 }, () => {
+describe('the command line', { concurrency: 3 }, () => {
   let server
   let client
   before(async () => {

@@ -5,14 +5,14 @@ import { describe, it } from 'node:test'
 import { inspect, promisify } from 'node:util'
 import { createClient, FeedwireError, RedisClient } from 'feedwire'
 import { consume, numbered } from '../support/consuming.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 it('gives the same classes to import and require', () => {
   assert.equal(createRequire(import.meta.url)('feedwire').RedisClient, RedisClient)
 })
 
-describe('on a server', { skip: skipWithoutRedis() }, () => {
+describe('on a server', () => {
   async function setUp(t, options, args) {
     const server = await startRedis({ args })
     const client = createClient({ url: server.url, ...options })

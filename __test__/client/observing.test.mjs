@@ -6,7 +6,7 @@ import { it } from 'node:test'
 import { openFeedStore } from 'feedwire'
 import { forEachBackend } from '../support/backends.mjs'
 import { consume, numbered } from '../support/consuming.mjs'
-import { promtool, skipWithoutPromtool } from '../support/promtool.mjs'
+import { skipWithout } from '../support/programs.mjs'
 import { until } from '../support/wait.mjs'
 
 /** Records a tracing channel's events until the test ends. */
@@ -59,12 +59,12 @@ forEachBackend((backend) => {
   })
 
   it('writes metrics that promtool accepts, whatever a stream is called', {
-    skip: skipWithoutPromtool(),
+    skip: skipWithout('promtool', 'It comes with Prometheus.'),
   }, async (t) => {
     const input = await afterSomeWork(t, 'a"b\\c\nd é')
     assert.match(input, /stream="a\\"b\\\\c\\nd é"/)
-    execFileSync(promtool(), ['check', 'metrics'], { input })
-    assert.throws(() => execFileSync(promtool(), ['check', 'metrics'], { input: `${input}}`, stdio: 'pipe' }))
+    execFileSync('promtool', ['check', 'metrics'], { input })
+    assert.throws(() => execFileSync('promtool', ['check', 'metrics'], { input: `${input}}`, stdio: 'pipe' }))
   })
 
   it('traces adds and handlers, with their results and errors', async (t) => {

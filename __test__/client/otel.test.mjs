@@ -6,10 +6,10 @@ import { createClient, RetryLater } from 'feedwire'
 import { instrument } from 'feedwire/otel'
 import { fromRoot } from '../../scripts/lib/project.mjs'
 import { startProcess } from '../support/processes.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
-describe('feedwire/otel in two processes', { skip: skipWithoutRedis() }, () => {
+describe('feedwire/otel in two processes', () => {
   it('joins a request, its add and each attempt, through a timer and a retry', async (t) => {
     const redis = await startRedis()
     const program = fromRoot('__test__/support/traced-program.mjs')

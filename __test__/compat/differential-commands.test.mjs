@@ -3,7 +3,6 @@ import assert from 'node:assert/strict'
 import { describe, it } from 'node:test'
 import { Redis } from 'feedwire'
 import { createRandom } from '../support/random.mjs'
-import { skipWithoutRedis } from '../support/redis-server.mjs'
 import { argumentMakers } from './differential/commands.mjs'
 import { useEngines } from './differential/engines.mjs'
 import { observe, send } from './differential/observe.mjs'
@@ -24,7 +23,7 @@ function shuffled(random, items) {
   return weighed.sort(([a], [b]) => a - b).map(([, item]) => item)
 }
 
-describe('the memory engine, beside a server', { skip: skipWithoutRedis() }, () => {
+describe('the memory engine, beside a server', () => {
   const engines = useEngines()
   const { both, compare, assertSameContents } = engines
 

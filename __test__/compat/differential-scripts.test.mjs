@@ -1,11 +1,10 @@
 // EVAL in memory against EVAL on a real server: what crosses between Lua and Redis, in both directions.
 import assert from 'node:assert/strict'
 import { describe, it } from 'node:test'
-import { skipWithoutRedis } from '../support/redis-server.mjs'
 import { useEngines } from './differential/engines.mjs'
 import { SCRIPTS, SET_UP } from './differential/scripts.mjs'
 
-describe('scripts in memory, beside a server', { skip: skipWithoutRedis() }, () => {
+describe('scripts in memory, beside a server', () => {
   const engines = useEngines()
   const { both, compare } = engines
 

@@ -6,7 +6,7 @@ import { createClient, Redis } from 'feedwire'
 import { Redis as Ioredis } from 'ioredis'
 import { createClient as createNodeRedis } from 'redis'
 import { createRandom } from '../support/random.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { ioredisCalls, nodeRedisCalls } from './differential/calls.mjs'
 import { comparable, outcomeOf, refusal } from './differential/outcomes.mjs'
 
@@ -31,7 +31,7 @@ const spellings = {
 /** Memory follows later servers: Redis 7.0 does not create a consumer that reads nothing. */
 let comparesMemory
 
-describe('random calls', { skip: skipWithoutRedis() }, () => {
+describe('random calls', () => {
   let server
   before(async () => {
     server = await startRedis()

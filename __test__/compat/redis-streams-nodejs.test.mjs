@@ -4,7 +4,7 @@ import { createRequire } from 'node:module'
 import { it } from 'node:test'
 import { compileFunction } from 'node:vm'
 import { transformSync } from 'esbuild'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 const source = readFileSync(new URL('types/redis-streams-nodejs.ts', import.meta.url), 'utf8')
@@ -32,7 +32,7 @@ async function check(url) {
 
 it('runs a redis-streams-nodejs program in memory', () => check('memory://'))
 
-it('runs a redis-streams-nodejs program on Redis', { skip: skipWithoutRedis() }, async (t) => {
+it('runs a redis-streams-nodejs program on Redis', async (t) => {
   const server = await startRedis()
   t.after(() => server.stop())
   await check(server.url)

@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict'
 import { after, before, describe, it } from 'node:test'
 import { createClient } from 'feedwire'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
-describe('commands on a server', { skip: skipWithoutRedis() }, () => {
+describe('commands on a server', () => {
   let server
   before(async () => {
     server = await startRedis()

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { after, before, describe, it } from 'node:test'
 import { createClient } from 'feedwire'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
 const QUERY = { hash: 'books:*', fields: ['title'] }
 const ROWS = [
@@ -9,7 +9,7 @@ const ROWS = [
   { id: '2', fields: null },
 ]
 
-describe('loadRelated on a server', { skip: skipWithoutRedis() }, () => {
+describe('loadRelated on a server', () => {
   let server
   before(async () => {
     server = await startRedis()

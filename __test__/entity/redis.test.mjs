@@ -4,12 +4,12 @@ import { after, before, beforeEach, describe, it } from 'node:test'
 import { createClient } from 'feedwire'
 import { Client, Repository, Schema } from 'feedwire/om'
 import { numbered, openPeople } from '../support/entities.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
 const ROOT = 'om:{person}:'
 const AGE = { age: { type: 'number' } }
 
-describe('entities on Redis', { skip: skipWithoutRedis() }, () => {
+describe('entities on Redis', () => {
   let server
   before(async () => {
     server = await startRedis()

@@ -4,12 +4,12 @@ import { after, afterEach, before, describe, it } from 'node:test'
 import { openFeedStore } from 'feedwire'
 import { launchBrowser, skipWithoutBrowser } from '../support/browser.mjs'
 import { startExample } from '../support/example.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { deferred, until } from '../support/wait.mjs'
 import { startCable } from './feed-page/cable.mjs'
 import { bodiesOn, buttonIn, focusOf, goTo, lists, postWith, press, settles, shows, write } from './feed-page/steps.mjs'
 
-describe('the example in a browser', { skip: skipWithoutBrowser() || skipWithoutRedis() }, () => {
+describe('the example in a browser', { skip: skipWithoutBrowser() }, () => {
   // The tabs share one profile, and so its six connections to a host.
   let redis, app, browser, profile
   const errors = []

@@ -4,7 +4,7 @@ import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { after, before, describe, it } from 'node:test'
 import { launchExample, startExample } from '../support/example.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 const CLEAN_EXIT = { code: 0, signal: null }
@@ -23,7 +23,7 @@ async function startWebhook() {
 const idsOf = (page) => page.posts.map((post) => post.id)
 
 for (const storage of ['memory', 'Redis']) {
-  describe(`the example on ${storage}`, { skip: storage === 'Redis' && skipWithoutRedis() }, () => {
+  describe(`the example on ${storage}`, () => {
     let redis, webhook, app
 
     before(async () => {
@@ -168,7 +168,7 @@ for (const storage of ['memory', 'Redis']) {
   })
 }
 
-describe('the example across restarts', { skip: skipWithoutRedis() }, () => {
+describe('the example across restarts', () => {
   it('keeps its data and a waiting retry, and never prints the password', async (t) => {
     const redis = await startRedis({ args: ['--requirepass', 'sample-secret'] })
     t.after(() => redis.stop())

@@ -5,14 +5,14 @@ import { createClient } from 'feedwire'
 import { fromRoot } from '../../scripts/lib/project.mjs'
 import { launchBrowser, skipWithoutBrowser } from '../support/browser.mjs'
 import { startProcess } from '../support/processes.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 const PAYMENTS = '{shop}:payments'
 const MARKUP = '<img id="markup" src="x">'
 
 it("an operator reads a dead letter's stack, retries it, and pauses the group", {
-  skip: skipWithoutBrowser() || skipWithoutRedis(),
+  skip: skipWithoutBrowser(),
 }, async (t) => {
   const [redis, browser] = await Promise.all([startRedis(), launchBrowser()])
   const env = { ...process.env, PORT: '0', REDIS_URL: redis.url }

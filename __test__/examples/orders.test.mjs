@@ -3,11 +3,11 @@ import { after, before, describe, it } from 'node:test'
 import { createClient } from 'feedwire'
 import { fromRoot } from '../../scripts/lib/project.mjs'
 import { startProcess } from '../support/processes.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 for (const storage of ['memory', 'Redis']) {
-  describe(`the orders example on ${storage}`, { skip: storage === 'Redis' && skipWithoutRedis() }, () => {
+  describe(`the orders example on ${storage}`, () => {
     let redis, program, origin
 
     before(async () => {

@@ -6,10 +6,10 @@ import { after, before, describe, it } from 'node:test'
 import { fromRoot } from '../../scripts/lib/project.mjs'
 import { launchBrowser, skipWithoutBrowser } from '../support/browser.mjs'
 import { startProcess } from '../support/processes.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
 for (const storage of ['memory', 'Redis']) {
-  describe(`the people example on ${storage}`, { skip: storage === 'Redis' && skipWithoutRedis() }, () => {
+  describe(`the people example on ${storage}`, () => {
     let folder, redis, program, origin
 
     before(async () => {

@@ -5,7 +5,7 @@ import { finished } from 'node:stream/promises'
 import { describe, it } from 'node:test'
 import { createClient } from 'feedwire'
 import { startProxy } from '../support/proxy.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 const PIECE = 256 * 1024
@@ -44,7 +44,7 @@ async function open(t, ...rules) {
   }
 }
 
-describe('a large value', { skip: skipWithoutRedis() }, () => {
+describe('a large value', () => {
   it('leaves nothing behind when its stream is destroyed', async (t) => {
     const { begin, assertUntouched } = await open(t)
     const { stream } = await begin()

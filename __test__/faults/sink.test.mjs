@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { describe, it } from 'node:test'
 import { createClient } from 'feedwire'
 import { startProxy } from '../support/proxy.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
 const SOURCE = { stream: 'shop', topic: 'orders', partition: 0 }
 const at = (...offsets) => offsets.map((offset) => ({ offset, payload: '{}' }))
@@ -28,7 +28,7 @@ async function open(t, sinkOptions, clientOptions) {
   return { server, proxy, sink, write, offsets }
 }
 
-describe('the sink', { skip: skipWithoutRedis() }, () => {
+describe('the sink', () => {
   it('sends a batch again when its reply is dropped, and counts duplicates', async (t) => {
     const { proxy, sink, write, offsets } = await open(t)
     const dropped = proxy.dropReplyTo(/EVAL/)

@@ -8,11 +8,11 @@ import { Readable } from 'node:stream'
 import { after, before, describe, it } from 'node:test'
 import { fileURLToPath } from 'node:url'
 import { openFeedStore } from 'feedwire'
-import { sharedCassandra, skipWithoutCassandra } from '../support/cassandra-server.mjs'
+import { sharedCassandra } from '../support/cassandra-server.mjs'
 import { collect, followRow, postRow, sampleRows, userRow } from '../support/feed-rows.mjs'
 import { isChosen, numbered } from '../support/feed-stores.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
 const CLI = fileURLToPath(new URL('../../dist/cli.mjs', import.meta.url))
 
@@ -23,7 +23,7 @@ const rowsOf = (text) =>
     .split('\n')
     .map((line) => JSON.parse(line))
 
-describe('feedwire feed', { skip: skipWithoutRedis(), concurrency: 3 }, () => {
+describe('feedwire feed', { concurrency: 3 }, () => {
   let server
   let folder
   before(async () => {
@@ -220,7 +220,7 @@ describe('feedwire feed', { skip: skipWithoutRedis(), concurrency: 3 }, () => {
   }
 
   it('copies a store to a Cluster, on to Cassandra, and back', async (t) => {
-    const hasCassandra = !skipWithoutCassandra() && isChosen('cassandra')
+    const hasCassandra = isChosen('cassandra')
     const [cluster, cassandra] = await Promise.all([startCluster(), hasCassandra ? sharedCassandra() : undefined])
     t.after(() => Promise.all([cluster.stop(), cassandra?.stop()]))
     if (!cassandra) t.diagnostic('Cassandra was left out.')

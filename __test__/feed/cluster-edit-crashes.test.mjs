@@ -6,7 +6,6 @@ import { createClient, openFeedStore } from 'feedwire'
 import { interrupt } from '../support/feed-crash.mjs'
 import { collect, followRow, postRow, userRow } from '../support/feed-rows.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis } from '../support/redis-server.mjs'
 
 // A handle that equals its user's id lies in the user's own shard, and these others lie elsewhere.
 const RENAMES = [
@@ -15,7 +14,7 @@ const RENAMES = [
   ['the_ada', 'ada'],
 ]
 
-describe('a change that stops between the nodes of a Cluster', { skip: skipWithoutRedis(), concurrency: 4 }, () => {
+describe('a change that stops between the nodes of a Cluster', { concurrency: 4 }, () => {
   let cluster
   before(async () => {
     cluster = await startCluster()

@@ -3,26 +3,21 @@ import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { after, before, describe, test } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
-import { otherServer } from '../../scripts/lib/redis-binary.mjs'
+import { tool } from '../../scripts/lib/tools.mjs'
 import { numbered } from '../support/feed-stores.mjs'
 import { createRandom } from '../support/random.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 // Each kind of server has its own code for a script that crosses slots.
-const SERVERS = {
-  Redis: { skip: skipWithoutRedis, binary: () => undefined },
-  'Redis 7.0': otherServer('redis-server', '7.0'),
-  Valkey: otherServer('valkey-server'),
-}
+const SERVERS = { 'Redis 8': 'redis-server', 'Redis 7.0': 'redis-server-7.0', Valkey: 'valkey-server' }
 const newestFirst = (a, b) => b.createdAt - a.createdAt || (a.id < b.id ? 1 : -1)
 
 for (const [name, server] of Object.entries(SERVERS)) {
-  describe(`feed pages on a Cluster of ${name}`, { skip: server.skip() }, () => {
+  describe(`feed pages on a Cluster of ${name}`, () => {
     let cluster
     before(async () => {
-      cluster = await startCluster({ binary: server.binary() })
+      cluster = await startCluster({ binary: tool(server) })
     })
     after(() => cluster.stop())
 

@@ -6,9 +6,9 @@ import { createClient, openFeedStore } from 'feedwire'
 import { interrupt } from '../support/feed-crash.mjs'
 import { recordFormat } from '../support/feed-format.mjs'
 import { idsOf } from '../support/feed-stores.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
-describe('a feed write that stops between shards', { skip: skipWithoutRedis(), concurrency: true }, () => {
+describe('a feed write that stops between shards', { concurrency: true }, () => {
   let server
   before(async () => {
     server = await startRedis()

@@ -5,7 +5,7 @@ import { createClient, openFeedStore } from 'feedwire'
 import { readEvents, STREAM, takeIds, useShards } from '../support/feed-events.mjs'
 import { refusal } from '../support/feed-stores.mjs'
 import { startProcess } from '../support/processes.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 /** ann follows ben. */
@@ -24,7 +24,7 @@ async function setUp(t, { args, prepare, options } = {}) {
 const connectionsTo = async (server) => (await server.cli('CLIENT', 'LIST')).trim().split('\n').length - 1
 const blockedOn = async (server) => /blocked_clients:1/.test(await server.cli('INFO', 'clients'))
 
-describe('feed events on Redis', { skip: skipWithoutRedis() }, () => {
+describe('feed events on Redis', () => {
   it('serves any number of subscribers with one more connection, and gives it back', async (t) => {
     const { server, store, post } = await setUp(t)
     const subscriptions = Array.from({ length: 300 }, () => store.subscribe('ann'))

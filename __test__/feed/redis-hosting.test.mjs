@@ -7,11 +7,11 @@ import { STREAM, takeIds, useShards } from '../support/feed-events.mjs'
 import { FORMAT_VERSION } from '../support/feed-format.mjs'
 import { numbered } from '../support/feed-stores.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 import { WRITE_REFUSALS } from '../support/write-refusals.mjs'
 
-describe('a feed store on a server that refuses writes', { skip: skipWithoutRedis(), concurrency: true }, () => {
+describe('a feed store on a server that refuses writes', { concurrency: true }, () => {
   async function setUp(t, shards) {
     const server = await startRedis()
     if (shards > 1) await useShards(server)
@@ -71,7 +71,7 @@ describe('a feed store on a server that refuses writes', { skip: skipWithoutRedi
   })
 })
 
-describe('a feed store on a Cluster that moves one of its shards', { skip: skipWithoutRedis() }, () => {
+describe('a feed store on a Cluster that moves one of its shards', () => {
   let cluster
   before(async () => {
     cluster = await startCluster()

@@ -6,7 +6,7 @@ import { fillTimelines, ROOT } from '../support/feed-backlog.mjs'
 import { interrupt } from '../support/feed-crash.mjs'
 import { idsOf, numbered } from '../support/feed-stores.mjs'
 import { createRandom } from '../support/random.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 const CROWDS = {
@@ -17,7 +17,7 @@ const CROWDS = {
   'more followees than can be sorted at once': { authors: 6000, each: 2, livingEvery: 3 },
 }
 
-describe('long feed reads on Redis', { skip: skipWithoutRedis() }, () => {
+describe('long feed reads on Redis', () => {
   let server
   before(async () => {
     server = await startRedis()

@@ -5,9 +5,9 @@ import { createClient, openFeedStore } from 'feedwire'
 import { useShards } from '../support/feed-events.mjs'
 import { collect, followRow, postRow, userRow } from '../support/feed-rows.mjs'
 import { numbered } from '../support/feed-stores.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
-describe('export and import on Redis', { skip: skipWithoutRedis() }, () => {
+describe('export and import on Redis', () => {
   let server
   before(async () => {
     server = await startRedis()

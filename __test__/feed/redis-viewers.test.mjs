@@ -4,12 +4,12 @@ import { randomUUID } from 'node:crypto'
 import { after, before, describe, it } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
 import { recordingLogger } from '../support/logger.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { inboxOf, numbered, refusal, say, shown } from '../support/viewers.mjs'
 import { until } from '../support/wait.mjs'
 import { WRITE_REFUSALS } from '../support/write-refusals.mjs'
 
-describe('viewers on Redis', { skip: skipWithoutRedis() }, () => {
+describe('viewers on Redis', () => {
   let server
   before(async () => {
     server = await startRedis()

@@ -5,10 +5,10 @@ import { after, before, describe, test } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
 import { FORMAT_VERSION, recordFormat } from '../support/feed-format.mjs'
 import { idsOf, numbered } from '../support/feed-stores.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
-describe('the feed store on Redis', { skip: skipWithoutRedis() }, () => {
+describe('the feed store on Redis', () => {
   let server
   before(async () => {
     server = await startRedis()

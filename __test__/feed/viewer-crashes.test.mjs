@@ -10,7 +10,7 @@ import { interrupt } from '../support/feed-crash.mjs'
 import { useShards } from '../support/feed-events.mjs'
 import { startProcess } from '../support/processes.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { assertAgreement, assertKeysComeTo, eventually } from '../support/viewer-agreement.mjs'
 import { NAMES } from '../support/viewer-history.mjs'
 import { SocialModel } from '../support/viewer-model.mjs'
@@ -61,7 +61,7 @@ const WRITES = {
 
 const withoutInboxes = (answers) => Object.entries(answers).filter(([label]) => !/notifications|unread/.test(label))
 
-describe("a viewer's write that stops between shards", { skip: skipWithoutRedis(), concurrency: 4 }, () => {
+describe("a viewer's write that stops between shards", { concurrency: 4 }, () => {
   let server
   before(async () => {
     server = await startRedis()
@@ -150,7 +150,7 @@ describe("a viewer's write that stops between shards", { skip: skipWithoutRedis(
   }
 })
 
-describe("viewers' writers that race on a Cluster, and are killed", { skip: skipWithoutRedis() }, () => {
+describe("viewers' writers that race on a Cluster, and are killed", () => {
   test('counts, lists and badges agree, and deleting every user leaves no key', async (t) => {
     const cluster = await startCluster()
     const options = { cluster: cluster.urls }

@@ -3,9 +3,8 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { describe, it } from 'node:test'
-import { luaProblems, missingSelene } from '../../scripts/lib/lua-lint.mjs'
+import { luaProblems } from '../../scripts/lib/lua-lint.mjs'
 import { writeIfChanged } from '../../scripts/lib/project.mjs'
-import { provideProgram } from '../../scripts/lib/tools.mjs'
 
 const SCRIPT = 'feed/lua/read.lua'
 const SHARD = 'feed/lua/lib/shard.lua'
@@ -37,7 +36,7 @@ const faults = [
   ['a misspelt function of Redis', SCRIPT, '-- @include feed/shard\nreturn redis.cal(key())', /`cal`/],
 ]
 
-describe('the Lua check', { skip: process.env.CI !== 'true' && !provideProgram('selene') && missingSelene }, () => {
+describe('the Lua check', () => {
   it('passes files that name what they use', (t) => assert.deepEqual(problemsIn(t, sound), []))
 
   for (const [fault, file, source, expected] of faults) {

@@ -9,7 +9,7 @@ import { runTool } from '../../scripts/lib/dependencies.mjs'
 import { fromRoot, root } from '../../scripts/lib/project.mjs'
 import { PAGES } from '../support/manual.mjs'
 import { startProcess } from '../support/processes.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
 const SAMPLE_TIMEOUT_MS = 60_000
 
@@ -63,8 +63,7 @@ describe('JavaScript samples', { concurrency: 2 }, () => {
   })
 
   for (const { page, line, code } of programs) {
-    const skip = needsRedis(code) && skipWithoutRedis()
-    it(`${page}:${line}`, { skip }, async (t) => assertPromisedOutput(code, await run(t, code)))
+    it(`${page}:${line}`, async (t) => assertPromisedOutput(code, await run(t, code)))
   }
 })
 
@@ -90,7 +89,7 @@ describe("the guides' TypeScript files", { concurrency: 2 }, () => {
   for (const { page, name, code } of files.filter(
     ({ name, code }) => promisesOutput(code) || name.endsWith('.test.ts'),
   )) {
-    it(`${page}: ${name}`, { skip: needsRedis(code) && skipWithoutRedis() }, async (t) => {
+    it(`${page}: ${name}`, async (t) => {
       const options = { entryPoints: [join(folder, name)], bundle: true, packages: 'external', format: 'esm' }
       const [bundle] = buildSync({ ...options, platform: 'node', write: false }).outputFiles
       assertPromisedOutput(code, await run(t, bundle.text))

@@ -2,18 +2,17 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { after, before, describe, it } from 'node:test'
 import { openFeedStore } from 'feedwire'
-import { sharedCassandra, skipWithoutCassandra } from '../support/cassandra-server.mjs'
+import { sharedCassandra } from '../support/cassandra-server.mjs'
 import { findFeeds, useFeeds } from './samples/basic/feed-checks.mjs'
 import { findNames, NAMES_OPTIONS, useNames } from './samples/names.mjs'
 import { cassandraFixturePath, createKeyspace } from './support/cassandra-fixture.mjs'
 
-const skip = skipWithoutCassandra()
 const statementsOf = (commit) => readFileSync(cassandraFixturePath(commit), 'utf8').trimEnd().split('\n')
 
 let server
 let keyspace
 before(async () => {
-  if (!skip) server = await sharedCassandra()
+  server = await sharedCassandra()
 })
 after(() => server?.stop())
 
@@ -32,7 +31,7 @@ async function open(t, url = keyspace.url, options = {}) {
   return store
 }
 
-describe('what 782ac24 stored on Cassandra', { skip }, () => {
+describe('what 782ac24 stored on Cassandra', () => {
   load(statementsOf('782ac24'))
 
   it('is all found, by stores that migrate it at once', async (t) => {

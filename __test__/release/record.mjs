@@ -3,8 +3,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { resolve } from 'node:path'
-import { otherServer } from '../../scripts/lib/redis-binary.mjs'
 import { Failure, main } from '../../scripts/lib/run.mjs'
+import { tool } from '../../scripts/lib/tools.mjs'
 import { startCassandra } from '../support/cassandra-server.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
 import { startRedis } from '../support/redis-server.mjs'
@@ -41,15 +41,14 @@ async function storeOnRedis(release, options) {
 
 async function recordRedis(commit, release) {
   // The oldest server that is supported, so that every other can load what it held.
-  const oldest = otherServer('redis-server', '7.0')
-  if (oldest.skip()) throw new Failure(oldest.skip())
+  const oldest = tool('redis-server-7.0')
 
-  const server = await startRedis({ binary: oldest.binary() })
+  const server = await startRedis({ binary: oldest })
   await storeOnRedis(release, { url: server.url })
   write(redisFixturePath(commit, 'server'), await dumpLines([server]))
   await server.stop()
 
-  const cluster = await startCluster({ binary: oldest.binary() })
+  const cluster = await startCluster({ binary: oldest })
   await storeOnRedis(release, { cluster: cluster.urls })
   write(redisFixturePath(commit, 'cluster'), await dumpLines(cluster.masters))
   await cluster.stop()

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { after, before, describe, it } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
-import { otherServer } from '../../scripts/lib/redis-binary.mjs'
+import { tool } from '../../scripts/lib/tools.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { findFeeds, useFeeds } from './samples/basic/feed-checks.mjs'
 import * as checks from './samples/basic/redis-checks.mjs'
 import { EVENTS, KEY_PREFIX } from './samples/basic/values.mjs'
@@ -13,13 +13,13 @@ import { findSocial, SOCIAL_OPTIONS, useSocial } from './samples/social.mjs'
 import * as work from './samples/work.mjs'
 import { dumpLines, loadLines, readRedisFixture } from './support/redis-fixture.mjs'
 
-function oneServer(name, { skip, binary }) {
+function oneServer(name, program) {
   async function start() {
-    const server = await startRedis({ binary: binary() })
+    const server = await startRedis({ binary: tool(program) })
     const send = (_key, words) => server.cli(...words)
     return { servers: [server], options: { url: server.url }, send, stop: () => server.stop() }
   }
-  return { name, fixture: 'server', skip, start }
+  return { name, fixture: 'server', start }
 }
 
 async function threeMasters() {
@@ -35,17 +35,17 @@ async function inMemory() {
 }
 
 const PLACES = [
-  oneServer('Redis 7.0', otherServer('redis-server', '7.0')),
-  oneServer('Redis 8', otherServer('redis-server', '8')),
-  oneServer('Valkey', otherServer('valkey-server')),
-  { name: 'a Cluster', fixture: 'cluster', skip: skipWithoutRedis, start: threeMasters },
-  { name: 'the memory engine', fixture: 'server', skip: () => false, start: inMemory },
+  oneServer('Redis 7.0', 'redis-server-7.0'),
+  oneServer('Redis 8', 'redis-server'),
+  oneServer('Valkey', 'valkey-server'),
+  { name: 'a Cluster', fixture: 'cluster', start: threeMasters },
+  { name: 'the memory engine', fixture: 'server', start: inMemory },
 ]
 
 /** Runs `defineTests(opened, fixture)` on each place, with what the release of `commit` stored. */
 function forEachPlace(commit, defineTests) {
-  for (const { name, fixture, skip, start } of PLACES) {
-    describe(`what ${commit} stored, on ${name}`, { skip: skip() }, () => {
+  for (const { name, fixture, start } of PLACES) {
+    describe(`what ${commit} stored, on ${name}`, () => {
       const opened = {}
       let place
       before(async () => {

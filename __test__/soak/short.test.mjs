@@ -2,12 +2,11 @@ import assert from 'node:assert/strict'
 import { it } from 'node:test'
 import { fileURLToPath } from 'node:url'
 import { startProcess } from '../support/processes.mjs'
-import { skipWithoutRedis } from '../support/redis-server.mjs'
 import { WORKLOADS } from './workloads/index.mjs'
 
 const SOAK = fileURLToPath(new URL('run.mjs', import.meta.url))
 
-it('loses nothing in a short soak', { skip: skipWithoutRedis() }, async () => {
+it('loses nothing in a short soak', async () => {
   const soak = startProcess(process.execPath, [SOAK, '--entries', '30000', '--seed', '1'])
   const { code } = await soak.ended
   assert.equal(code, 0, soak.stdout + soak.stderr)

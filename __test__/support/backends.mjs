@@ -1,7 +1,6 @@
 // Runs one suite on every back end. A back end is a file in backends/, named after it, that exports:
 //
 //   start()    resolves with { options(), stop()?, server?, cluster? }
-//   skip()?    false, or why it cannot run on this machine
 //   isMemory?  true if `advanceTime` moves its clock
 //   enforcesSlots?  true if the keys of one command must share a slot
 //
@@ -29,8 +28,8 @@ function chosenNames() {
 
 /** Calls `defineTests(backend)` inside one `describe` per back end. */
 export function forEachBackend(defineTests) {
-  for (const { name, isMemory = false, enforcesSlots = false, skip, start } of definitions) {
-    describe(name, { skip: skip?.() }, () => {
+  for (const { name, isMemory = false, enforcesSlots = false, start } of definitions) {
+    describe(name, () => {
       let running
       before(async () => {
         running = await start()

@@ -1,8 +1,8 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { cassandraInstall, missingCassandra } from '../../scripts/lib/cassandra-install.mjs'
 import { prepareNode } from '../../scripts/lib/cassandra-launch.mjs'
+import { CASSANDRA_JARS, tool } from '../../scripts/lib/tools.mjs'
 import { makeCertificates } from './certificates.mjs'
 import { freePort } from './ports.mjs'
 import { afterOwnExit, startProcess } from './processes.mjs'
@@ -14,11 +14,6 @@ const CREDENTIALS = { username: 'cassandra', password: 'cassandra' }
 /** How many tombstones a read may cross on the shared server. Cassandra's own 100,000 take minutes to make. */
 export const TOMBSTONE_LIMIT = Number(process.env.FEEDWIRE_TOMBSTONE_LIMIT ?? 3000)
 const SHARED = { tls: true, tombstoneLimit: TOMBSTONE_LIMIT }
-
-/** For the `skip` option of a suite that needs Cassandra: `false`, or the reason. Throws under CI=true. */
-export function skipWithoutCassandra() {
-  return cassandraInstall() ? false : missingCassandra
-}
 
 /** Starts a real server on loopback, and resolves once it takes queries. */
 export async function startCassandra(options) {
@@ -34,7 +29,6 @@ export async function startCassandra(options) {
 
 /** As `startCassandra`, but without the wait. With `tls`, its port takes TLS too, and `caFile` vouches for it. */
 export async function launchCassandra({ tls = false, tombstoneLimit } = {}) {
-  if (!cassandraInstall()) throw new Error(missingCassandra)
   return new CassandraServer({ port: await freePort(), storagePort: await freePort(), tls, tombstoneLimit })
 }
 
@@ -95,6 +89,7 @@ class CassandraServer extends CassandraAddress {
   #dir = mkdtempSync(join(tmpdir(), 'feedwire-cassandra-'))
   #cancelCleanUp = afterOwnExit('sleep 1; rm -rf "$1"', this.#dir)
   #log = join(this.#dir, 'server.log')
+  #java = tool('cassandra')
   #args
   #process
 
@@ -104,12 +99,12 @@ class CassandraServer extends CassandraAddress {
     const keystore = certificates && join(this.#dir, 'keystore.pem')
     if (keystore) writeFileSync(keystore, Buffer.concat([certificates.server.key, certificates.server.cert]))
     writeFileSync(this.#log, '')
-    this.#args = prepareNode({ ...settings, keystore, jars: cassandraInstall().jars, dir: this.#dir, log: this.#log })
+    this.#args = prepareNode({ ...settings, keystore, jars: CASSANDRA_JARS, dir: this.#dir, log: this.#log })
     this.#launch()
   }
 
   #launch() {
-    this.#process = startProcess(cassandraInstall().java, this.#args)
+    this.#process = startProcess(this.#java, this.#args)
     this.#process.unref()
   }
 

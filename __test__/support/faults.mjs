@@ -4,7 +4,7 @@ import { createClient } from 'feedwire'
 import { drained, numbered } from './consuming.mjs'
 import { startProcess } from './processes.mjs'
 import { startProxy } from './proxy.mjs'
-import { skipWithoutRedis, startRedis } from './redis-server.mjs'
+import { startRedis } from './redis-server.mjs'
 import { until } from './wait.mjs'
 
 export const CONSUMER_PROGRAM = fileURLToPath(new URL('consumer-program.mjs', import.meta.url))
@@ -12,7 +12,7 @@ export const DURABLE = ['--appendonly', 'yes', '--appendfsync', 'always']
 
 /** These tests mostly wait for leases and time-outs, and each has its own server, so they run side by side. */
 export function describeFaults(name, defineTests) {
-  describe(name, { skip: skipWithoutRedis(), concurrency: 4 }, defineTests)
+  describe(name, { concurrency: 4 }, defineTests)
 }
 
 /** A server for the test `t`, with the means to fill and consume its stream `jobs`. All of it ends with the test. */

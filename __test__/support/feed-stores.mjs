@@ -2,7 +2,6 @@
 // which exports:
 //
 //   start()    resolves with { place(t), stop()? }
-//   skip()?    false, or why it cannot run on this machine
 //
 // `place(t)` gives an empty place for stores, as { open(options), pass(ms) }.
 // FEEDWIRE_BACKENDS chooses among the former, and FEEDWIRE_FEED_STORES among the latter. `all` means both in full.
@@ -40,8 +39,8 @@ export function forEachFeedStore(defineTests) {
     )
   })
 
-  for (const { name, skip, start } of definitions) {
-    describe(name, { skip: skip?.() }, () => {
+  for (const { name, start } of definitions) {
+    describe(name, () => {
       let running
       before(async () => {
         running = await start()

@@ -2,25 +2,19 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Redis } from 'ioredis'
-import { missingRedis, redisBinary } from '../../scripts/lib/redis-binary.mjs'
+import { redisServer } from '../../scripts/lib/tools.mjs'
 import { freePort } from './ports.mjs'
 import { afterOwnExit, startProcess } from './processes.mjs'
 
 const HOST = '127.0.0.1'
 const PORT_ATTEMPTS = 5
 
-/** For the `skip` option of a suite that needs Redis: `false`, or the reason with its remedy. Throws under CI=true. */
-export function skipWithoutRedis() {
-  return redisBinary() ? false : missingRedis
-}
-
 /**
  * Starts a real server on loopback. It stores nothing on disk unless `args` ask it to.
  * `args` may be an async function, which is called for each attempt. With `certificates` the port speaks only TLS,
  * and with `sentinel`, the lines of its configuration, the server is a Sentinel.
  */
-export async function startRedis({ args = [], port, binary = redisBinary(), certificates, sentinel } = {}) {
-  if (!binary) throw new Error(missingRedis)
+export async function startRedis({ args = [], port, binary = redisServer(), certificates, sentinel } = {}) {
   for (let attempt = 1; ; attempt++) {
     const given = (typeof args === 'function' ? await args() : args).map(String)
     const server = new RedisServer(binary, given, port ?? (await freePort()), { certificates, sentinel })

@@ -5,15 +5,14 @@ import { join } from 'node:path'
 import { before, describe, it } from 'node:test'
 import { inspect, promisify } from 'node:util'
 import { createClient } from 'feedwire'
-import { otherServer } from '../../scripts/lib/redis-binary.mjs'
+import { tool } from '../../scripts/lib/tools.mjs'
 import { makeCertificates } from '../support/certificates.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
 import { startSentinels } from '../support/redis-sentinel.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 const SECRET = 'hunter2'
-const skip = skipWithoutRedis()
 
 async function started(t, starting) {
   const servers = await starting
@@ -39,7 +38,7 @@ async function assertRefused(t, options, code, message) {
   assert.doesNotMatch(inspect([error, events, client], { depth: 9, showHidden: true, getters: true }), /hunter2/)
 }
 
-describe('TLS', { skip, concurrency: true }, () => {
+describe('TLS', { concurrency: true }, () => {
   let certificates
   let ca
   before(() => {
@@ -139,7 +138,7 @@ describe('TLS', { skip, concurrency: true }, () => {
   })
 })
 
-describe('logging in', { skip, concurrency: true }, () => {
+describe('logging in', { concurrency: true }, () => {
   const startLocked = (t, ...args) => started(t, startRedis({ args: ['--requirepass', 'first', ...args] }))
 
   it('names a wrong password, and a missing one', async (t) => {
@@ -183,11 +182,9 @@ describe('logging in', { skip, concurrency: true }, () => {
   })
 })
 
-describe('the wrong server', { skip, concurrency: true }, () => {
-  const redis6 = otherServer('redis-server', '6.2')
-
-  it('is refused by name when it is too old', { skip: redis6.skip() }, async (t) => {
-    const { url } = await started(t, startRedis({ binary: redis6.binary() }))
+describe('the wrong server', { concurrency: true }, () => {
+  it('is refused by name when it is too old', async (t) => {
+    const { url } = await started(t, startRedis({ binary: tool('redis-server-6.2') }))
     await assertRefused(t, { url }, 'unsupported', /is Redis 6\.2\.\d+\. Upgrade.*Redis 7\.0/)
   })
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { describe, it } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
 const SOURCE = { stream: 'shop', topic: 'orders', partition: 0 }
 
@@ -26,7 +26,7 @@ async function assertEndsUnfollowed(store) {
   assert.equal(await store.isFollowing('a', 'b'), false)
 }
 
-describe('the order of calls', { skip: skipWithoutRedis(), concurrency: true }, () => {
+describe('the order of calls', { concurrency: true }, () => {
   it('holds on a new server, after its scripts are flushed, and after a reconnection', async (t) => {
     const { server, client, store } = await open(t, startRedis())
     await assertEndsUnfollowed(store)

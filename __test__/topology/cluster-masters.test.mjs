@@ -3,12 +3,11 @@ import assert from 'node:assert/strict'
 import { after, before, describe, it } from 'node:test'
 import { createClient } from 'feedwire'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis } from '../support/redis-server.mjs'
 
 /** Keys that start on the first, second and third master. */
 const KEYS = ['{b}', '{c}', '{a}']
 
-describe("a Cluster's masters", { skip: skipWithoutRedis() }, () => {
+describe("a Cluster's masters", () => {
   let cluster
   before(async () => {
     cluster = await startCluster()

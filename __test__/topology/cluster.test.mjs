@@ -6,14 +6,13 @@ import { createClient, createCluster, openFeedStore } from 'feedwire'
 import { consume, numbered } from '../support/consuming.mjs'
 import { startProxy } from '../support/proxy.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis } from '../support/redis-server.mjs'
 import { startTraffic } from '../support/traffic.mjs'
 import { until } from '../support/wait.mjs'
 
 /** Hash tags that start on the first, second and third master. */
 const TAGS = ['{b}', '{c}', '{a}']
 
-describe('a Cluster', { skip: skipWithoutRedis() }, () => {
+describe('a Cluster', () => {
   let cluster
   before(async () => {
     cluster = await startCluster({ args: ['--requirepass', 'hunter2'] })

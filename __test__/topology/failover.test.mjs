@@ -5,7 +5,7 @@ import { describe, it } from 'node:test'
 import { createClient } from 'feedwire'
 import { startCluster } from '../support/redis-cluster.mjs'
 import { startSentinels, untilFollowing } from '../support/redis-sentinel.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { replicated, startTraffic } from '../support/traffic.mjs'
 import { until } from '../support/wait.mjs'
 
@@ -40,7 +40,7 @@ async function assertSurvives(t, client, primary, replica, fault) {
 
 const freeze = (server) => process.kill(server.pid, 'SIGSTOP')
 
-describe('behind Sentinels', { skip: skipWithoutRedis(), concurrency: true }, () => {
+describe('behind Sentinels', { concurrency: true }, () => {
   it('follows the replica when the primary dies', async (t) => {
     const { primary, replica, options, stop } = await startSentinels({ withReplica: true, downAfter: 1500 })
     t.after(stop)
@@ -59,7 +59,7 @@ describe('behind Sentinels', { skip: skipWithoutRedis(), concurrency: true }, ()
   })
 })
 
-describe('on a Cluster', { skip: skipWithoutRedis() }, () => {
+describe('on a Cluster', () => {
   async function setUp(t, options) {
     const cluster = await startCluster({
       replicas: 1,
@@ -93,7 +93,7 @@ describe('on a Cluster', { skip: skipWithoutRedis() }, () => {
   })
 })
 
-it('finds the new primary when the one behind its address is demoted', { skip: skipWithoutRedis() }, async (t) => {
+it('finds the new primary when the one behind its address is demoted', async (t) => {
   const primary = await startRedis({ args: ['--repl-diskless-sync-delay', 0] })
   const replica = await startRedis({ args: ['--replicaof', '127.0.0.1', primary.port] })
   t.after(() => Promise.all([primary.stop(), replica.stop()]))

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { createClient } from 'feedwire'
 import { startProxy } from '../support/proxy.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { storedNumbers } from '../support/traffic.mjs'
 
 const LONG_IDLE = 5200
@@ -30,7 +30,7 @@ async function idled(t, { isCluster = false } = {}) {
   return { server, proxy, client, add, stored: () => storedNumbers(server, 'jobs') }
 }
 
-describe('a connection that has long been idle', { skip: skipWithoutRedis(), concurrency: true }, () => {
+describe('a connection that has long been idle', { concurrency: true }, () => {
   it('is replaced if it has gone silent, and the calls that waited run once, in order', async (t) => {
     const { proxy, client, add, stored } = await idled(t)
     proxy.goSilent()

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { describe, it } from 'node:test'
 import { createClient } from 'feedwire'
-import { otherServer } from '../../scripts/lib/redis-binary.mjs'
+import { tool } from '../../scripts/lib/tools.mjs'
 import { startRedis } from '../support/redis-server.mjs'
 import { replicated } from '../support/traffic.mjs'
 import { until } from '../support/wait.mjs'
@@ -20,16 +20,14 @@ async function fill(server) {
   await client.close()
 }
 
-for (const [name, version, keepsCount] of [
-  ['redis-server', '7.0', false],
-  ['redis-server', '8', true],
-  ['valkey-server', undefined, true],
+for (const [name, keepsCount] of [
+  ['redis-server-7.0', false],
+  ['redis-server', true],
+  ['valkey-server', true],
 ]) {
-  const { skip, binary } = otherServer(name, version)
-
-  describe(`the lag on ${name} ${version ?? ''}`, { skip: skip(), concurrency: true }, () => {
+  describe(`the lag on ${name}`, { concurrency: true }, () => {
     async function start(t, ...args) {
-      const server = await startRedis({ binary: binary(), args })
+      const server = await startRedis({ binary: tool(name), args })
       t.after(() => server.stop())
       return server
     }

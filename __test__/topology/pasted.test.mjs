@@ -4,9 +4,9 @@ import { after, before, describe, it } from 'node:test'
 import { createClient } from 'feedwire'
 import { makeCertificates } from '../support/certificates.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
-describe('pasted settings', { skip: skipWithoutRedis() }, () => {
+describe('pasted settings', () => {
   let certificates
   let plain
   let secure

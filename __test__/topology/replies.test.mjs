@@ -6,11 +6,11 @@ import { Readable } from 'node:stream'
 import { after, before, describe, it } from 'node:test'
 import { Redis, RedisClient } from 'feedwire'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
 const MiB = 2 ** 20
 
-describe('a reply', { skip: skipWithoutRedis() }, () => {
+describe('a reply', () => {
   let server
   before(async () => {
     server = await startRedis()

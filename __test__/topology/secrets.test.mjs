@@ -5,7 +5,7 @@ import { after, before, describe, it } from 'node:test'
 import { inspect, promisify } from 'node:util'
 import { createClient, openFeedStore } from 'feedwire'
 import { fromRoot } from '../../scripts/lib/project.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
 const SECRET = 'HuNtEr2'
 
@@ -59,7 +59,7 @@ function assertHidden(shown, given) {
   assert.doesNotMatch(inspect(shown, { depth: 4 }), new RegExp(SECRET, 'i'), `for ${inspect(given)}`)
 }
 
-describe('a secret', { skip: skipWithoutRedis() }, () => {
+describe('a secret', () => {
   let server
   let pasted
   before(async () => {

@@ -2,11 +2,10 @@
 import assert from 'node:assert/strict'
 import { it } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
-import { skipWithoutRedis } from '../support/redis-server.mjs'
 import { startShardedEndpoint } from '../support/sharded-endpoint.mjs'
 import { until } from '../support/wait.mjs'
 
-it("lets one consumer listen to two streams, one of them a store's events", { skip: skipWithoutRedis() }, async (t) => {
+it("lets one consumer listen to two streams, one of them a store's events", async (t) => {
   const endpoint = await startShardedEndpoint()
   const [listener, writer] = [0, 1].map(() => createClient({ url: endpoint.url, groupName: 'workers' }))
   t.after(async () => {

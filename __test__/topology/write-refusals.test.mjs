@@ -5,7 +5,7 @@ import { describe, it } from 'node:test'
 import { createClient, UnrecoverableError } from 'feedwire'
 import { Repository, Schema } from 'feedwire/om'
 import { consume } from '../support/consuming.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 import { WRITE_REFUSALS } from '../support/write-refusals.mjs'
 
@@ -24,7 +24,7 @@ async function fill(client) {
   await consumer.close()
 }
 
-describe('a server that refuses writes', { skip: skipWithoutRedis(), concurrency: true }, () => {
+describe('a server that refuses writes', { concurrency: true }, () => {
   for (const [name, refuseWrites] of Object.entries(WRITE_REFUSALS)) {
     it(`with ${name} lets a new client read everything, and says that its writes can be retried`, async (t) => {
       const server = await startRedis()

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process'
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os'
 import { root } from '../../scripts/lib/project.mjs'
-import { redisBinary } from '../../scripts/lib/redis-binary.mjs'
 import { capture } from '../../scripts/lib/run.mjs'
+import { redisServer } from '../../scripts/lib/tools.mjs'
 
 /** What a result was measured on. Docs are no part of what is measured, and publishing changes them. */
 export function describeRun() {
@@ -23,6 +23,6 @@ function describeMachine() {
     memoryGiB: Math.round(totalmem() / 2 ** 30),
     platform: `${process.platform}-${process.arch}`,
     node: process.versions.node,
-    server: capture(redisBinary(), ['--version']).replace(/ server v=(\S+).*/s, ' $1'),
+    server: capture(redisServer(), ['--version']).replace(/ server v=(\S+).*/s, ' $1'),
   }
 }

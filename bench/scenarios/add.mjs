@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
-import { dirname, join } from 'node:path'
 import { isDeepStrictEqual, promisify } from 'node:util'
-import { redisBinary } from '../../scripts/lib/redis-binary.mjs'
-import { findOnPath, isExecutable } from '../../scripts/lib/run.mjs'
+import { tool } from '../../scripts/lib/tools.mjs'
 import { openFeedwire, openGlide, openIoredis, openNodeRedis } from '../lib/clients.mjs'
 import { fieldList, flattened, messageKinds } from '../lib/messages.mjs'
 import { keepInFlight } from '../lib/work.mjs'
@@ -53,8 +51,7 @@ const contenders = {
 
 /** The server's limit: a C program that sends one fixed message. */
 function redisBenchmark() {
-  const beside = join(dirname(redisBinary()), 'redis-benchmark')
-  const program = isExecutable(beside) ? beside : findOnPath('redis-benchmark')
+  const program = tool('redis-server', 'redis-benchmark')
   const contender = async ({ url }) => ({
     async run({ count }) {
       const command = ['XADD', STREAM, '*', ...fieldList(messageKinds.small.make(count - 1))]
@@ -62,7 +59,7 @@ function redisBenchmark() {
     },
     close() {},
   })
-  return program ? { 'redis-benchmark': contender } : {}
+  return { 'redis-benchmark': contender }
 }
 
 /** @returns {import('../lib/scenario.mjs').Scenario} */

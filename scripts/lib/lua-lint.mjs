@@ -5,10 +5,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
 import { fromRoot, root } from './project.mjs'
 import { Failure } from './run.mjs'
-import { provideProgram } from './tools.mjs'
-
-export const missingSelene =
-  'selene is not on PATH and could not be fetched. Run `cargo install selene`, or install micromamba.'
+import { tool } from './tools.mjs'
 
 /** What is wrong with the Lua under a folder, as lines of text. */
 export function luaProblems(folder) {
@@ -40,10 +37,8 @@ export function luaProblems(folder) {
 }
 
 function runSelene(folder) {
-  const selene = provideProgram('selene')
-  if (!selene) throw new Failure(missingSelene)
   const options = { cwd: fromRoot('scripts/selene'), encoding: 'utf8', maxBuffer: Infinity }
-  const { stdout, stderr } = spawnSync(selene, ['--display-style', 'json2', folder], options)
+  const { stdout, stderr } = spawnSync(tool('selene'), ['--display-style', 'json2', folder], options)
   const records = stdout.match(/^\{.*/gm)?.map((line) => JSON.parse(line)) ?? []
   // Its exit code says nothing, since a file on its own has undefined names.
   if (stderr || records.pop()?.type !== 'Summary') throw new Failure(`selene failed.\n${stdout}${stderr}`)

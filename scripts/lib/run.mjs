@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process'
 import { accessSync, constants } from 'node:fs'
-import { delimiter, join } from 'node:path'
+import { delimiter, resolve } from 'node:path'
 import { root } from './project.mjs'
 
 /** A failure whose message says all that there is to say, so it is printed without a stack. */
@@ -25,13 +25,13 @@ export function run(program, args, { label = [program, ...args].join(' '), ...op
 }
 
 /** As `run`, but this process goes on meanwhile. */
-export async function runInBackground(program, args, options) {
+export async function runInBackground(program, args, { label = [program, ...args].join(' '), ...options } = {}) {
   const result = await new Promise((resolve) => {
     spawn(program, args, { cwd: root, stdio: 'inherit', ...options })
       .once('error', (error) => resolve({ error }))
       .once('exit', (status, signal) => resolve({ status, signal }))
   })
-  throwUnlessSucceeded(result, program, [program, ...args].join(' '))
+  throwUnlessSucceeded(result, program, label)
 }
 
 function throwUnlessSucceeded(result, program, label) {
@@ -50,7 +50,7 @@ export function capture(program, args, options = {}) {
   return run(program, args, { stdio: ['ignore', 'pipe', 'inherit'], maxBuffer: Infinity, ...options })
 }
 
-export function isExecutable(path) {
+function isExecutable(path) {
   try {
     accessSync(path, constants.X_OK)
     return true
@@ -61,5 +61,5 @@ export function isExecutable(path) {
 
 export function findOnPath(program) {
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean)
-  return folders.map((folder) => join(folder, program)).find(isExecutable)
+  return folders.map((folder) => resolve(folder, program)).find(isExecutable)
 }

@@ -1,103 +1,91 @@
-// Finds the servers and linters that checks need, or fetches them into the git-ignored .tools/ without root rights.
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
-import { basename, join } from 'node:path'
+// The servers and tools that tests, checks and the benchmark need. Each is installed from conda-forge into a folder of
+// its own in the git-ignored .tools/, which needs no root rights.
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
 import { fromRoot } from './project.mjs'
-import { capture, Failure, findOnPath, isExecutable } from './run.mjs'
+import { Failure, findOnPath, run } from './run.mjs'
 
-const toolsFolder = fromRoot('.tools')
+const CASSANDRA_VERSION = '5.0.9'
+/** conda-forge's compiler and its library for a target must be of one version. */
+const RUST_VERSION = '1.96.0'
 
-const fetchedPath = (name) => join(toolsFolder, name, 'bin', name)
-
-/** The path of a program that is on PATH or already in .tools/. */
-export function findProgram(name) {
-  return findOnPath(name) ?? [fetchedPath(name)].find(isExecutable)
+/** By name: the `packages`, the `program` if that has another name, and what to do `afterwards`. */
+const TOOLS = {
+  'redis-server': { packages: ['redis-server=8'] },
+  'redis-server-7.0': { packages: ['redis-server=7.0'], program: 'redis-server' },
+  'redis-server-6.2': { packages: ['redis-server=6.2'], program: 'redis-server' },
+  'valkey-server': { packages: ['valkey-server'] },
+  cassandra: { packages: ['openjdk=17', 'maven'], program: 'java', afterwards: fetchCassandraJars },
+  selene: { packages: ['selene'] },
+  'node-lts': { packages: ['nodejs=26'], program: 'node' },
+  bun: { packages: ['bun'] },
+  'rust-wasm': {
+    packages: [`rust=${RUST_VERSION}`, `rust-std-wasm32-unknown-unknown=${RUST_VERSION}`],
+    program: 'cargo',
+  },
 }
 
-/** As `findProgram`, but fetches a missing program from the package of the same name, if any package manager can. */
-export function provideProgram(name) {
-  for (const installer of installers) {
-    if (findProgram(name)) break
-    if (findOnPath(installer.manager)) tryInstall(name, installer)
-  }
-  return findProgram(name)
-}
+export const TOOL_NAMES = Object.keys(TOOLS)
 
-/**
- * One release of a program, such as `7.0` or `8`: the usual program if it is that release, or else one fetched into
- * .tools/<name>-<release>. Gives `undefined` if there is none.
- */
-export function provideRelease(name, release) {
-  const label = `${name}-${release}`
-  const isRelease = (path) => isExecutable(path) && isOfRelease(path, release)
-  const find = () => [findProgram(name), join(toolsFolder, label, 'bin', name)].filter(Boolean).find(isRelease)
-  for (const installer of installers) {
-    if (find()) break
-    if (findOnPath(installer.manager)) tryInstall(name, installer, release)
-  }
-  return find()
-}
+const folderOf = (name) => fromRoot('.tools', name)
 
-const isOfRelease = (path, release) =>
-  capture(path, ['--version'])
-    .match(/\d+\.[\d.]+/)?.[0]
-    .startsWith(`${release}.`)
+/** It is written last, so that an install that was cut short starts again. */
+const markOf = (name) => join(folderOf(name), 'installed')
 
-const installers = [
-  ...['micromamba', 'mamba', 'conda'].map((manager) => ({ manager, install: installFromCondaForge })),
-  { manager: 'apt-get', install: unpackFromDebian },
-]
-
-/** Each caller installs into a folder of its own, and the first to finish links it, so parallel callers need no lock. */
-function tryInstall(name, { manager, install }, release) {
-  const label = release ? `${name}-${release}` : name
-  console.error(`Fetching ${label} into .tools/ with ${manager}`)
-  mkdirSync(toolsFolder, { recursive: true })
-  const folder = mkdtempSync(join(toolsFolder, `${label}-`))
-  const prefix = join(folder, 'prefix')
-  try {
-    install(name, prefix, manager, release)
-    const program = join(prefix, 'bin', name)
-    capture(program, ['--version'])
-    if (release && !isOfRelease(program, release)) throw new Failure(`${manager} has no ${name} ${release}.`)
-    symlinkSync(join(basename(folder), 'prefix'), join(toolsFolder, label))
-  } catch (error) {
-    rmSync(folder, { recursive: true, force: true })
-    if (error instanceof Failure) console.error(error.message)
-    else if (error.code !== 'EEXIST') throw error
+/** Installs those that are missing. A command calls this before it starts processes that would race to do so. */
+export function installTools(...names) {
+  for (const name of names.filter((name) => !existsSync(markOf(name)))) {
+    if (!findOnPath('micromamba')) {
+      throw new Failure(
+        `micromamba is needed to install ${name}. Get it with \`brew install micromamba\`, or see its docs.`,
+      )
+    }
+    console.error(`Installing ${name} into .tools/`)
+    const { packages, afterwards } = TOOLS[name]
+    const place = ['--prefix', folderOf(name), '--override-channels', '--channel', 'conda-forge']
+    rmSync(folderOf(name), { recursive: true, force: true })
+    run('micromamba', ['create', '--yes', '--quiet', ...place, ...packages], { stdio: ['ignore', 2, 2] })
+    afterwards?.()
+    writeFileSync(markOf(name), '')
   }
 }
 
-function installFromCondaForge(name, prefix, manager, release) {
-  const wanted = release ? `${name}=${release}` : name
-  capture(manager, [
-    'create',
-    '--yes',
-    '--quiet',
-    '--prefix',
-    prefix,
-    '--override-channels',
-    '-c',
-    'conda-forge',
-    wanted,
-  ])
+/** The path of a tool's program, or of another program that comes with it. */
+export function tool(name, program = TOOLS[name].program ?? name) {
+  installTools(name)
+  return join(folderOf(name), 'bin', program)
 }
 
-function unpackFromDebian(name, prefix) {
-  mkdirSync(join(prefix, 'bin'), { recursive: true })
-  // A simulated install names the libraries that this machine lacks.
-  const plan = capture('apt-get', ['install', '--simulate', '--no-install-recommends', name])
-  const packages = [...plan.matchAll(/^Inst (\S+)/gm)].map((match) => match[1])
-  capture('apt-get', ['download', ...packages], { cwd: prefix })
-  for (const archive of readdirSync(prefix).filter((file) => file.endsWith('.deb'))) {
-    capture('dpkg', ['-x', archive, '.'], { cwd: prefix })
-    rmSync(join(prefix, archive))
-  }
-  const launcher = `#!/bin/sh
-prefix=$(dirname "$0")/..
-for folder in "$prefix"/usr/lib/*-linux-* "$prefix"/lib/*-linux-*; do
-  export LD_LIBRARY_PATH="$folder\${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-done
-exec "$prefix/usr/bin/${name}" "$@"
-`
-  writeFileSync(join(prefix, 'bin', name), launcher, { mode: 0o755 })
+/** This process's environment, with the tool's programs first on PATH. */
+export function environmentWith(name) {
+  installTools(name)
+  return { ...process.env, PATH: join(folderOf(name), 'bin') + delimiter + process.env.PATH }
+}
+
+/** The server of most tests: a developer's own if one is on PATH, and otherwise Redis 8. */
+export const redisServer = () => findOnPath('redis-server') ?? tool('redis-server')
+
+export const CASSANDRA_JARS = join(folderOf('cassandra'), 'server', 'lib')
+
+/** conda-forge has no Cassandra, so it runs from the jars that its makers publish for Maven. */
+function fetchCassandraJars() {
+  const folder = join(CASSANDRA_JARS, '..')
+  mkdirSync(folder)
+  writeFileSync(
+    join(folder, 'pom.xml'),
+    `<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>feedwire</groupId><artifactId>test-server</artifactId><version>1</version>
+  <dependencies><dependency>
+    <groupId>org.apache.cassandra</groupId><artifactId>cassandra-all</artifactId><version>${CASSANDRA_VERSION}</version>
+  </dependency></dependencies>
+</project>`,
+  )
+  const programs = join(folderOf('cassandra'), 'bin')
+  const goal = ['dependency:copy-dependencies', '-DincludeScope=runtime', '-DoutputDirectory=lib']
+  run(join(programs, 'mvn'), ['--batch-mode', '--quiet', ...goal], {
+    cwd: folder,
+    env: { ...process.env, JAVACMD: join(programs, 'java') },
+    stdio: ['ignore', 2, 2],
+  })
 }

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { buildCrate } from './cargo.mjs'
 import { fromRoot, writeIfChanged } from './project.mjs'
-import { run } from './run.mjs'
-import { provideWasmRust, WASM_TARGET } from './wasm-toolchain.mjs'
+import { capture, run } from './run.mjs'
+import { environmentWith } from './tools.mjs'
 
+const WASM_TARGET = 'wasm32-unknown-unknown'
 const BOUND = 'target/wasm-bindgen'
 
 /** The JavaScript that wasm-bindgen writes, which the bundles take in. */
@@ -13,10 +14,16 @@ export const WASM_FLAGS = ['--target', WASM_TARGET, '--no-default-features']
 
 export const hasWasm = () => [WASM_GLUE, WASM_FILE].every((file) => existsSync(fromRoot(file)))
 
+export const rustHasWasmTarget = () =>
+  existsSync(capture('rustc', ['--print', 'target-libdir', '--target', WASM_TARGET]).trim())
+
+/** The environment in which `cargo` can compile for WebAssembly. */
+export const wasmEnvironment = () => (rustHasWasmTarget() ? process.env : environmentWith('rust-wasm'))
+
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0
 
 export function buildWasm() {
-  const compiled = buildCrate([...WASM_FLAGS, '--profile', 'wasm'], /\.wasm$/, provideWasmRust())
+  const compiled = buildCrate([...WASM_FLAGS, '--profile', 'wasm'], /\.wasm$/, wasmEnvironment())
   if (changedAt(fromRoot(WASM_GLUE)) < changedAt(compiled)) {
     const bindgen = ['--manifest-path', 'scripts/bindgen/Cargo.toml', '--target-dir', 'target/bindgen']
     run('cargo', ['run', '--quiet', '--locked', ...bindgen, '--', compiled, BOUND], { label: 'wasm-bindgen' })

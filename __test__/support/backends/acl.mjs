@@ -2,8 +2,6 @@
 import { randomUUID } from 'node:crypto'
 import * as redis from './redis.mjs'
 
-export const { skip } = redis
-
 export function start() {
   const password = randomUUID()
   const user = ['--user', 'app', 'on', `>${password}`, '~app:*', 'resetchannels', '+@all', '-@dangerous']

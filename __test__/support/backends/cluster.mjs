@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { startCluster } from '../redis-cluster.mjs'
 
-export { skipWithoutRedis as skip } from '../redis-server.mjs'
-
 export const enforcesSlots = true
 
 export async function start() {

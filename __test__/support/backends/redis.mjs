@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { startRedis } from '../redis-server.mjs'
 
-export { skipWithoutRedis as skip } from '../redis-server.mjs'
-
 /** `serverOptions` go to `startRedis`, and `clientOptions` to each client. */
 export async function start(serverOptions, clientOptions) {
   const server = await startRedis(serverOptions)

@@ -1,7 +1,4 @@
-import { otherServer } from '../../../scripts/lib/redis-binary.mjs'
+import { tool } from '../../../scripts/lib/tools.mjs'
 import * as redis from './redis.mjs'
 
-const server = otherServer('redis-server', '7.0')
-
-export const { skip } = server
-export const start = () => redis.start({ binary: server.binary() })
+export const start = () => redis.start({ binary: tool('redis-server-7.0') })

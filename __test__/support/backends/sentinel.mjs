@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { startSentinels } from '../redis-sentinel.mjs'
 
-export { skipWithoutRedis as skip } from '../redis-server.mjs'
-
 export async function start() {
   const { primary, options, stop } = await startSentinels({ password: randomUUID() })
   return { server: primary, options: () => ({ ...options, keyPrefix: `${randomUUID()}:` }), stop }

@@ -2,8 +2,6 @@
 import { randomUUID } from 'node:crypto'
 import { startShardedEndpoint } from '../sharded-endpoint.mjs'
 
-export { skipWithoutRedis as skip } from '../redis-server.mjs'
-
 export const enforcesSlots = true
 
 export async function start() {

@@ -2,8 +2,6 @@
 import { makeCertificates } from '../certificates.mjs'
 import * as redis from './redis.mjs'
 
-export const { skip } = redis
-
 export function start() {
   const certificates = makeCertificates()
   const { ca, client } = certificates

@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { openFeedStore } from 'feedwire'
-import { sharedCassandra, skipWithoutCassandra } from '../cassandra-server.mjs'
-
-export const skip = skipWithoutCassandra
+import { sharedCassandra } from '../cassandra-server.mjs'
 
 export async function start() {
   const server = await sharedCassandra()
