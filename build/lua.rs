@@ -40,7 +40,7 @@ pub fn module(root: &Path) -> Result<String> {
         if library.shebang.is_some() || library.effect.is_some() {
             return Err(library.problem("only a script has a shebang or an effect"));
         }
-        rust += &format!("static LIB_{}: &str = {:?};\n", constant(name), library.code);
+        rust += &format!("static LIB_{}: &str = {:?};\n", constant(name), library.scoped_code());
     }
     let mut folders = BTreeMap::<_, String>::new();
     for (name, script) in &scripts {
@@ -77,6 +77,15 @@ impl File {
             }
         }
         Ok(file)
+    }
+
+    /// A library's code, in which all but the module's table is private. A block costs less than a function would.
+    fn scoped_code(&self) -> String {
+        let module = self.code.split_once('\n').and_then(|(first, rest)| {
+            let table = first.strip_prefix("local ")?.strip_suffix(" = {}")?;
+            Some((first, rest.strip_suffix(&format!("\nreturn {table}\n"))?))
+        });
+        module.map_or_else(|| self.code.clone(), |(first, body)| format!("{first}\ndo\n{body}\nend\n"))
     }
 
     fn declaration(&self, name: &str, libraries: &Files) -> Result<String> {

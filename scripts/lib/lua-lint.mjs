@@ -62,9 +62,16 @@ function describe(folder, file, allFindings) {
     name: segments.filter((segment) => segment !== 'lua' && segment !== 'lib').join('/'),
     isLibrary: segments.includes('lib'),
     includes: [...source.matchAll(/^-- @include (.*)/gm)].flatMap((match) => match[1].match(/[^,\s]+/g) ?? []),
-    locals: topLevelLocals(source),
+    locals: exportsOf(source),
     borrowed: new Set(findings.filter(({ code }) => code === 'undefined_variable').map(({ variable }) => variable)),
   }
+}
+
+/** What the files that include this one can use, each with its line. A module gives only its table. */
+function exportsOf(source) {
+  const locals = topLevelLocals(source)
+  const table = source.match(/\nreturn ([A-Z]\w*)\n?$/)?.[1]
+  return locals.has(table) ? new Map([[table, locals.get(table)]]) : locals
 }
 
 /** The names that are declared with no indentation, each with its line. */
