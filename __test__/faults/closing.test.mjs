@@ -4,7 +4,7 @@ import { describe, it } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
 import { Client } from 'feedwire/om'
 import { consume, hang } from '../support/consuming.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 const OPTIONS = { commandTimeout: '1h', logger: false }
@@ -26,7 +26,7 @@ async function start(t) {
   return { server, client: await client.connect(), stall: () => server.cli('CLIENT', 'PAUSE', 3_600_000, 'WRITE') }
 }
 
-describe('a second close', { skip: skipWithoutRedis(), timeout: 60_000 }, () => {
+describe('a second close', { timeout: 60_000 }, () => {
   for (const closed of ['client', 'consumer']) {
     it(`of a ${closed} stops waiting for a handler`, async (t) => {
       const { client } = await start(t)

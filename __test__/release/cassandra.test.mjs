@@ -46,7 +46,7 @@ describe('what 782ac24 stored on Cassandra', () => {
   })
 })
 
-describe('what 2f60f22 stored on Cassandra', { skip }, () => {
+describe('what 2f60f22 stored on Cassandra', () => {
   load(statementsOf('2f60f22'))
 
   async function version() {

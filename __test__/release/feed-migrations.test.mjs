@@ -7,7 +7,7 @@ import { fillTimelines, ROOT } from '../support/feed-backlog.mjs'
 import { interrupt } from '../support/feed-crash.mjs'
 import { FORMAT_VERSION } from '../support/feed-format.mjs'
 import { idsOf, numbered } from '../support/feed-stores.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 import { WRITE_REFUSALS } from '../support/write-refusals.mjs'
 import { KEY_PREFIX } from './samples/basic/values.mjs'
@@ -25,7 +25,7 @@ const LAYOUTS = [
   { fixture: 'cluster', stride: 13 },
 ]
 
-describe('the migration of a feed store', { skip: skipWithoutRedis() }, () => {
+describe('the migration of a feed store', () => {
   let server
   let redis
   before(async () => {

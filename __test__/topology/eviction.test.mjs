@@ -4,7 +4,7 @@ import { describe, it } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
 import { Client, Repository, Schema } from 'feedwire/om'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
 const REFUSED = { code: 'unsupported', message: /allkeys-lru.*allowEviction/ }
 const SCHEMA = new Schema('doc', { n: { type: 'number' } })
@@ -41,7 +41,7 @@ async function start(t, starting) {
   return { servers, connect }
 }
 
-describe('a server with an allkeys policy', { skip: skipWithoutRedis(), concurrency: true }, () => {
+describe('a server with an allkeys policy', { concurrency: true }, () => {
   for (const [name, starting] of Object.entries({ alone: startRedis, 'as one master of a Cluster': startCluster })) {
     it(`is refused ${name}, unless eviction is allowed`, async (t) => {
       const { servers, connect } = await start(t, starting())

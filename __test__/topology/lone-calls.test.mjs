@@ -33,7 +33,7 @@ const asProgram = `
   ${isWatched}
   ${callUntilLent}`
 
-const skip = plain.skip() || (process.platform !== 'linux' && 'It looks into /proc.')
+const skip = process.platform !== 'linux' && 'It looks into /proc.'
 
 for (const [name, kind] of Object.entries({ plain, tls })) {
   describe(`a ${name} connection that is lent to the event loop`, { skip, timeout: 120_000 }, () => {

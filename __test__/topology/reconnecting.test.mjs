@@ -4,7 +4,7 @@ import { describe, it } from 'node:test'
 import { createClient } from 'feedwire'
 import { freePort } from '../support/ports.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
 const next = (client, event) => new Promise((resolve) => client.once(event, resolve))
@@ -16,7 +16,7 @@ function open(t, options) {
   return client
 }
 
-describe('while the server is down', { skip: skipWithoutRedis(), concurrency: true, timeout: 60_000 }, () => {
+describe('while the server is down', { concurrency: true, timeout: 60_000 }, () => {
   for (const options of [{ enableOfflineQueue: false }, { disableOfflineQueue: true }, { maxRetriesPerRequest: 2 }]) {
     for (const isCluster of [false, true]) {
       it(`calls fail with ${JSON.stringify(options)}${isCluster ? ' on a Cluster' : ''}, and then work again`, async (t) => {
@@ -57,14 +57,14 @@ describe('while the server is down', { skip: skipWithoutRedis(), concurrency: tr
   })
 })
 
-it('connects and pings unasked, if the options say so', { skip: skipWithoutRedis() }, async (t) => {
+it('connects and pings unasked, if the options say so', async (t) => {
   const server = await startRedis()
   t.after(() => server.stop())
   await next(open(t, { url: server.url, lazyConnect: false, pingInterval: 5 }), 'ready')
   await until(async () => /ping:calls=\d\d/.test(await server.cli('INFO', 'commandstats')))
 })
 
-it('is ready while the server loads, without the ready check', { skip: skipWithoutRedis() }, async (t) => {
+it('is ready while the server loads, without the ready check', async (t) => {
   const slowly = [
     '--key-load-delay',
     100_000,

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { describe, it } from 'node:test'
 import { createClient } from 'feedwire'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { skipWithoutRedis, startRedis } from '../support/redis-server.mjs'
+import { startRedis } from '../support/redis-server.mjs'
 
 const args = ['--user', 'app', 'on', '>sample', '~*', '+@all', '-@dangerous']
 const named = (start, count) => Array.from({ length: count }, (_, n) => `${start}${n}`).sort()
@@ -36,7 +36,7 @@ async function scanned(pages, page, disturb) {
   return [...all].sort()
 }
 
-describe('a scan by a user without INFO', { skip: skipWithoutRedis(), concurrency: true }, () => {
+describe('a scan by a user without INFO', { concurrency: true }, () => {
   const members = named('m', 2000)
 
   it('gives everything across a restart', async (t) => {

@@ -3,9 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createClient, openFeedStore } from 'feedwire'
 import { recordFormat } from '../feed-format.mjs'
-import { skipWithoutRedis, startRedis } from '../redis-server.mjs'
-
-export const skip = skipWithoutRedis
+import { startRedis } from '../redis-server.mjs'
 
 export async function start() {
   const server = await startRedis()
