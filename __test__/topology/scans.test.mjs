@@ -80,6 +80,25 @@ describe('a scan by a user without INFO', { concurrency: true }, () => {
     assert.deepEqual(await scanned(pages, 1, () => {}), streams)
   })
 
+  it('lists all streams, again and again, while slot after slot moves', async (t) => {
+    const { servers: cluster, client } = await open(t, startCluster({ args }))
+    const streams = named('s', 40)
+    await Promise.all(streams.map((stream) => client.xAdd(stream, '*', { n: 1 })))
+    // Enough other keys that a scan takes many steps.
+    await client.mSet(named('{b}', 20_000).map((key) => [key, '1']))
+    const leaving = []
+    for (const stream of streams) if ((await cluster.ownerOf(stream)) === cluster.masters[2]) leaving.push(stream)
+
+    let isResharding = true
+    const resharding = (async () => {
+      for (const stream of leaving) await cluster.migrate(stream)
+    })().finally(() => {
+      isResharding = false
+    })
+    while (isResharding) assert.deepEqual(await client.streams(), streams)
+    await resharding
+  })
+
   it('gives every key that moves behind it before its slot changes hands', async (t) => {
     const { servers: cluster, client } = await open(t, startCluster({ args }))
     await client.set('{a}', '1')

@@ -39,6 +39,9 @@ pub fn routes(router: &mut Router) {
         Ok(())
     });
     router.call_packed("command.run", run);
+    router.call("command.streams", |gateway, (): ()| async move {
+        Runner::new(gateway.backend()?.commands(), gateway.clock.clone()).streams().await
+    });
     router.ask("command.scanEpoch", |gateway, (runner, key): (u32, Option<Vec<u8>>)| {
         Ok(gateway.resource::<Runner>(runner)?.scan_epoch(key.as_deref()).to_string())
     });

@@ -37,6 +37,6 @@ pub fn strip(reply: &mut Reply, prefix: &str) {
 }
 
 /// The pattern that matches this text alone.
-fn literal(text: &str) -> impl Iterator<Item = u8> {
+pub fn literal(text: &str) -> impl Iterator<Item = u8> {
     text.bytes().flat_map(|byte| br"*?[]\".contains(&byte).then_some(b'\\').into_iter().chain([byte]))
 }

@@ -14,6 +14,9 @@ pub trait CommandPort: Send + Sync {
     /// Changes whenever the cursors of a scan of `key`, or of all keys, may have lost their meaning.
     fn scan_epoch(&self, key: Option<&[u8]>) -> u64;
 
+    /// The stored names of all keys that match SCAN's `options`, some perhaps twice.
+    async fn scan_all(&self, options: &[&[u8]]) -> Result<Vec<Vec<u8>>>;
+
     /// Gives a reply for each command. They are queued on the first poll, and none of them blocks.
     async fn run(&self, commands: &[Command<'_>]) -> Vec<Reply>;
 

@@ -66,6 +66,14 @@ impl Runner {
         self.port.scan_epoch(key)
     }
 
+    /// The names of the streams under the key prefix, some perhaps twice.
+    pub async fn streams(&self) -> Result<Vec<String>> {
+        let prefix = self.port.key_prefix();
+        let pattern: Vec<u8> = listing::literal(prefix).chain(*b"*").collect();
+        let keys = self.port.scan_all(&[b"MATCH", &pattern, b"TYPE", b"stream", b"COUNT", b"1000"]).await?;
+        Ok(keys.iter().map(|key| String::from_utf8_lossy(&key[prefix.len()..]).into_owned()).collect())
+    }
+
     /// Gives a reply for each request. Those after a blocking one wait for it, as they would on one connection.
     pub async fn run(&self, requests: Vec<Request<'_>>) -> Vec<Reply> {
         let mut replies = Vec::with_capacity(requests.len());

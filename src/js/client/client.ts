@@ -213,11 +213,8 @@ export class RedisClient extends Commands<ClientEvents> {
 
   /** The names of the streams under `keyPrefix`, on every master, in order. It scans all keys to find them. */
   async streams(): Promise<string[]> {
-    const names = new Set<string>()
-    for await (const page of this.scanIterator({ TYPE: 'stream', COUNT: 1000 })) {
-      for (const name of page) if (!OWN_STREAM.test(name)) names.add(name)
-    }
-    return [...names].sort()
+    const names = new Set(await this.#session.gateway.call('command.streams', null))
+    return [...names].filter((name) => !OWN_STREAM.test(name)).sort()
   }
 
   /** The stream's length, and how far each of its groups has come. A missing stream is an empty one. */

@@ -16,6 +16,7 @@ export interface Asks {
 
 export interface Calls {
   'command.run': { request: RunCommands; reply: null }
+  'command.streams': { request: null; reply: Array<string> }
   'command.tailStart': { request: [TailOf, JsonValue]; reply: string }
   'command.tailNext': { request: number; reply: null }
 }

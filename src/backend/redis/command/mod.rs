@@ -40,6 +40,10 @@ impl CommandPort for RedisCommands {
         self.link.scan_epoch(key.map(|key| self.link.key(key)).as_deref())
     }
 
+    async fn scan_all(&self, options: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
+        self.link.scan_all(options).await?.into_iter().map(reply::bytes).collect()
+    }
+
     async fn run(&self, commands: &[Command<'_>]) -> Vec<Reply> {
         let mut encoded: Vec<Cmd> = commands.iter().map(encode).collect();
         let overflow = self.link.overflow(&encoded);

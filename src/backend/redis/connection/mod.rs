@@ -5,6 +5,7 @@ mod memory;
 #[cfg(feature = "network")]
 pub mod network;
 mod parser;
+mod scan;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -92,6 +93,17 @@ impl Link {
             #[cfg(feature = "network")]
             Self::Network(network) => network.scan_epoch(key),
         }
+    }
+
+    /// Every key that matches SCAN's `options`, some perhaps twice, through restarts, failovers and resharding.
+    pub async fn scan_all(&self, options: &[&[u8]]) -> Result<Vec<Value>> {
+        #[cfg(feature = "network")]
+        if let Self::Network(network) = self
+            && let Some(keys) = network.scan_cluster(options).await
+        {
+            return keys;
+        }
+        scan::whole_scan(options, |step| self.run(Effect::Repeatable, step), || self.scan_epoch(None)).await
     }
 
     pub fn is_cluster(&self) -> bool {

@@ -91,6 +91,12 @@ impl Network {
         }
     }
 
+    /// Gives nothing unless this is a Cluster.
+    pub async fn scan_cluster(&self, options: &[&[u8]]) -> Option<Result<Vec<Value>>> {
+        let Route::Cluster(cluster) = &self.route else { return None };
+        Some(cluster.scan_all(options, || self.terms(Effect::Repeatable)).await)
+    }
+
     pub fn address(&self) -> String {
         self.settings.url()
     }

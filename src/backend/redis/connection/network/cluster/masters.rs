@@ -16,8 +16,8 @@ use crate::error::{Code, Error, Result};
 /// How a command is put to all the masters.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Spread {
-    /// KEYS: the lists, one after another.
-    Concatenate,
+    /// KEYS, which follows slots that move.
+    Keys,
     /// DBSIZE.
     Sum,
     /// The flushes and SCRIPT LOAD, to which all give one reply.
@@ -31,7 +31,7 @@ pub enum Spread {
 }
 
 const SPREADS: [(&[&str], Spread); 9] = [
-    (&["keys"], Spread::Concatenate),
+    (&["keys"], Spread::Keys),
     (&["scan"], Spread::Scan),
     (&["dbsize"], Spread::Sum),
     (&["flushdb"], Spread::Same),
@@ -57,10 +57,6 @@ impl Spread {
         }
         Ok(match (self, so_far?, next?) {
             (Self::Sum, Value::Int(sum), Value::Int(count)) => Value::Int(sum + count),
-            (Self::Concatenate, Value::Array(mut all), Value::Array(more)) => {
-                all.extend(more);
-                Value::Array(all)
-            }
             (Self::Least, Value::Array(ours), Value::Array(theirs)) => {
                 let least = |(ours, theirs)| if ours == Value::Int(0) { ours } else { theirs };
                 Value::Array(ours.into_iter().zip(theirs).map(least).collect())
@@ -89,16 +85,24 @@ impl Cluster {
         terms: Terms,
         command: &Cmd,
     ) -> Result<Value> {
-        // No redirection would tell us of a master that we have not heard of, so the layout is read afresh.
-        self.connect(terms.deadline).await?;
-        let layout = timeout_at(terms.deadline, self.survey()).await.map_err(|_| self.timed_out())??;
-        let (masters, checksum) = (layout.masters.clone(), layout.checksum());
-        self.adopt(layout);
+        if spread == Spread::Keys {
+            let read = |master| async move { reply::list(self.run_on(&master, terms, command).await?) };
+            return self.list_keys(|| terms, read).await.map(Value::Array);
+        }
+        let (masters, checksum) = self.refresh_layout(terms).await?;
         match spread {
             Spread::Scan => self.scan(&masters, checksum, terms, command).await,
-            Spread::Concatenate => self.list_keys(&masters, checksum, terms, command).await,
             _ => self.run_on_all(&masters, spread, terms, command).await,
         }
+    }
+
+    /// Gives the masters and the layout's checksum. No redirection would tell us of a master that we have not heard of.
+    pub(super) async fn refresh_layout(self: &Arc<Self>, terms: Terms) -> Result<(Vec<Address>, u32)> {
+        self.connect(terms.deadline).await?;
+        let layout = timeout_at(terms.deadline, self.survey()).await.map_err(|_| self.timed_out())??;
+        let known = (layout.masters.clone(), layout.checksum());
+        self.adopt(layout);
+        Ok(known)
     }
 
     /// Refuses a Cluster in which any master evicts, since slots move. One that is down must not hold up the others,
@@ -125,7 +129,7 @@ impl Cluster {
         connection.keeps_keys() && self.are_masters_checked.load(Ordering::Relaxed)
     }
 
-    pub(super) async fn run_on_all(
+    async fn run_on_all(
         self: &Arc<Self>,
         masters: &[Address],
         spread: Spread,

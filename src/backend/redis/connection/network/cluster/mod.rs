@@ -8,6 +8,7 @@ mod courier;
 mod errand;
 mod keys;
 mod layout;
+mod listing;
 mod masters;
 mod scan;
 mod stalls;

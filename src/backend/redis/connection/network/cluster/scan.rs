@@ -1,4 +1,4 @@
-//! SCAN and KEYS over a whole Cluster, which list every key or fail.
+//! SCAN over a whole Cluster, which lists every key or fails. A cursor is too small to follow slots as `listing` does.
 //!
 //! The masters are read one by one, so a key can leave one that is yet to be read for one that has been. It can be missed
 //! only by leaving its master before the reading of that master ends. So each master is then asked about its own slots,
@@ -8,15 +8,12 @@
 //! - If one is still being moved, all masters are read a second time. Its keys move one way, so any that the first
 //!   pass missed lie still during the second.
 
-use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
-use futures_util::future::try_join_all;
 use redis::{Cmd, Value};
 
-use super::layout::Layout;
-use super::masters::Spread;
+use super::listing::OwnSlots;
 use super::{Address, Cluster, Terms, keys};
 use crate::backend::redis::{reply, slots};
 use crate::error::{Error, Result};
@@ -94,25 +91,6 @@ impl Cluster {
         Ok(Value::Array(vec![Value::BulkString(next.into_bytes()), keys]))
     }
 
-    pub(super) async fn list_keys(
-        self: &Arc<Self>,
-        masters: &[Address],
-        checksum: u32,
-        terms: Terms,
-        command: &Cmd,
-    ) -> Result<Value> {
-        let read = || self.run_on_all(masters, Spread::Concatenate, terms, command);
-        let ask = || try_join_all(masters.iter().map(|master| self.is_migrating(master, checksum, terms)));
-        let first = read().await?;
-        if !ask().await?.contains(&true) {
-            return Ok(first);
-        }
-        let both = reply::list(first)?.into_iter().chain(reply::list(read().await?)?);
-        let distinct = both.map(reply::bytes).collect::<Result<BTreeSet<_>>>()?;
-        ask().await?;
-        Ok(Value::Array(distinct.into_iter().map(Value::BulkString).collect()))
-    }
-
     /// `Link::scan_epoch` says what this promises.
     pub fn scan_epoch(self: &Arc<Self>, key: Option<&[u8]>) -> u64 {
         let layout = self.layout.lock();
@@ -130,23 +108,14 @@ impl Cluster {
 
     /// Whether keys are leaving the master for another that is read too. It fails if they may have gone elsewhere.
     async fn is_migrating(self: &Arc<Self>, master: &Address, checksum: u32, terms: Terms) -> Result<bool> {
-        let ask = async |what: &str| self.run_on(master, terms, redis::cmd("CLUSTER").arg(what)).await;
-        // In this order, a move that ends between the two questions shows in the second.
-        let nodes = reply::text(ask("NODES").await?)?;
-        let layout = Layout::read(ask("SLOTS").await?, master, &self.settings)?;
-        // The master's own line has `[slot->-id]` for each slot that it is handing over.
-        let importers: Vec<_> =
-            nodes.split("->-").skip(1).filter_map(|rest| rest.split(']').next()).collect();
-        if layout.checksum() != checksum || !importers.iter().all(|id| has_slots(&nodes, id)) {
+        let OwnSlots { layout, migrating, .. } = self.own_slots(master, terms).await?;
+        if layout.checksum() != checksum
+            || !migrating.values().all(|importer| layout.masters.contains(importer))
+        {
             self.adopt(layout);
             let message = "TRYAGAIN The Cluster is moving slots, so keys would be missed. Begin again when it has finished.";
             return Err(Error::server(message).retryable(true));
         }
-        Ok(!importers.is_empty())
+        Ok(!migrating.is_empty())
     }
-}
-
-/// In the reply to CLUSTER NODES, a node's slots follow eight other fields.
-fn has_slots(nodes: &str, id: &str) -> bool {
-    nodes.lines().any(|line| line.starts_with(id) && line.split_whitespace().count() > 8)
 }
