@@ -9,7 +9,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use mimalloc::MiMalloc;
 
 /// This keeps the blocks that wait to about 13 MB a thread.
-const LARGEST_SMALL_BYTES: usize = 128 << 10;
+const MAX_SMALL_BYTES: usize = 128 << 10;
 
 #[global_allocator]
 static ALLOCATOR: BySize = BySize;
@@ -17,7 +17,7 @@ static ALLOCATOR: BySize = BySize;
 struct BySize;
 
 fn is_small(size: usize) -> bool {
-    size <= LARGEST_SMALL_BYTES
+    size <= MAX_SMALL_BYTES
 }
 
 // SAFETY: the caller gives a block's size with every call about it, so a block always goes back to its own allocator.
@@ -55,18 +55,18 @@ unsafe impl GlobalAlloc for BySize {
 
 #[cfg(test)]
 mod tests {
-    use super::LARGEST_SMALL_BYTES;
+    use super::MAX_SMALL_BYTES;
 
     #[test]
     fn a_block_keeps_its_bytes_as_it_moves_between_the_allocators() {
         let pattern = |length| (0..length).map(|at| (at % 251) as u8);
-        let mut bytes: Vec<u8> = pattern(LARGEST_SMALL_BYTES).collect();
-        for size in [LARGEST_SMALL_BYTES + 1, 4 * LARGEST_SMALL_BYTES, LARGEST_SMALL_BYTES, 100] {
+        let mut bytes: Vec<u8> = pattern(MAX_SMALL_BYTES).collect();
+        for size in [MAX_SMALL_BYTES + 1, 4 * MAX_SMALL_BYTES, MAX_SMALL_BYTES, 100] {
             bytes.truncate(size);
             bytes.reserve_exact(size - bytes.len());
             bytes.shrink_to(size);
             assert_eq!(bytes.capacity(), size);
-            assert!(bytes.iter().copied().eq(pattern(size.min(LARGEST_SMALL_BYTES))));
+            assert!(bytes.iter().copied().eq(pattern(size.min(MAX_SMALL_BYTES))));
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::error::{Error, Result, quoted};
 use crate::shown::{kind, shown};
 
 /// Up to this many names are listed for a name that is like none of them.
-const MOST_LISTED: usize = 16;
+const MAX_LISTED: usize = 16;
 /// Text of this length that starts with a digit is a port or a duration, and no password.
 const LONGEST_FIGURE: usize = 5;
 
@@ -166,7 +166,7 @@ impl Options {
         let hint = match (nearest(unknown, self.known.iter().copied()), self.known.len()) {
             (Some(name), _) => format!(" Did you mean {name}?"),
             (None, 0) => " It takes none.".to_owned(),
-            (None, 1..=MOST_LISTED) => format!(" It takes {}.", self.known.join(", ")),
+            (None, 1..=MAX_LISTED) => format!(" It takes {}.", self.known.join(", ")),
             (None, _) => String::new(),
         };
         Err(Error::invalid_option(format!("{} is not an option for {}.{hint}", quoted(unknown), self.owner)))

@@ -13,10 +13,10 @@ const MARKS: [&str; 9] = [
     "private key",
 ];
 /// A token can be long, and the `@` that shows it to be one comes after it.
-const MOST_SEARCHED: usize = 16 << 10;
+const MAX_SEARCHED: usize = 16 << 10;
 
 pub fn may_hold_secret(text: &str) -> bool {
-    let text: String = text.chars().take(MOST_SEARCHED).map(|c| c.to_ascii_lowercase()).collect();
+    let text: String = text.chars().take(MAX_SEARCHED).map(|c| c.to_ascii_lowercase()).collect();
     MARKS.iter().any(|mark| text.contains(mark)) || has_login(&text)
 }
 

@@ -7,7 +7,7 @@ import { openFeedwire, openIoredis } from './clients.mjs'
 
 export const STREAM = 'events'
 export const GROUP = 'workers'
-/** The most that feedwire reads at once from a near server: `LARGEST_READ` in src/stream/consumer/scheduler/pace.rs. */
+/** The most that feedwire reads at once from a near server: `MAX_READ` in src/stream/consumer/scheduler/pace.rs. */
 const BATCH = 512
 
 export async function feedwireConsumer(url, { concurrency } = {}) {

@@ -4,15 +4,15 @@ import express, { type Express, type Response } from 'express'
 import type { RedisClient } from 'feedwire'
 import { cached } from './cache.js'
 
-const MOST_ROWS = 1_000_000
+const MAX_ROWS = 1_000_000
 const ROWS_PER_QUERY = 5000
 const QUERY_MS = 20
 
 export function createApp(client: RedisClient, maxAgeSeconds: number): Express {
   const app = express()
   app.param('rows', (_request, response, next, rows: string) => {
-    if (/^\d+$/.test(rows) && Number(rows) <= MOST_ROWS) return next()
-    refuse(response, `The number of rows must be from 0 to ${MOST_ROWS}.`)
+    if (/^\d+$/.test(rows) && Number(rows) <= MAX_ROWS) return next()
+    refuse(response, `The number of rows must be from 0 to ${MAX_ROWS}.`)
   })
   // The cache's key is made from the path alone, so a parameter would get the page of a request without it.
   app.use('/reports', (request, response, next) => {

@@ -5,7 +5,7 @@ import { type WebSocket, WebSocketServer } from 'ws'
 import type { Watch } from './logic/watch.js'
 
 /** A tab that falls this far behind is dropped. It reconnects, and reads again. */
-const MOST_UNSENT_BYTES = 1 << 20
+const MAX_UNSENT_BYTES = 1 << 20
 
 export function serveSockets(server: Server, watch: Watch, stopping: AbortSignal): void {
   // The page only listens, so there is no reason to take a large message.
@@ -33,7 +33,7 @@ async function serve(socket: WebSocket, myId: string, watch: Watch): Promise<voi
   socket.on('error', (error) => console.error(`A live connection failed: ${error.message}`))
 
   function send(message: object): void {
-    if (socket.bufferedAmount > MOST_UNSENT_BYTES) socket.terminate()
+    if (socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate()
     else socket.send(JSON.stringify(message))
   }
   await watch(myId, send, closed.signal).catch((error) => console.error(`A live connection ended: ${error}`))

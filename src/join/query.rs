@@ -9,8 +9,8 @@ use crate::error::{Error, Result, quoted};
 use crate::options::Options;
 use crate::shown::shown;
 
-const MOST_FIELDS: usize = 1000;
-const MOST_ROWS: u64 = u32::MAX as u64;
+const MAX_FIELDS: usize = 1000;
+const MAX_ROWS: u64 = u32::MAX as u64;
 
 pub struct Query {
     pub key: String,
@@ -72,8 +72,8 @@ impl Query {
             scores => Some(scores),
         };
         let window = Window {
-            offset: options.integer("offset", 0..=MOST_ROWS)?.unwrap_or(0) as usize,
-            count: options.integer("count", 0..=MOST_ROWS)?.map(|count| count as usize),
+            offset: options.integer("offset", 0..=MAX_ROWS)?.unwrap_or(0) as usize,
+            count: options.integer("count", 0..=MAX_ROWS)?.map(|count| count as usize),
         };
         let strategies =
             [("auto", Strategy::Auto), ("sort", Strategy::Sort), ("pipeline", Strategy::Pipeline)];
@@ -126,9 +126,9 @@ fn read_sort_field(sort_by: &str, hash: &str) -> Result<String> {
 
 fn read_fields(fields: Value) -> Result<Vec<String>> {
     let fields = serde_json::from_value(fields).ok();
-    fields.filter(|names: &Vec<String>| (1..=MOST_FIELDS).contains(&names.len())).ok_or_else(|| {
+    fields.filter(|names: &Vec<String>| (1..=MAX_FIELDS).contains(&names.len())).ok_or_else(|| {
         Error::invalid_option(format!(
-            "fields must be an array of 1 to {MOST_FIELDS} strings. Leave it out to load every field."
+            "fields must be an array of 1 to {MAX_FIELDS} strings. Leave it out to load every field."
         ))
     })
 }

@@ -13,9 +13,9 @@ use crate::shown::{kind, shown};
 use crate::{duration, epoch};
 
 const LONGEST_KEY: usize = 512;
-const MOST_HEADER_BYTES: usize = 8 << 10;
+const MAX_HEADER_BYTES: usize = 8 << 10;
 /// A script passes a message to XADD on Lua's stack, which has room for 8,000 values.
-const MOST_SCRIPTED_FIELDS: usize = 3_000;
+const MAX_SCRIPTED_FIELDS: usize = 3_000;
 const DEFAULT_DEDUPE: Duration = Duration::from_secs(3_600);
 
 /// BullMQ's options, and what does their work here.
@@ -147,10 +147,10 @@ impl AddOptions {
 }
 
 pub fn check_field_count(message: &Message<'_>) -> Result<()> {
-    if message.field_count() <= MOST_SCRIPTED_FIELDS {
+    if message.field_count() <= MAX_SCRIPTED_FIELDS {
         return Ok(());
     }
-    let limit = format!("A message with a key, a time or a schedule may have {MOST_SCRIPTED_FIELDS} fields");
+    let limit = format!("A message with a key, a time or a schedule may have {MAX_SCRIPTED_FIELDS} fields");
     Err(Error::new(Code::TooLarge, format!("{limit}. Nest them in one.")))
 }
 
@@ -202,7 +202,7 @@ fn read_headers(given: Value) -> Result<Option<String>> {
         };
         size += name.len() + value.as_str().ok_or_else(not_text)?.len();
     }
-    if size > MOST_HEADER_BYTES {
+    if size > MAX_HEADER_BYTES {
         return Err(Error::new(Code::TooLarge, format!("headers are {size} bytes, and the limit is 8 KiB.")));
     }
     Ok((!headers.is_empty()).then(|| Value::Object(headers).to_string()))

@@ -12,9 +12,9 @@ use crate::options::Options;
 
 const LONGEST_PATH: usize = 256;
 /// Each start in a window is logged, so this bounds the work of a step.
-const MOST_STARTS: u64 = 100_000;
+const MAX_STARTS: u64 = 100_000;
 const LONGEST_WINDOW: Duration = Duration::from_secs(366 * 24 * 3600);
-const MOST_HANDLERS: u64 = 1_000_000;
+const MAX_HANDLERS: u64 = 1_000_000;
 
 /// Its JSON is what scripts are given.
 #[derive(Clone, Serialize)]
@@ -50,7 +50,7 @@ impl Rules {
         let rules = Self {
             order: options.take("orderBy").map(Order::read).transpose()?,
             rate: options.take("rateLimit").map(Rate::read).transpose()?,
-            concurrency: options.integer("groupConcurrency", 1..=MOST_HANDLERS)?,
+            concurrency: options.integer("groupConcurrency", 1..=MAX_HANDLERS)?,
         };
         Ok((rules.order.is_some() || rules.limits_starts()).then_some(rules))
     }
@@ -79,7 +79,7 @@ impl Order {
 impl Rate {
     fn read(given: Value) -> Result<Self> {
         let mut options = Options::new("rateLimit", given)?;
-        let max = options.integer("max", 1..=MOST_STARTS)?;
+        let max = options.integer("max", 1..=MAX_STARTS)?;
         let per = options.duration_from("per", Duration::from_millis(1))?;
         let by = path(&mut options, "by")?;
         if options.take("duration").is_some() {

@@ -15,7 +15,7 @@ use crate::error::Result;
 const LETTERS_PER_STEP: usize = 256;
 /// Of any list that a user pages through.
 pub const DEFAULT_PAGE: u64 = 100;
-pub const LARGEST_PAGE: u64 = 1000;
+pub const MAX_PAGE: u64 = 1000;
 /// A step that lists dead letters ends once it has this much.
 pub const LISTED_BYTES: usize = 8 << 20;
 

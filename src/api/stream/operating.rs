@@ -14,7 +14,7 @@ use crate::packed::Packer;
 use crate::stream::message::EntryPacker;
 use crate::stream::operating::{self, Facts, Marks, OperatorPort, Position, Standing, State};
 use crate::stream::port::Start;
-use crate::stream::upkeep::{DEFAULT_PAGE, LARGEST_PAGE};
+use crate::stream::upkeep::{DEFAULT_PAGE, MAX_PAGE};
 use crate::stream::{EntryId, check_name};
 
 const LISTED_STATES: [(&str, State); 4] = [
@@ -82,7 +82,7 @@ async fn list(
 ) -> Result<(Standings, Option<Packer>)> {
     let mut page = Options::new("a group's list", page)?;
     let state = page.choice("state", &LISTED_STATES)?;
-    let limit = page.integer("limit", 1..=LARGEST_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
+    let limit = page.integer("limit", 1..=MAX_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
     let after = page.text("after")?.map(|id| EntryId::from_user(&id)).transpose()?;
     page.finish()?;
     let state =

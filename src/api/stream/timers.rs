@@ -16,7 +16,7 @@ use crate::stream::adding::read_key;
 use crate::stream::message::{EntryPacker, Message};
 use crate::stream::timers::schedule::Definition;
 use crate::stream::timers::{Runner, StoredSchedule, TimerPort};
-use crate::stream::upkeep::{DEFAULT_PAGE, LARGEST_PAGE};
+use crate::stream::upkeep::{DEFAULT_PAGE, MAX_PAGE};
 use crate::stream::{Entry, EntryId, Fields, check_name};
 
 /// Beside it, packed: the timers' messages.
@@ -90,7 +90,7 @@ async fn list_timers(
     _: Vec<u8>,
 ) -> Result<(ListedTimers, Option<Packer>)> {
     let mut page = Options::new("a list of timers", page)?;
-    let limit = page.integer("limit", 1..=LARGEST_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
+    let limit = page.integer("limit", 1..=MAX_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
     let (after, from) = match page.take("after") {
         Some(mut timer @ Value::Object(_)) => {
             (read_key("after.key", timer["key"].take())?, timer["dueAt"].as_u64())

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::options::Options;
 use crate::packed::Packer;
 use crate::stream::message::EntryPacker;
-use crate::stream::upkeep::{self, DEFAULT_PAGE, Fate, Keep, LARGEST_PAGE, LetterPort};
+use crate::stream::upkeep::{self, DEFAULT_PAGE, Fate, Keep, LetterPort, MAX_PAGE};
 use crate::stream::{EntryId, check_name};
 
 /// Beside it, packed: the letters' entries.
@@ -86,7 +86,7 @@ async fn list(
     _: Vec<u8>,
 ) -> Result<(Letters, Option<Packer>)> {
     let mut page = Options::new("a list of dead letters", page)?;
-    let limit = page.integer("limit", 1..=LARGEST_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
+    let limit = page.integer("limit", 1..=MAX_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
     let after = page.text("after")?.map(|id| EntryId::from_user(&id)).transpose()?;
     page.finish()?;
 

@@ -18,7 +18,7 @@ use crate::feed::model::number_of;
 use crate::options::Options;
 use crate::shown::shown;
 
-const MOST_RANKED: usize = 1000;
+const MAX_RANKED: usize = 1000;
 const ORDER_LIFETIME: Duration = Duration::from_secs(15 * 60);
 const DEFAULT_WINDOW: Duration = Duration::from_secs(48 * 3600);
 const DEFAULT_HALF_LIFE: Duration = Duration::from_secs(6 * 3600);
@@ -110,7 +110,7 @@ impl Viewer {
                 (order.ok_or_else(expired)?, cursor.created_at as usize)
             }
             None if list.is_own() && self.actor.is_visitor() => return Ok(Slice::default()),
-            None => (formula.order(&self.port.leads(&self.actor, &list, window, MOST_RANKED).await?), 0),
+            None => (formula.order(&self.port.leads(&self.actor, &list, window, MAX_RANKED).await?), 0),
         };
         let (items, next) = self.page_of(&order, from, paging.limit).await?;
         let Some(next) = next else { return Ok(Slice { items, next: None }) };

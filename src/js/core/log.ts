@@ -13,7 +13,7 @@ export type Details = Record<string, string | number | undefined>
 
 const QUIET_MS = 60_000
 /** Lines hold users' text, so there is no end to the different ones. */
-const MOST_REMEMBERED = 1000
+const MAX_REMEMBERED = 1000
 
 /**
  * Where a client says what has no caller to be thrown to. A logger gets every line, but not the same one twice in a
@@ -74,5 +74,5 @@ function lineOf(kind: string, message: string, details: Details = {}): string {
 }
 
 function forgetOldest(remembered: Map<string, unknown> | Set<string>): void {
-  if (remembered.size > MOST_REMEMBERED) remembered.delete(remembered.keys().next().value as string)
+  if (remembered.size > MAX_REMEMBERED) remembered.delete(remembered.keys().next().value as string)
 }

@@ -9,7 +9,7 @@ import type { LivePost } from './types.js'
 const RETRY_PAUSE_MS = 250
 
 /** A subscriber with this many posts waiting is left behind, and later reads on from the stream by itself. */
-const MOST_WAITING = 256
+const MAX_WAITING = 256
 
 /** Whose subscription it is: a user's to the store, or a viewer's, who is `null` for a visitor. */
 export type Listener = { user: string } | { viewer: string | null }
@@ -109,7 +109,7 @@ export class Hub {
   #hand(round: Round | undefined): void {
     const full = new Set<number>()
     for (const [due, keys] of round?.arrivals ?? []) {
-      for (const key of keys) if ((this.#members.get(key)?.receive(due) ?? 0) >= MOST_WAITING) full.add(key)
+      for (const key of keys) if ((this.#members.get(key)?.receive(due) ?? 0) >= MAX_WAITING) full.add(key)
     }
     for (const [failure, keys] of round?.failures ?? []) this.#fail(keys, toError(failure))
     for (const key of full) if (this.#attached.delete(key)) this.#gateway.ask('live.detach', [this.#store, key])

@@ -8,8 +8,8 @@ import type { Connection } from './exporting.js'
 import type { ImportCounts, ImportOptions, ImportResult, SkippedRow } from './rows.js'
 
 /** A batch is one script on a server, which serves nobody else meanwhile. */
-const MOST_ROWS = 1000
-const MOST_CHARACTERS = 1_000_000
+const MAX_ROWS = 1000
+const MAX_CHARACTERS = 1_000_000
 
 type Rows = Iterable<unknown> | AsyncIterable<unknown>
 
@@ -75,7 +75,7 @@ class Batches {
     } catch (error) {
       throw atRow(this.#rowsSent + this.#rows.length + 1, error)
     }
-    return this.#rows.length >= MOST_ROWS || this.#characters >= MOST_CHARACTERS
+    return this.#rows.length >= MAX_ROWS || this.#characters >= MAX_CHARACTERS
   }
 
   /** Sends the batch, and waits for the one before it. */

@@ -2,7 +2,7 @@
 export const BUCKETS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300] as const
 
 /** Programs that write a stream for each user would otherwise grow this, and their Prometheus, without bound. */
-const MOST_PRODUCED_STREAMS = 1000
+const MAX_PRODUCED_STREAMS = 1000
 const OTHER_STREAMS = '(other)'
 
 /** What one client's consumers have done with one stream, in one group. */
@@ -42,7 +42,7 @@ export class Tally {
 
   noteAdded(stream: string, count: number): void {
     if (count === 0) return
-    const label = this.added.has(stream) || this.added.size < MOST_PRODUCED_STREAMS ? stream : OTHER_STREAMS
+    const label = this.added.has(stream) || this.added.size < MAX_PRODUCED_STREAMS ? stream : OTHER_STREAMS
     this.added.set(label, (this.added.get(label) ?? 0) + count)
   }
 

@@ -6,7 +6,7 @@ const PERIOD_MS = 750
 /** Quicker handlers are never marked, and so cost nothing. */
 const MARKED_AFTER_MS = 500
 /** Keeps each script short. */
-const LARGEST_STEP = 1000
+const MAX_STEP = 1000
 
 type Watched = Pick<Created, 'group' | 'name' | 'concurrency'>
 /** Gives the attempts in each slot that is taken. */
@@ -63,8 +63,8 @@ export class Marker {
       let wereKept = true
       do {
         // An id can be in both lists, if its retry is running, so all that has ended goes first.
-        const someEnded = ended.splice(0, LARGEST_STEP)
-        const some = ended.length > 0 ? [] : fresh.splice(0, LARGEST_STEP)
+        const someEnded = ended.splice(0, MAX_STEP)
+        const some = ended.length > 0 ? [] : fresh.splice(0, MAX_STEP)
         const started = some.map(({ data, startedAt }): [string, number] => [data.id, Math.round(now - startedAt)])
         const marks = { consumer, running: started, ended: someEnded, isFull }
         wereKept = (await this.#gateway.call('stream.markRunning', [{ stream, group }, marks])) && wereKept

@@ -16,7 +16,7 @@ export interface SchemaIssue {
   readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined
 }
 
-const MOST_DESCRIBED = 20
+const MAX_DESCRIBED = 20
 
 /** Why a message that does not fit its stream's `schema` became a dead letter. */
 export class SchemaError extends FeedwireError {
@@ -26,8 +26,8 @@ export class SchemaError extends FeedwireError {
 
   /** @internal */
   constructor(issues: readonly SchemaIssue[]) {
-    const described = issues.slice(0, MOST_DESCRIBED).map(describeIssue)
-    if (issues.length > MOST_DESCRIBED) described.push(`and ${issues.length - MOST_DESCRIBED} more`)
+    const described = issues.slice(0, MAX_DESCRIBED).map(describeIssue)
+    if (issues.length > MAX_DESCRIBED) described.push(`and ${issues.length - MAX_DESCRIBED} more`)
     super('invalid_message', `The message does not fit the schema: ${described.join('; ')}`)
     this.issues = issues
   }

@@ -11,7 +11,7 @@ export interface StoredError {
   cause?: string
 }
 
-const [LONGEST_MESSAGE, LONGEST_STACK, LONGEST_CAUSE, MOST_CAUSES] = [1024, 2048, 512, 5]
+const [LONGEST_MESSAGE, LONGEST_STACK, LONGEST_CAUSE, MAX_CAUSES] = [1024, 2048, 512, 5]
 
 /** JSON. Reading a thrown value can itself throw, and then only its text is kept. */
 export function storeError(thrown: unknown): string {
@@ -32,7 +32,7 @@ export function storeError(thrown: unknown): string {
 
 function causesOf(thrown: unknown): string[] {
   const causes: string[] = []
-  for (let cause = Object(thrown).cause; cause !== undefined && causes.length < MOST_CAUSES; ) {
+  for (let cause = Object(thrown).cause; cause !== undefined && causes.length < MAX_CAUSES; ) {
     // A failed connection to several addresses has an empty message, and the causes in `errors`.
     causes.push(describeThrown(Object(cause).message === '' ? (Object(cause).errors?.[0] ?? cause) : cause))
     cause = Object(cause).cause

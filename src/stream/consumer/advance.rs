@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 
-use super::scheduler::LARGEST_RENEWAL;
+use super::scheduler::MAX_RENEWAL;
 use super::{Consumer, Notice};
 use crate::advance::{Outlook, Participant};
 use crate::stream::port::GroupPort;
@@ -42,7 +42,7 @@ impl Participant for Consumer {
         let leases = self.tell(|scheduler, _| scheduler.clock_jumped(skipped));
         for (group, leases) in self.groups().into_iter().zip(leases) {
             // An empty renewal still shows that the member is alive.
-            for batch in leases.chunks(LARGEST_RENEWAL).chain(leases.is_empty().then_some(&[][..])) {
+            for batch in leases.chunks(MAX_RENEWAL).chain(leases.is_empty().then_some(&[][..])) {
                 if let Err(error) = group.renew(batch).await {
                     (self.notify)(Notice::Fault { error }, None);
                 }

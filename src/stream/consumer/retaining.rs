@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Consumer, Notice};
 
-const LEAST_PAUSE: Duration = Duration::from_secs(1);
+const MIN_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// A pause is this many times as long as the round before it, so that many streams or letters are no burden.
 const REST: u32 = 20;
@@ -16,7 +16,7 @@ impl Consumer {
             let started_at = self.clock.uptime();
             self.retain().await;
             let pause = (self.clock.uptime() - started_at) * REST;
-            self.clock.sleep(pause.clamp(LEAST_PAUSE, LONGEST_PAUSE)).await;
+            self.clock.sleep(pause.clamp(MIN_PAUSE, LONGEST_PAUSE)).await;
         }
     }
 

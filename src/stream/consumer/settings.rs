@@ -17,7 +17,7 @@ use crate::stream::rules::Rules;
 /// Reads end this soon whatever BLOCK says. That keeps `close` quick, and exposes a silent connection.
 const LONGEST_BLOCK: Duration = Duration::from_millis(400);
 const MOST: u64 = 100_000;
-const LARGEST_BATCH: u64 = 10_000;
+const MAX_BATCH: u64 = 10_000;
 /// A longer list of retry times has a retry for each.
 const DEFAULT_RETRIES: u64 = 3;
 
@@ -114,7 +114,7 @@ impl StreamToListen {
 impl Batching {
     fn read(given: Value) -> Result<Self> {
         let mut options = Options::new("batch", given)?;
-        let (size, wait) = (options.integer("size", 1..=LARGEST_BATCH)?, options.duration("wait")?);
+        let (size, wait) = (options.integer("size", 1..=MAX_BATCH)?, options.duration("wait")?);
         options.finish()?;
         let size = size
             .ok_or_else(|| Error::invalid_option("batch needs a size, as in { size: 500, wait: '1s' }."))?;

@@ -14,11 +14,11 @@ use crate::options::Options;
 use crate::stream::adding::check_field_count;
 use crate::stream::message::Message;
 
-const MOST_SCHEDULES: u64 = 10_000;
+const MAX_SCHEDULES: u64 = 10_000;
 /// One script adds `TICKS_AT_ONCE` of it.
-const LARGEST_MESSAGE: usize = 256 << 10;
+const MAX_MESSAGE: usize = 256 << 10;
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
-const MOST_MISSED: usize = 1_000;
+const MAX_MISSED: usize = 1_000;
 const TICKS_AT_ONCE: usize = 50;
 
 /// As it is stored, in JSON.
@@ -92,7 +92,7 @@ impl Definition {
 
     pub async fn set(&self, port: &dyn TimerPort, name: &str, mut message: Message<'_>) -> Result<()> {
         check_field_count(&message)?;
-        if message.size() > LARGEST_MESSAGE {
+        if message.size() > MAX_MESSAGE {
             return Err(Error::new(
                 Code::TooLarge,
                 "A schedule's message may be 256 KiB. Store the rest elsewhere.",
@@ -102,10 +102,10 @@ impl Definition {
         // Only the server knows the time, so a pattern starts now, and the first mover finds its first tick.
         let first_wait = Duration::from_millis(self.every.unwrap_or(1));
         let stored = serde_json::to_string(self).map_err(Error::internal)?;
-        if port.set_schedule(name, &stored, &message, first_wait, MOST_SCHEDULES).await? {
+        if port.set_schedule(name, &stored, &message, first_wait, MAX_SCHEDULES).await? {
             return Ok(());
         }
-        Err(Error::new(Code::TooLarge, format!("A stream may have {MOST_SCHEDULES} schedules. Remove some.")))
+        Err(Error::new(Code::TooLarge, format!("A stream may have {MAX_SCHEDULES} schedules. Remove some.")))
     }
 
     /// Of the ticks from `from` up to `now`: some that are to be added, and where the schedule then stands.
@@ -115,7 +115,7 @@ impl Definition {
         let wanted = match self.missed {
             None => 1,
             Some(Missed::Skip) => 0,
-            Some(Missed::All) => MOST_MISSED,
+            Some(Missed::All) => MAX_MISSED,
         };
         let missed = timing.last_before(from, attended_from, wanted);
         let mut all = missed.into_iter().chain(timing.ticks(from, attended_from)).peekable();

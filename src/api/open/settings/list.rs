@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::options::Options;
 
 /// The most addresses that `cluster` or `sentinels` may list. All are tried at once.
-const MOST_LISTED: usize = 1_000;
+const MAX_LISTED: usize = 1_000;
 
 /// Reads an option that lists servers. One string may hold several, as it comes from the environment.
 pub fn read(options: &mut Options, name: &'static str) -> Result<Option<Vec<Place>>> {
@@ -20,9 +20,9 @@ pub fn read(options: &mut Options, name: &'static str) -> Result<Option<Vec<Plac
         }
         Some(_) => Vec::new(),
     };
-    if !(1..=MOST_LISTED).contains(&items.len()) {
+    if !(1..=MAX_LISTED).contains(&items.len()) {
         return Err(Error::invalid_option(format!(
-            "{name} must list 1 to {MOST_LISTED} addresses, as in ['host:port'] or [{{ host, port }}]."
+            "{name} must list 1 to {MAX_LISTED} addresses, as in ['host:port'] or [{{ host, port }}]."
         )));
     }
     items.into_iter().map(read_item).collect::<Result<_>>().map(Some)

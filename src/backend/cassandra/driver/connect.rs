@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 
 const ONE_COPY: &str = "{'class': 'SimpleStrategy', 'replication_factor': 1}";
 /// A schema change is written to disk and agreed by all nodes, so it takes far longer than a query.
-const LEAST_SCHEMA_TIMEOUT: Duration = Duration::from_secs(60);
+const MIN_SCHEMA_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub fn levels(level: Level) -> (Consistency, SerialConsistency) {
     match level {
@@ -98,7 +98,7 @@ async fn create_keyspace(session: &Session, settings: &Settings) -> Result<()> {
 
 pub async fn change_schema(session: &Session, cql: String, timeout: Duration) -> Result<()> {
     let mut statement = Statement::new(cql);
-    statement.set_request_timeout(Some(timeout.max(LEAST_SCHEMA_TIMEOUT)));
+    statement.set_request_timeout(Some(timeout.max(MIN_SCHEMA_TIMEOUT)));
     session.query_unpaged(statement, ()).await.map(drop).map_err(|cause| failure(cause, Access::Write))
 }
 

@@ -16,7 +16,7 @@ use crate::error::{Code, Error, Result};
 const PATIENT_ROUNDS: u32 = 6;
 /// Each later round is four times as far ahead, up to the most.
 const FIRST_LEAD_MICROS: i64 = 250_000;
-const MOST_LEAD_MICROS: i64 = 86_400_000_000;
+const MAX_LEAD_MICROS: i64 = 86_400_000_000;
 /// Enough to try the most lead several times.
 const ROUNDS: u32 = 20;
 
@@ -39,7 +39,7 @@ impl Rounds<'_> {
             clock.sleep(clock.backoff(round) / 8).await;
         }
         let lead = round.checked_sub(PATIENT_ROUNDS).map_or(0, |raises| FIRST_LEAD_MICROS << (2 * raises));
-        Ok(engine.timestamp() + lead.min(MOST_LEAD_MICROS))
+        Ok(engine.timestamp() + lead.min(MAX_LEAD_MICROS))
     }
 
     /// What to report of a write that failed in the current round.
@@ -55,7 +55,7 @@ impl CassandraFeed {
 
     /// For a user who is deleted. Nothing will be written under their life again, so the lead does no harm.
     pub(super) async fn delete_partition(&self, cql: Cql, user: &Member) -> Result<()> {
-        let stamp = self.engine.timestamp() + MOST_LEAD_MICROS;
+        let stamp = self.engine.timestamp() + MAX_LEAD_MICROS;
         self.engine.write(query!(cql, stamp, self.prefix(), &*user.id, user.life)).await.map(drop)
     }
 }

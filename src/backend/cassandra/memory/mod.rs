@@ -25,7 +25,7 @@ use crate::feed::Millis;
 use crate::feed::transfer::Part;
 
 /// Keeps the time in microseconds, which timestamps are, far from overflow.
-const MOST_SKIPPED_MS: Millis = 1 << 52;
+const MAX_SKIPPED_MS: Millis = 1 << 52;
 
 /// A named engine outlives its stores, as a server does.
 static NAMED: Mutex<BTreeMap<String, Arc<MemoryEngine>>> = Mutex::new(BTreeMap::new());
@@ -102,7 +102,7 @@ impl Engine for MemoryEngine {
     fn advance_time(&self, by: Duration) -> Result<()> {
         let mut state = self.lock();
         let skipped_ms = state.skipped_ms + duration::millis(by) as Millis;
-        if skipped_ms > MOST_SKIPPED_MS {
+        if skipped_ms > MAX_SKIPPED_MS {
             return Err(Error::invalid_option("The clock cannot go any further. Open a new store."));
         }
         state.skipped_ms = skipped_ms;

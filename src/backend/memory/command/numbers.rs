@@ -21,7 +21,7 @@ pub fn integer_sum(old: i64, step: i64) -> Result<i64> {
 /// Redis adds with more precision than it prints, so that 0.1 and 0.2 make 0.3. Rounding to the decimals of
 /// the two terms has the same effect.
 pub fn float_sum(old: &[u8], step: &[u8]) -> Result<Vec<u8>> {
-    const MOST_DECIMALS: usize = 17;
+    const MAX_DECIMALS: usize = 17;
     if let (Ok(old), Ok(step)) = (integer(old), integer(step)) {
         return Ok((i128::from(old) + i128::from(step)).to_string().into_bytes());
     }
@@ -31,7 +31,7 @@ pub fn float_sum(old: &[u8], step: &[u8]) -> Result<Vec<u8>> {
         return Err(refusal("increment would produce NaN or Infinity"));
     }
     let decimals = |term: f64| term.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len());
-    let decimals = decimals(old).max(decimals(step)).min(MOST_DECIMALS);
+    let decimals = decimals(old).max(decimals(step)).min(MAX_DECIMALS);
     let rounded: f64 = format!("{sum:.decimals$}").parse().unwrap_or(sum);
     // Adding zero turns -0 into 0.
     Ok((rounded + 0.0).to_string().into_bytes())

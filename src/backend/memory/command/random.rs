@@ -3,13 +3,13 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::args::{Args, at_most, refusal, syntax};
-use super::strings::LARGEST_VALUE;
+use super::strings::MAX_VALUE;
 use crate::backend::memory::keyspace::Keyspace;
 use crate::command::Reply;
 use crate::error::Result;
 
 /// A negative count allows repeats, so that the collection's size does not bound the reply. This does.
-const MOST_REPEATS: u64 = 1_000_000;
+const MAX_REPEATS: u64 = 1_000_000;
 
 pub struct Picks {
     count: Option<i64>,
@@ -36,13 +36,13 @@ impl Picks {
     ) -> Result<Reply> {
         let places = match self.count.unwrap_or(1) {
             count if count >= 0 || length == 0 => distinct(keyspace, length, at_most(count)),
-            count if count.unsigned_abs() > MOST_REPEATS => return Err(refusal("value is out of range")),
+            count if count.unsigned_abs() > MAX_REPEATS => return Err(refusal("value is out of range")),
             count => (count..0).map(|_| keyspace.draw(length)).collect(),
         };
         let (mut cells, mut bytes) = (Vec::new(), 0);
         for cell in places.into_iter().flat_map(|place| at(place).into_iter().take(self.width())) {
             bytes += if let Reply::Bytes(text) = &cell { text.len() } else { 0 };
-            if bytes > LARGEST_VALUE && self.count.is_some_and(i64::is_negative) {
+            if bytes > MAX_VALUE && self.count.is_some_and(i64::is_negative) {
                 return Err(refusal("value is out of range"));
             }
             cells.push(cell);

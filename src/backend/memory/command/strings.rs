@@ -8,7 +8,7 @@ use crate::command::Reply;
 use crate::error::{Error, Result};
 
 /// Redis's default `proto-max-bulk-len`.
-pub const LARGEST_VALUE: usize = 512 << 20;
+pub const MAX_VALUE: usize = 512 << 20;
 
 type Text = Vec<u8>;
 
@@ -155,7 +155,7 @@ pub fn append(keyspace: &mut Keyspace, mut args: Args<'_>) -> Result<Reply> {
 
 fn write_at(keyspace: &mut Keyspace, key: &[u8], offset: usize, piece: &[u8]) -> Result<Reply> {
     let end = offset.saturating_add(piece.len());
-    if end > LARGEST_VALUE {
+    if end > MAX_VALUE {
         return Err(refusal("string exceeds maximum allowed size (proto-max-bulk-len)"));
     }
     keyspace.edit(key, |text: &mut Text| {

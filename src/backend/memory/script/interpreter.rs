@@ -19,7 +19,7 @@ use crate::command::Reply;
 use crate::error::{Error, Result};
 
 /// Less garbage than this is not worth a collection.
-const LEAST_GARBAGE: usize = 1 << 20;
+const MIN_GARBAGE: usize = 1 << 20;
 
 pub struct Interpreter {
     lua: Lua,
@@ -106,7 +106,7 @@ impl Interpreter {
     }
 
     fn collect_if_doubled(&mut self) -> LuaResult<()> {
-        if self.lua.gc_count() > 2 * self.size_after_collection + LEAST_GARBAGE {
+        if self.lua.gc_count() > 2 * self.size_after_collection + MIN_GARBAGE {
             self.set_arguments(&[], &[])?;
             limits::collect(self.lua.state_mut())?;
             self.size_after_collection = self.lua.gc_count();

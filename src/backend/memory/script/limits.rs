@@ -19,10 +19,10 @@ use crate::clock::Host;
 /// When Redis begins to answer BUSY.
 const LONGEST_RUN: Duration = Duration::from_secs(5);
 /// Beyond what the script's arguments take.
-pub const MOST_BYTES: usize = 512 << 20;
+pub const MAX_BYTES: usize = 512 << 20;
 const INSTRUCTIONS_BETWEEN_CHECKS: i32 = 1000;
 /// The size of a C function's stack in Redis's Lua.
-const MOST_UNPACKED: i64 = 7999;
+const MAX_UNPACKED: i64 = 7999;
 /// In tokens. The compiler recurses once for each link of a chain such as `a + b + c`, on the native stack.
 const LONGEST_CHAIN: usize = 1000;
 
@@ -80,8 +80,8 @@ pub fn check_source(source: &[u8]) -> LuaResult<()> {
 
 pub fn start(state: &mut LuaState, host: &Arc<dyn Host>) {
     let size = state.gc.total_alloc();
-    state.gc.set_alloc_limit(size.saturating_add(MOST_BYTES));
-    let (until, collect_at) = (host.uptime() + LONGEST_RUN, size + MOST_BYTES / 8);
+    state.gc.set_alloc_limit(size.saturating_add(MAX_BYTES));
+    let (until, collect_at) = (host.uptime() + LONGEST_RUN, size + MAX_BYTES / 8);
     ALLOWANCE.set(Some(Allowance { host: host.clone(), until, collect_at }));
 }
 
@@ -97,7 +97,7 @@ fn check(state: &mut LuaState) -> LuaResult<u32> {
     let is_late = allowance.host.uptime() > allowance.until;
     if state.gc.total_alloc() > allowance.collect_at {
         collect(state)?;
-        allowance.collect_at = state.gc.total_alloc() + MOST_BYTES / 8;
+        allowance.collect_at = state.gc.total_alloc() + MAX_BYTES / 8;
     }
     ALLOWANCE.set(Some(allowance));
     if is_late {
@@ -175,7 +175,7 @@ fn unpack(state: &mut LuaState) -> LuaResult<u32> {
         _ => 0,
     };
     let (first, last) = (state.opt_integer(2, 1)?, state.opt_integer(3, length)?);
-    if last.saturating_sub(first) >= MOST_UNPACKED {
+    if last.saturating_sub(first) >= MAX_UNPACKED {
         return Err(values::located(state, "too many results to unpack"));
     }
     // The library's own takes no numbers in strings, as ARGV has them.

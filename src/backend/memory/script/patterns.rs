@@ -5,7 +5,7 @@
 //! of attempts, but takes captures, frontiers and back-references to match nothing.
 
 /// Several seconds' worth.
-const MOST_STEPS: u64 = 100_000_000;
+const MAX_STEPS: u64 = 100_000_000;
 /// The library refuses a match that goes deeper.
 const DEEPEST: usize = 200;
 
@@ -18,18 +18,18 @@ pub enum Matches {
 pub fn is_too_slow(text: &[u8], pattern: &[u8], wanted: Matches) -> bool {
     let (starts, pattern) = pattern.strip_prefix(b"^").map_or((text.len() + 1, pattern), |rest| (1, rest));
     let repeats = pattern.iter().filter(|byte| b"*+-?".contains(byte)).count();
-    if (text.len() as f64 + 1.0).powi(repeats as i32) * starts as f64 <= MOST_STEPS as f64 || repeats == 0 {
+    if (text.len() as f64 + 1.0).powi(repeats as i32) * starts as f64 <= MAX_STEPS as f64 || repeats == 0 {
         return false;
     }
     let mut rehearsal = Rehearsal { text, steps: 0 };
     let mut start = 0;
-    while start < starts && rehearsal.steps <= MOST_STEPS {
+    while start < starts && rehearsal.steps <= MAX_STEPS {
         match rehearsal.end_of_match(start, pattern, 0) {
             Some(_) if wanted == Matches::First => break,
             end => start = end.unwrap_or(start).max(start + 1),
         }
     }
-    rehearsal.steps > MOST_STEPS
+    rehearsal.steps > MAX_STEPS
 }
 
 struct Rehearsal<'a> {
@@ -42,7 +42,7 @@ impl Rehearsal<'_> {
     fn end_of_match(&mut self, at: usize, pattern: &[u8], depth: usize) -> Option<usize> {
         self.steps += 1;
         let (class, rest) = match pattern {
-            _ if self.steps > MOST_STEPS || depth > DEEPEST => return Some(at),
+            _ if self.steps > MAX_STEPS || depth > DEEPEST => return Some(at),
             [] => return Some(at),
             [b'$'] => return (at == self.text.len()).then_some(at),
             [b'(' | b')', rest @ ..] | [b'%', b'0'..=b'9', rest @ ..] => {

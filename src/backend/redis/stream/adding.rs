@@ -18,8 +18,8 @@ use crate::stream::adding::{Due, Manner, NewEntry};
 /// About what a command adds to its message, for sizing a buffer.
 const XADD_OVERHEAD: usize = 128;
 /// Of one script, to keep it short.
-const MOST_ENTRIES: usize = 256;
-const MOST_BYTES: usize = 1 << 20;
+const MAX_ENTRIES: usize = 256;
+const MAX_BYTES: usize = 1 << 20;
 const NO_RECEIPT: (String, u64) = (String::new(), 0);
 
 static ADD_UNKEYED_TIMERS: LazyLock<Script> = LazyLock::new(|| ADD_TIMERS.sent_once());
@@ -93,11 +93,11 @@ fn steps<'a, 'b>(mut run: &'a [NewEntry<'b>]) -> impl Iterator<Item = &'a [NewEn
     std::iter::from_fn(move || {
         let mut bytes = 0;
         let had_room = |entry: &&NewEntry<'_>| {
-            let had_room = bytes < MOST_BYTES;
+            let had_room = bytes < MAX_BYTES;
             bytes += entry.message.size();
             had_room
         };
-        let count = run.iter().take(MOST_ENTRIES).take_while(had_room).count();
+        let count = run.iter().take(MAX_ENTRIES).take_while(had_room).count();
         run.split_off(..count).filter(|step| !step.is_empty())
     })
 }

@@ -26,7 +26,7 @@ const COLD_LOOK_SPACING: Duration = Duration::from_millis(20);
 const FEW_STREAMS: usize = 16;
 const COOLS_AFTER: Duration = Duration::from_secs(2);
 /// A member with a longer `claimAfter` than ours still shows itself once a second.
-const LEAST_SILENCE: Duration = Duration::from_secs(3);
+const MIN_SILENCE: Duration = Duration::from_secs(3);
 
 impl Scheduler {
     pub(super) fn plan_looking(&mut self, id: StreamId) {
@@ -49,7 +49,7 @@ impl Scheduler {
         let is_sweep_due =
             stream.efforts[Kind::Sweep].failures > 0 || stream.alarm.has_reached(stream.sweep_at);
         if is_sweep_due && stream.is_ready(Kind::Sweep) {
-            let silence = claim_after.max(LEAST_SILENCE);
+            let silence = claim_after.max(MIN_SILENCE);
             stream.sweep_at = self.now + (silence / 3).max(if is_cold { 3 * period } else { period });
             self.start(id, GroupStep::Sweep(silence));
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::stream::consumer::step::GroupStep;
 
 /// After this many halvings, every batch is of one entry.
-const MOST_HALVINGS: u32 = 14;
+const MAX_HALVINGS: u32 = 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -60,7 +60,7 @@ impl Effort {
     pub fn end(&mut self, rest_until: Option<Duration>, was_empty: bool) {
         self.in_flight -= 1;
         (self.failures, self.halvings) = match rest_until {
-            Some(_) => (self.failures + 1, (self.halvings + 1).min(MOST_HALVINGS)),
+            Some(_) => (self.failures + 1, (self.halvings + 1).min(MAX_HALVINGS)),
             None if was_empty => (0, self.halvings),
             None => (0, self.halvings.saturating_sub(1)),
         };

@@ -105,7 +105,7 @@ use self::effort::Kind;
 use self::ledger::Ledger;
 use self::outposts::Outposts;
 use self::pace::Pace;
-pub use self::renewing::LARGEST_RENEWAL;
+pub use self::renewing::MAX_RENEWAL;
 pub use self::stream::NewStream;
 use self::stream::{Alarm, Attention, Phase, Stream};
 use self::trial::Trial;

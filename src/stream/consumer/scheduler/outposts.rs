@@ -8,7 +8,7 @@ use super::ledger::Load;
 use super::stream::Stream;
 use crate::stream::consumer::step::Route;
 
-const MOST_OUTPOSTS: usize = 8;
+const MAX_OUTPOSTS: usize = 8;
 /// An outpost that has gone unused for this long may be given to other streams.
 const ABANDONED_AFTER: Duration = Duration::from_secs(1);
 
@@ -41,7 +41,7 @@ impl Outposts {
 
     /// Whether there are more placements than outposts, so that none should be spent on cold streams.
     pub fn are_scarce(&self) -> bool {
-        self.is_sharded && self.slots.len() > MOST_OUTPOSTS
+        self.is_sharded && self.slots.len() > MAX_OUTPOSTS
     }
 
     /// The outpost for this purpose, unless it is in use or there is none to be had.
@@ -50,7 +50,7 @@ impl Outposts {
             |outpost: &Outpost| outpost.idle_since.is_some_and(|since| now >= since + ABANDONED_AFTER);
         match self.outposts.iter().position(|outpost| outpost.purpose == purpose) {
             Some(own) => self.outposts[own].idle_since.map(|_| own),
-            None if self.outposts.len() < MOST_OUTPOSTS => Some(self.outposts.len()),
+            None if self.outposts.len() < MAX_OUTPOSTS => Some(self.outposts.len()),
             None => self.outposts.iter().position(is_abandoned),
         }
     }

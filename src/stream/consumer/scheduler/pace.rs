@@ -11,16 +11,16 @@ const SLACK: Duration = Duration::from_millis(50);
 /// A handler is slow if it takes this long, and twenty round trips. Waiting for each entry then costs it under 5%.
 const SLOW: Duration = Duration::from_millis(100);
 /// These limits are for a server within `NEAR`. They grow with the round trip, up to `FARTHEST` times.
-const MOST_AHEAD: usize = 1024;
-const LARGEST_READ: usize = 512;
+const MAX_AHEAD: usize = 1024;
+const MAX_READ: usize = 512;
 const NEAR: Duration = Duration::from_millis(12);
 const FARTHEST: u128 = 16;
-/// About what a server needs to give `LARGEST_READ` entries in order by key, and to settle them.
+/// About what a server needs to give `MAX_READ` entries in order by key, and to settle them.
 const FULL_CLAIM: Duration = Duration::from_millis(10);
 const LONGEST_ACKNOWLEDGEMENT_GAP_MS: u64 = 25;
-pub const MOST_BYTES_AHEAD: usize = 16 << 20;
+pub const MAX_BYTES_AHEAD: usize = 16 << 20;
 /// Larger batches are no faster, and hold up whatever shares their connection.
-pub const MOST_BYTES_PER_STEP: usize = 1 << 20;
+pub const MAX_BYTES_PER_STEP: usize = 1 << 20;
 
 pub struct Pace {
     /// The latest samples. The least of them is the link's own, without the time spent in queues.
@@ -48,7 +48,7 @@ impl Default for Pace {
             finished: 0.0,
             recent: [0, 0],
             recent_until: Duration::ZERO,
-            entry_size: MOST_BYTES_PER_STEP,
+            entry_size: MAX_BYTES_PER_STEP,
         }
     }
 }
@@ -92,13 +92,13 @@ impl Pace {
         }
         let in_horizon = concurrency as f64 * self.horizon().as_secs_f64() / time_each;
         // Recent work bounds it too, so that it grows by steps, and fades when the handlers stop.
-        (in_horizon as usize).min(2 * self.recent_count(now)).min(MOST_AHEAD * self.distance())
+        (in_horizon as usize).min(2 * self.recent_count(now)).min(MAX_AHEAD * self.distance())
     }
 
     /// Whether entries are finishing, and one slot would get through a full claim's while the next is fetched.
     pub fn keeps_up(&self, now: Duration) -> bool {
         let fetching = (FULL_CLAIM + self.round_trip()).as_secs_f64();
-        self.recent_count(now) > 0 && self.time_each() * (LARGEST_READ as f64) < fetching
+        self.recent_count(now) > 0 && self.time_each() * (MAX_READ as f64) < fetching
     }
 
     /// How far apart small batches of acknowledgements go: a fifth of a handler's time, in whole milliseconds. A crash
@@ -109,7 +109,7 @@ impl Pace {
 
     /// How many entries one read may ask for.
     pub fn largest_read(&self) -> usize {
-        self.entries_in(MOST_BYTES_PER_STEP).clamp(1, LARGEST_READ * self.distance())
+        self.entries_in(MAX_BYTES_PER_STEP).clamp(1, MAX_READ * self.distance())
     }
 
     /// How many entries are likely to fit in so many bytes.
@@ -158,8 +158,8 @@ mod tests {
         assert_eq!(ahead_after_a_round(50, 1000, 1), 0);
         assert_eq!(ahead_after_a_round(1000, 125, 50), 1200);
         assert_eq!(ahead_after_a_round(10, 1, 0), 20);
-        assert_eq!(ahead_after_a_round(10_000, 1, 0), MOST_AHEAD);
-        assert_eq!(ahead_after_a_round(10_000, 1, 48), 4 * MOST_AHEAD);
+        assert_eq!(ahead_after_a_round(10_000, 1, 0), MAX_AHEAD);
+        assert_eq!(ahead_after_a_round(10_000, 1, 48), 4 * MAX_AHEAD);
     }
 
     #[test]
@@ -178,7 +178,7 @@ mod tests {
         let keeps_up = |busy_ms, idle_ms| {
             let (mut pace, now) = (Pace::default(), Duration::from_millis(busy_ms));
             pace.note_busy(1.0, now);
-            pace.note_finished(LARGEST_READ, 16, now);
+            pace.note_finished(MAX_READ, 16, now);
             pace.keeps_up(now + Duration::from_millis(idle_ms))
         };
         assert_eq!([keeps_up(2, 0), keeps_up(50, 0), keeps_up(2, 200)], [true, false, false]);

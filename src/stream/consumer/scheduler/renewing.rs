@@ -17,8 +17,8 @@ use crate::stream::consumer::step::{GroupStep, StreamId};
 use crate::stream::port::{Lease, Renewed, Standing};
 
 /// Keeps each script short.
-pub const LARGEST_RENEWAL: usize = 1000;
-const MOST_IN_FLIGHT: usize = 4;
+pub const MAX_RENEWAL: usize = 1000;
+const MAX_IN_FLIGHT: usize = 4;
 /// An entry held for this long, and four round trips, is offered to other consumers if it has not started.
 const RECALL_AFTER: Duration = Duration::from_millis(500);
 /// Handlers that report nothing for this long may be slow, or their event loop may be blocked. A ping tells which.
@@ -81,10 +81,10 @@ impl Scheduler {
         loop {
             let stream = &mut self.streams[id];
             let effort = &stream.efforts[Kind::Renew];
-            if stream.renewals.is_empty() || effort.in_flight >= MOST_IN_FLIGHT {
+            if stream.renewals.is_empty() || effort.in_flight >= MAX_IN_FLIGHT {
                 return;
             }
-            let count = effort.share_of(LARGEST_RENEWAL).min(stream.renewals.len());
+            let count = effort.share_of(MAX_RENEWAL).min(stream.renewals.len());
             let batch = stream.renewals.drain(..count).collect();
             self.start(id, GroupStep::Renew(batch));
         }

@@ -8,16 +8,16 @@ use super::Scheduler;
 use super::closing::Stage;
 use super::effort::Kind;
 use super::ledger::{Load, SLOT};
-use super::pace::{MOST_BYTES_AHEAD, MOST_BYTES_PER_STEP};
+use super::pace::{MAX_BYTES_AHEAD, MAX_BYTES_PER_STEP};
 use crate::stream::consumer::step::StreamId;
 use crate::stream::port::Want;
 use crate::stream::rules::Rules;
 
 /// A stream gives nothing more while so many outcomes wait, beyond two windows of them, so that a server which
 /// refuses them cannot exhaust memory.
-const MOST_UNSETTLED: usize = 8192;
+const MAX_UNSETTLED: usize = 8192;
 /// Keeps each script short.
-const LARGEST_CLAIM: usize = 512;
+const MAX_CLAIM: usize = 512;
 
 #[derive(Default)]
 pub struct Promised {
@@ -60,15 +60,15 @@ impl Scheduler {
             }
             _ if free == 0 && self.streams[stream].due.needs_free_slot => 0,
             0 => self.entries_within(stream, 0, taken + to_reads),
-            _ if self.ledger.bytes() >= MOST_BYTES_AHEAD => free,
+            _ if self.ledger.bytes() >= MAX_BYTES_AHEAD => free,
             ahead => {
                 let taken = self.ledger.redelivered_load() + to_claims;
                 self.entries_within(stream, ahead, taken).max(self.room_for_a_batch(stream, ahead, taken))
             }
         };
         let effort = &self.streams[stream].efforts[Kind::Claim];
-        let count = room.min(effort.share_of(LARGEST_CLAIM)).min(self.settings.largest_read);
-        (count > 0).then(|| Want::Due { count, stalled: free, bytes: effort.share_of(MOST_BYTES_PER_STEP) })
+        let count = room.min(effort.share_of(MAX_CLAIM)).min(self.settings.largest_read);
+        (count > 0).then(|| Want::Due { count, stalled: free, bytes: effort.share_of(MAX_BYTES_PER_STEP) })
     }
 
     /// How many more entries may wait here behind another of their key. `None` if the stream is to have no runs:
@@ -77,9 +77,8 @@ impl Scheduler {
         let is_limited = self.settings.rules.as_ref().is_none_or(Rules::limits_starts);
         let room =
             self.entries_ahead().saturating_sub(self.ledger.runs.followers()).min(self.entries_that_fit());
-        let most = self.streams[stream].efforts[Kind::Claim]
-            .share_of(LARGEST_CLAIM)
-            .min(self.settings.largest_read - 1);
+        let most =
+            self.streams[stream].efforts[Kind::Claim].share_of(MAX_CLAIM).min(self.settings.largest_read - 1);
         (!is_limited && self.streams[stream].batching.is_none()).then_some(room.min(most))
     }
 
@@ -87,9 +86,9 @@ impl Scheduler {
     pub(super) fn may_take_from(&self, stream: StreamId) -> bool {
         let stream = &self.streams[stream];
         let window = self.settings.concurrency * (SLOT / stream.weight) as usize;
-        let is_congested = stream.outbox.bytes() > MOST_BYTES_AHEAD
-            || (stream.outbox.len() > MOST_UNSETTLED
-                && stream.outbox.len() > MOST_UNSETTLED + 2 * (window + self.entries_ahead()));
+        let is_congested = stream.outbox.bytes() > MAX_BYTES_AHEAD
+            || (stream.outbox.len() > MAX_UNSETTLED
+                && stream.outbox.len() > MAX_UNSETTLED + 2 * (window + self.entries_ahead()));
         self.stage == Stage::Running
             && stream.is_open()
             && stream.pause.unsettled == 0
@@ -123,7 +122,7 @@ impl Scheduler {
     }
 
     fn entries_that_fit(&self) -> usize {
-        self.pace.entries_in(MOST_BYTES_AHEAD.saturating_sub(self.ledger.bytes()))
+        self.pace.entries_in(MAX_BYTES_AHEAD.saturating_sub(self.ledger.bytes()))
     }
 
     fn entries_ahead(&self) -> usize {

@@ -7,7 +7,7 @@ use super::Scheduler;
 use super::effort::Kind;
 use super::ledger::Delivery;
 use super::outbox::Receipt;
-use super::pace::MOST_BYTES_PER_STEP;
+use super::pace::MAX_BYTES_PER_STEP;
 use crate::stream::EntryId;
 use crate::stream::consumer::notice::{FailedAttempt, Later, Notice, Report, Ticket};
 use crate::stream::consumer::step::{GroupStep, StreamId};
@@ -17,11 +17,11 @@ use crate::stream::port::{Applied, History, Lease, Settled, Settlement, Verdict}
 /// long enough to tempt one is acknowledged only after a look at its owner.
 const UNCHECKED_HOLD: Duration = Duration::from_millis(100);
 /// These keep each step short.
-const LARGEST_ACKNOWLEDGEMENT: usize = 16_384;
-const LARGEST_CHECKED_ACKNOWLEDGEMENT: usize = 4096;
-const LARGEST_SETTLEMENT: usize = 512;
+const MAX_ACKNOWLEDGEMENT: usize = 16_384;
+const MAX_CHECKED_ACKNOWLEDGEMENT: usize = 4096;
+const MAX_SETTLEMENT: usize = 512;
 /// One batch is on its way at a time, and more only if they are full and light.
-const MOST_IN_FLIGHT: usize = 16;
+const MAX_IN_FLIGHT: usize = 16;
 /// So many acknowledgements are worth a step at once.
 const WORTH_SENDING: usize = 256;
 
@@ -75,15 +75,14 @@ impl Scheduler {
             let (effort, outbox) = (&stream.efforts[Kind::Settle], &stream.outbox);
             // A key's entries must be finished in their order.
             let may_overlap = self.settings.rules.is_none()
-                && outbox.unsent() >= LARGEST_SETTLEMENT
-                && outbox.bytes() <= MOST_BYTES_PER_STEP
+                && outbox.unsent() >= MAX_SETTLEMENT
+                && outbox.bytes() <= MAX_BYTES_PER_STEP
                 && effort.failures == 0
-                && effort.in_flight < MOST_IN_FLIGHT;
+                && effort.in_flight < MAX_IN_FLIGHT;
             if outbox.unsent() == 0 || !(may_overlap || stream.is_ready(Kind::Settle)) {
                 return;
             }
-            let (most, most_bytes) =
-                (effort.share_of(LARGEST_SETTLEMENT), effort.share_of(MOST_BYTES_PER_STEP));
+            let (most, most_bytes) = (effort.share_of(MAX_SETTLEMENT), effort.share_of(MAX_BYTES_PER_STEP));
             let batch = stream.outbox.send_settlements(most, most_bytes);
             self.start(id, GroupStep::Settle(batch));
         }
@@ -99,7 +98,7 @@ impl Scheduler {
         }
         let stream = &mut self.streams[id];
         let may_be_claimed = stream.outbox.longest_hold(self.now) > UNCHECKED_HOLD;
-        let largest = if may_be_claimed { LARGEST_CHECKED_ACKNOWLEDGEMENT } else { LARGEST_ACKNOWLEDGEMENT };
+        let largest = if may_be_claimed { MAX_CHECKED_ACKNOWLEDGEMENT } else { MAX_ACKNOWLEDGEMENT };
         let ids = stream
             .outbox
             .send_acknowledgements(stream.efforts[Kind::Acknowledge].share_of(largest), self.now);

@@ -10,7 +10,7 @@ use crate::stream::consumer::step::{GroupStep, StreamId};
 /// A claimed entry is taken to start within this, and its batch's wait.
 const LATEST_START: Duration = Duration::from_secs(2);
 /// Keeps each script short.
-const LARGEST_NOTE: usize = 512;
+const MAX_NOTE: usize = 512;
 
 impl Scheduler {
     /// These deliveries have started, or never will.
@@ -32,7 +32,7 @@ impl Scheduler {
     pub(super) fn plan_starts(&mut self, id: StreamId) {
         let stream = &mut self.streams[id];
         if !stream.starts.is_empty() && stream.is_ready(Kind::NoteStarts) {
-            let count = stream.efforts[Kind::NoteStarts].share_of(LARGEST_NOTE).min(stream.starts.len());
+            let count = stream.efforts[Kind::NoteStarts].share_of(MAX_NOTE).min(stream.starts.len());
             let starts = stream.starts.drain(..count).collect();
             self.start(id, GroupStep::NoteStarts(starts));
         }

@@ -82,11 +82,11 @@ impl AsyncRead for Tcp {
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         /// Zeroing the whole of a large buffer would cost more than the read.
-        const LARGEST_LENT_READ: usize = 16 << 10;
+        const MAX_LENT_READ: usize = 16 << 10;
         match &mut self.place {
             Place::Reactor(socket) => Pin::new(socket).poll_read(context, buffer),
             Place::Lent(socket) => {
-                let room = buffer.initialize_unfilled_to(buffer.remaining().min(LARGEST_LENT_READ));
+                let room = buffer.initialize_unfilled_to(buffer.remaining().min(MAX_LENT_READ));
                 unless_blocked(socket.read(room)).map_ok(|count| buffer.advance(count))
             }
             Place::Lost => Poll::Ready(Err(ErrorKind::BrokenPipe.into())),

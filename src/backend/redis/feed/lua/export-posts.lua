@@ -6,7 +6,7 @@
 --
 -- ARGV  author, then the window (lib/window.lua)
 -- Reply: ok, '<time> <id>' to go on past or '', then each post (lib/posts.lua) with its expiry or '' | no_user, id
-local MOST_BYTES = 256 * 1024
+local MAX_BYTES = 256 * 1024
 local author = ARGV[1]
 if not user_exists(author) then
   return { 'no_user', author }
@@ -23,7 +23,7 @@ while heap[1] do
     local expiry = redis.call('PEXPIRETIME', key('post', reader.id))
     reply[#reply + 1], count = expiry > 0 and digits(expiry) or '', count + 1
   end
-  if count == limit or bytes >= MOST_BYTES or is_spent() then
+  if count == limit or bytes >= MAX_BYTES or is_spent() then
     reply[2] = digits(reader.time) .. ' ' .. reader.id
     break
   end

@@ -16,7 +16,7 @@ local function add_shard(shard, role)
   local index, following = shard .. 'newest', shard .. 'following:' .. user
   local is_here = redis.call('EXISTS', shard, role == 'guest' and index or shard .. 'user:' .. user) == 1
   local count = is_here and redis.call('ZCARD', following)
-  if not is_here or followees + count > MOST_TO_INTERSECT then
+  if not is_here or followees + count > MAX_TO_INTERSECT then
     return false
   end
   followees = followees + count

@@ -11,7 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::feed::viewer::{Actor, Badge, NotificationPort};
 
 /// As in `lua/lib/inbox.lua`, which holds each part to it.
-const MOST_GROUPS: usize = 1000;
+const MAX_GROUPS: usize = 1000;
 
 impl RedisFeed {
     /// The badge, and the number of groups.
@@ -33,7 +33,7 @@ impl RedisFeed {
             stamps.extend(reply.texts()?.into_iter().skip(3));
         }
         stamps.sort();
-        let Some(oldest) = stamps.iter().nth_back(MOST_GROUPS - 1) else { return Ok(()) };
+        let Some(oldest) = stamps.iter().nth_back(MAX_GROUPS - 1) else { return Ok(()) };
         for shard in self.shards.all() {
             while shard.run(&lua::TRIM_INBOX, (&me.id, oldest)).await?.status == Status::Again {}
         }
@@ -45,7 +45,7 @@ impl RedisFeed {
 impl NotificationPort for RedisFeed {
     async fn badge(&self, me: &Actor) -> Result<Badge> {
         let (badge, groups) = self.count_inbox(me).await?;
-        if groups <= MOST_GROUPS {
+        if groups <= MAX_GROUPS {
             return Ok(badge);
         }
         // On a server that takes no writes, the list and the badge both have the older groups for now.

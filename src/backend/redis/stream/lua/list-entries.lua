@@ -6,13 +6,13 @@
 -- ARGV: the state; the id to start after; the most entries; the bytes after which to stop
 -- Reply: { id, body or nil, facts as JSON } for each; the id to go on after, or nil at the end
 local state, after, limit, bytes = ARGV[4], pad(ARGV[5]), tonumber(ARGV[6]), tonumber(ARGV[7])
-local MOST_EXAMINED, FEW = 1000, 2000
+local MAX_EXAMINED, FEW = 1000, 2000
 if not has_group() and redis.call('EXISTS', key.dead) == 0 then
   return NO_GROUP
 end
 
 local function next_in(index)
-  return redis.call('ZRANGE', index, '(' .. after, '+', 'BYLEX', 'LIMIT', 0, MOST_EXAMINED)
+  return redis.call('ZRANGE', index, '(' .. after, '+', 'BYLEX', 'LIMIT', 0, MAX_EXAMINED)
 end
 
 -- Only `tracked` has the waiting and the held in order. Where they are few, it may have a million others.
@@ -56,4 +56,4 @@ for _, padded in ipairs(candidates) do
     return { rows, unpad(padded) }
   end
 end
-return { rows, #candidates >= MOST_EXAMINED and unpad(candidates[#candidates]) }
+return { rows, #candidates >= MAX_EXAMINED and unpad(candidates[#candidates]) }

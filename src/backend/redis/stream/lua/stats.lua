@@ -7,7 +7,7 @@
 -- Reply: the stream's length; { name, lag or nil, pending, retrying, dead, consumers, held, 1 if paused, the age of its
 --        oldest unfinished entry or nil } for each; 1 if more follow; how many timers wait; 1 if nothing tells the age of
 --        some entries
-local MOST_COUNTED, MOST_BYTES, LARGEST_PAGE = 5000, 8 * 1024 * 1024, 128
+local MAX_COUNTED, MAX_BYTES, MAX_PAGE = 5000, 8 * 1024 * 1024, 128
 local counted_entries, counted_bytes = 0, 0
 
 -- The number of entries above `after` and up to `last`, or nil if there are too many to count.
@@ -22,11 +22,11 @@ local function count(after, last)
       end
     end
     local is_last = #page < page_size
-    if is_last or entries > MOST_COUNTED or bytes > MOST_BYTES then
+    if is_last or entries > MAX_COUNTED or bytes > MAX_BYTES then
       counted_entries, counted_bytes = counted_entries + entries, counted_bytes + bytes
       return is_last and entries or nil
     end
-    page_size = math.min(page_size * 2, LARGEST_PAGE)
+    page_size = math.min(page_size * 2, MAX_PAGE)
   until false
 end
 
@@ -79,7 +79,7 @@ end
 
 local rows, timers = {}, redis.call('ZCARD', timer_keys(KEYS[2]).due)
 for at = ARGV[1] + 1, #groups do
-  if counted_entries > MOST_COUNTED or counted_bytes > MOST_BYTES then
+  if counted_entries > MAX_COUNTED or counted_bytes > MAX_BYTES then
     return { length, rows, 1, timers, is_unmarked }
   end
   local group = groups[at]

@@ -26,7 +26,7 @@ const GIVES_UP_AT: Duration = Duration::from_secs(120);
 /// How long a notice takes to reach the handlers' side.
 const HOP: Duration = Duration::from_micros(100);
 /// Idleness is checked after each event, which takes too long with more.
-const MOST_JOBS_WATCHED: usize = 200;
+const MAX_JOBS_WATCHED: usize = 200;
 
 /// Streams are named by their number. Nothing blocks: the world asks again.
 pub trait Server {
@@ -117,7 +117,7 @@ impl<'a, S: Server> World<'a, S> {
             assert!(at < GIVES_UP_AT, "seed {seed}: {} jobs never finish", self.judge.unfinished);
             self.now = at;
             self.handle(consumer, event);
-            if self.scenario.is_calm() && jobs.len() <= MOST_JOBS_WATCHED {
+            if self.scenario.is_calm() && jobs.len() <= MAX_JOBS_WATCHED {
                 let has_slot = |stream| {
                     self.consumers.iter().any(|one| one.handlers.running.len() < self.settings.concurrency)
                         && handlers_of(&self.consumers, stream) < self.judge.most_handlers()

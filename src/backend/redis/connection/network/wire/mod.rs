@@ -30,7 +30,7 @@ use crate::clock::Clock;
 /// A gateway may have forgotten a connection that has idled for this long, without a word to either end.
 const LONG_IDLE: Duration = Duration::from_secs(5);
 /// A larger request is left to the background thread, so as not to hold up the event loop.
-const LARGEST_DIRECT_WRITE: usize = 4 << 10;
+const MAX_DIRECT_WRITE: usize = 4 << 10;
 
 #[derive(Clone)]
 pub struct Wire(Arc<Handle>);
@@ -115,7 +115,7 @@ impl Wire {
                 shared.load(script);
             }
             shared.queue(request, done);
-            let goes_now = was_idle && shared.unsent.len() <= LARGEST_DIRECT_WRITE;
+            let goes_now = was_idle && shared.unsent.len() <= MAX_DIRECT_WRITE;
             let driver = shared.driver.clone();
             let is_sent = goes_now
                 && matches!(shared.poll_write(&mut Context::from_waker(&driver)), Poll::Ready(Ok(())));

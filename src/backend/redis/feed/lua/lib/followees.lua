@@ -14,9 +14,9 @@
 -- can mislead, as when quiet followees lie beneath many busy users, so a walk that has cost about as much as the other
 -- way turns to it. If the script cannot finish, and there are more followees than a slice holds, its reply starts the
 -- slices. A walk never goes on in a later script: a user whose bound changed meanwhile could cross its place unseen.
-local SLICE, MOST_TO_INTERSECT = 500, 2500
+local SLICE, MAX_TO_INTERSECT = 500, 2500
 -- A slice is read in batches, until it has kept `SLICE` followees or has looked at the most.
-local SLICE_BATCH, MOST_TO_LOOK_AT = 250, 5000
+local SLICE_BATCH, MAX_TO_LOOK_AT = 250, 5000
 -- A first page opens about one timeline for each of its entries.
 local chunk_size = limit + 4
 
@@ -104,8 +104,8 @@ local function by_any_means(following, count, index)
   local expected = math.min(ahead + (limit + 1) * math.max(indexed / count, 1), useful)
   -- Sorting a followee costs about two steps, or one while the server keeps the followees in a list, which by default
   -- is up to 128 of them. Slices cost no less, but a walk that fails is wasted, and has only one script.
-  local longest = count > 128 and math.max(math.min(count, MOST_TO_INTERSECT) * 2, count / 3) or count
-  local can_intersect = math.min(count, indexed) <= MOST_TO_INTERSECT
+  local longest = count > 128 and math.max(math.min(count, MAX_TO_INTERSECT) * 2, count / 3) or count
+  local can_intersect = math.min(count, indexed) <= MAX_TO_INTERSECT
   local function otherwise(given)
     return can_intersect and intersect(following, index, given) or give_up
   end
@@ -158,7 +158,7 @@ local function read_slice(following, indexes)
   for at, each in ipairs(indexes) do
     lists[at] = new_shortlist(each.index)
   end
-  while from ~= '' and kept < SLICE and looked_at < MOST_TO_LOOK_AT do
+  while from ~= '' and kept < SLICE and looked_at < MAX_TO_LOOK_AT do
     local users = redis.call('ZREVRANGEBYLEX', following, from, '-', 'LIMIT', '0', SLICE_BATCH)
     for _, list in ipairs(users[1] and lists or {}) do
       kept, looked_at = math.max(kept, add_to_shortlist(list, users)), looked_at + #users

@@ -7,14 +7,14 @@
 --
 -- ARGV  the call (lib/call.lua), the topic's key, its name as typed, '1' to follow
 -- Reply: ok | unchanged | refused, rule
-local MOST_FOLLOWED = 1000
+local MAX_FOLLOWED = 1000
 local topic, typed, wanted = ARGV[2], ARGV[3], ARGV[4] == '1'
 local early = begin(ARGV[1])
 if early then
   return early
 elseif (redis.call('ZLEXCOUNT', key('topics', me), starting_with(topic)) > 0) == wanted then
   return { 'unchanged' }
-elseif wanted and redis.call('ZCARD', key('topics', me)) >= MOST_FOLLOWED then
+elseif wanted and redis.call('ZCARD', key('topics', me)) >= MAX_FOLLOWED then
   return { 'refused', 'topics' }
 end
 announce(wanted and 'topic.followed' or 'topic.unfollowed', 'userId', me, 'topicRefs', topic_refs(me, { typed }))

@@ -7,7 +7,7 @@
 --
 -- ARGV  the call (lib/call.lua), the window (lib/window.lua)
 -- Reply: as in lib/merge.lua, with notifications
-local MOST_ACTORS_SHOWN = 3
+local MAX_ACTORS_SHOWN = 3
 local early = begin(ARGV[1])
 if early then
   return early
@@ -21,8 +21,8 @@ local page = merge_page({ timelines('inbox', { me }) }, asking_ahead(function(re
     return false
   end
   local actors, shown = key('actors', me .. '\t' .. group), {}
-  for _, actor in ipairs(redis.call('ZREVRANGEBYSCORE', actors, '+inf', '(0', 'LIMIT', 0, MOST_ACTORS_SHOWN + deleted)) do
-    shown[#shown + 1] = #shown < MOST_ACTORS_SHOWN and not gone[actor] and actor or nil
+  for _, actor in ipairs(redis.call('ZREVRANGEBYSCORE', actors, '+inf', '(0', 'LIMIT', 0, MAX_ACTORS_SHOWN + deleted)) do
+    shown[#shown + 1] = #shown < MAX_ACTORS_SHOWN and not gone[actor] and actor or nil
   end
   append(reply, digits(reader.time), group, 'notification', type, redis.call('HGET', key('noticed', me), group))
   append(reply, redis.call('ZSCORE', key('unread', me), group) and '1' or '0')

@@ -10,7 +10,7 @@
 --       ttl in ms, an import's times of editing and of expiry, the parent's id, topics as typed, their keys, mentions
 -- Reply: ok, the view | missing, for the parent | refused, rule | no_user, id
 --        | taken | elsewhere, reservation | prepared | again
-local GREATEST_DEPTH = 32
+local MAX_DEPTH = 32
 local step, token, call, owner, id, body, data, time, ttl, edited, expires = unpack(ARGV)
 local reply_to, topics, topic_keys, named = unpack(ARGV, 12)
 
@@ -18,7 +18,7 @@ local refusal = begin(call)
 local sight, parent = sight_of(me), reply_to ~= '' and post_at(reply_to)
 local depth = parent and 1 + (parent.life and redis.call('HGET', key('life', parent.life), 'depth') or 0)
 refusal = refusal or reply_to ~= '' and not sight.sees(parent) and { 'missing' }
-  or parent and depth > GREATEST_DEPTH and { 'refused', 'depth' }
+  or parent and depth > MAX_DEPTH and { 'refused', 'depth' }
 local early = pass_gate(step, owner, token, refusal)
 if early then
   return early

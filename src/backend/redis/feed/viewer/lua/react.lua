@@ -7,7 +7,7 @@
 --
 -- ARGV  as in lib/on-post.lua, then the kind's key, the time or '', and the kind's spelling (lib/kinds.lua)
 -- Reply: ok or unchanged, the view | refused, rule | missing | elsewhere, reservation
-local MOST_KINDS = 64
+local MAX_KINDS = 64
 local kind_key, time = ARGV[4], ARGV[5] ~= '' and ARGV[5] or digits(server_time())
 local early, post, sight = begin_on_post()
 if early then
@@ -21,7 +21,7 @@ local other_kinds = 0
 for other in pairs(post.life and reaction_counts(post.life) or {}) do
   other_kinds = other_kinds + (other == kind and 0 or 1)
 end
-if other_kinds >= MOST_KINDS then
+if other_kinds >= MAX_KINDS then
   return { 'refused', 'kinds' }
 end
 local question = ask_before_alerts({ post.author }, post)

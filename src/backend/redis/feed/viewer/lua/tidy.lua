@@ -9,7 +9,7 @@
 -- Reply: ok, or again if chores are left; '1' if there are stances to copy; a deleted user to sweep or '';
 --        then each post id to release, with its reservation
 local chores, unreleased = root .. 'chores', root .. 'unreleased'
-local MOST_TO_RELEASE = 500
+local MAX_TO_RELEASE = 500
 
 -- What a post that has this id now must keep.
 local function heir_of(id)
@@ -99,7 +99,7 @@ end
 
 local has_stances, deleted = redis.call('EXISTS', root .. 'uncopied'), redis.call('SRANDMEMBER', deleting)
 local reply = { redis.call('EXISTS', chores, unreleased) > 0 and 'again' or 'ok', tostring(has_stances), deleted or '' }
-for _, entry in ipairs(redis.call('ZRANGE', unreleased, 0, MOST_TO_RELEASE - 1)) do
+for _, entry in ipairs(redis.call('ZRANGE', unreleased, 0, MAX_TO_RELEASE - 1)) do
   reply[#reply + 1], reply[#reply + 2] = entry:match('(.*)\t(.*)')
 end
 if reply[1] == 'ok' and has_stances == 0 and not deleted then

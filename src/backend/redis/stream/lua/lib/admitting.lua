@@ -4,7 +4,7 @@
 -- sorted afterwards could pass each other. An entry is given at once, held in a line, or left waiting for a slot.
 
 -- Keeps the script short, even if all of them must be held.
-local MOST_READ = 512
+local MAX_READ = 512
 -- Enough to show whether the next entries would be held.
 local SAMPLE = 16
 local missing = {}
@@ -136,10 +136,10 @@ local function admit_new()
   if keeps_up and redis.call('EXISTS', key.lines) == 1 then
     most = math.min(most, SAMPLE)
   end
-  while left.heads > 0 and left.bytes > 0 and read < MOST_READ and (left.free > 0 or left.followers > 0) do
+  while left.heads > 0 and left.bytes > 0 and read < MAX_READ and (left.free > 0 or left.followers > 0) do
     -- Any of them may turn out to be a follower, and holding one costs several times as much as giving it.
     local wanted = gives_runs and math.min(left.heads, math.max(left.free, left.followers)) or left.heads
-    local count = math.min(is_barren and math.max(wanted, 2 * read) or wanted, most, MOST_READ - read)
+    local count = math.min(is_barren and math.max(wanted, 2 * read) or wanted, most, MAX_READ - read)
     local reply = redis.call('XREADGROUP', 'GROUP', group, name, 'COUNT', count, 'STREAMS', stream, '>')
     local page, largest, free, given = reply and reply[1][2] or {}, 1, left.free, #entries
     for at = 1, #page do

@@ -13,7 +13,7 @@
 --
 -- An actor who was taken out is remembered, and so is a group that this emptied, so that doing the same again
 -- only puts them back where they were.
-local MOST_GROUPS, MOST_ACTORS_AT_ONCE = 1000, 20
+local MAX_GROUPS, MAX_ACTORS_AT_ONCE = 1000, 20
 
 local function group_name(user, group)
   return user .. '\t' .. group
@@ -35,9 +35,9 @@ local function drop_group(user, group)
   leave_inbox(user, group)
   redis.call('ZREM', key('emptied', user), group)
   local name = group_name(user, group)
-  local actors = redis.call('ZRANGE', key('actors', name), 0, MOST_ACTORS_AT_ONCE)
+  local actors = redis.call('ZRANGE', key('actors', name), 0, MAX_ACTORS_AT_ONCE)
   spend(20 + #actors * 3)
-  if #actors > MOST_ACTORS_AT_ONCE then
+  if #actors > MAX_ACTORS_AT_ONCE then
     local scrap = next_stamp()
     redis.call('RENAME', key('actors', name), key('scrap', scrap))
     return add_chore('actors', scrap, user, group)
@@ -51,7 +51,7 @@ end
 -- `list` is 'inbox' or 'emptied'.
 local function put_group(list, user, group, stamp)
   redis.call('ZADD', key(list, user), stamp, group)
-  for _, oldest in ipairs(redis.call('ZRANGE', key(list, user), 0, -MOST_GROUPS - 1)) do
+  for _, oldest in ipairs(redis.call('ZRANGE', key(list, user), 0, -MAX_GROUPS - 1)) do
     drop_group(user, oldest)
   end
 end

@@ -5,7 +5,7 @@
 --
 -- The *circle* is those whose reposts count. With one shard a home's circle is `me`'s followees as they are stored.
 -- With several, those lie elsewhere, so circle.lua has fetched the ones who repost.
-local MOST_REPOSTERS_SHOWN = 3
+local MAX_REPOSTERS_SHOWN = 3
 
 local function followed_topics()
   local topics = {}
@@ -87,7 +87,7 @@ local function placing(sight, list)
     for at = 1, #rows, 2 do
       if not sight.hides(rows[at]) and not list.shuns(rows[at]) then
         reposters[#reposters + 1], time = rows[at], time or tonumber(rows[at + 1])
-        if #reposters == MOST_REPOSTERS_SHOWN then
+        if #reposters == MAX_REPOSTERS_SHOWN then
           break
         end
       end

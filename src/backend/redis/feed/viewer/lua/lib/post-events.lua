@@ -1,7 +1,7 @@
 -- @include feed/shard, feed/events, feed/topic-refs, feed/viewer/announce
 
 -- The event of an edit or a deletion says in whose homes the post may show, since it cannot be asked once it is gone.
-local MOST_REPOSTERS_IN_EVENT = 100
+local MAX_REPOSTERS_IN_EVENT = 100
 
 -- An edit that changes the topics concerns the followers of the old ones and of the `new_topics`.
 local function announce_post(kind, id, author, new_topics)
@@ -19,5 +19,5 @@ local function announce_post(kind, id, author, new_topics)
   local count = redis.call('ZCARD', reposts)
   announce(kind, 'postId', id, 'authorId', author, 'replyTo', links.replyTo,
     'topicRefs', not links.replyTo and topic_refs(author, topics) or nil,
-    'reposts', count > 0 and count or nil, 'repostedBy', redis.call('ZRANGE', reposts, 0, MOST_REPOSTERS_IN_EVENT - 1))
+    'reposts', count > 0 and count or nil, 'repostedBy', redis.call('ZRANGE', reposts, 0, MAX_REPOSTERS_IN_EVENT - 1))
 end

@@ -53,16 +53,16 @@ local function remembered(judge)
 end
 
 -- Gives the score of a member of one of a user's sets of stances. Most are small, and are read in one call.
-local MOST_READ_AT_ONCE = 32
+local MAX_READ_AT_ONCE = 32
 
 local function scores_in(side, user)
   local set, scores = user and key(side, user), {}
-  local rows = user and redis.call('ZRANGE', set, '0', MOST_READ_AT_ONCE - 1, 'WITHSCORES') or {}
+  local rows = user and redis.call('ZRANGE', set, '0', MAX_READ_AT_ONCE - 1, 'WITHSCORES') or {}
   for at = 1, #rows, 2 do
     scores[rows[at]] = rows[at + 1]
   end
   return function(other)
-    return scores[other] or #rows == MOST_READ_AT_ONCE * 2 and redis.call('ZSCORE', set, other)
+    return scores[other] or #rows == MAX_READ_AT_ONCE * 2 and redis.call('ZSCORE', set, other)
   end
 end
 
