@@ -1,4 +1,4 @@
-//! The Rust core of feedwire. `docs/architecture.md` has the reasons behind this map.
+//! The Rust core of feedwire. `docs/internals/architecture.md` has the reasons behind this map.
 //!
 //! - Base modules, the files beside this one, know nothing of the rest.
 //! - Subjects, such as [`feed`] and [`stream`], hold a model, the logic, and a port that says what they need

@@ -5,7 +5,7 @@ import { startCluster } from '../../__test__/support/redis-cluster.mjs'
 import { openIoredis } from '../lib/clients.mjs'
 import { buildGraph, feedScriptHash, pipelinedFeed, READERS, readerId, scriptedFeed } from '../lib/feeds.mjs'
 
-/** The shards' tags, from docs/storage-feeds.md. */
+/** The shards' tags, from docs/internals/storage-feeds.md. */
 const CLUSTER_TAGS = [18, 249, 72, 223, 19, 2, 64, 222, 265, 34, 404, 155, 264, 22, 219, 48]
 
 async function openStore(url, { onCluster }) {

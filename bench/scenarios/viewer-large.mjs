@@ -1,5 +1,5 @@
 // A post with a million likes, and a user with 100,000. Both are written straight into the store's keys
-// (docs/storage-viewers.md), which takes seconds where the API would take minutes.
+// (docs/internals/storage-viewers.md), which takes seconds where the API would take minutes.
 const ROOT = 'feed:{0}:'
 const PER_SCRIPT = 20_000
 

@@ -1,4 +1,4 @@
-// The layers of the Rust crate and what each may use. docs/architecture.md has the same rules.
+// The layers of the Rust crate and what each may use. docs/internals/architecture.md has the same rules.
 import { absolute, isExempt, moduleOf, pathsIn } from './rust-paths.mjs'
 
 const SUBJECTS = ['feed', 'stream', 'entity', 'join', 'blob', 'command', 'sink']

@@ -1,5 +1,5 @@
 //! The entry that each change appends to a store's events stream, and the port through which it is read back.
-//! `docs/storage-feeds.md` has the format.
+//! `docs/internals/storage-feeds.md` has the format.
 
 use std::time::Duration;
 

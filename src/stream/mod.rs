@@ -1,4 +1,4 @@
-//! Producing and consuming streams. `docs/architecture.md` tells the life of an entry.
+//! Producing and consuming streams. `docs/internals/architecture.md` tells the life of an entry.
 
 pub mod adding;
 pub mod consumer;

@@ -1,4 +1,4 @@
-//! The feed port on Redis. `docs/storage-feeds.md` has the keys and the order of steps.
+//! The feed port on Redis. `docs/internals/storage-feeds.md` has the keys and the order of steps.
 //!
 //! Every operation is written for any number of shards. With one, all that it touches is in the same shard,
 //! so it comes down to a single script.

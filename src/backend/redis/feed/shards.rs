@@ -1,4 +1,4 @@
-//! Where things live. `docs/storage-feeds.md` describes the format, all of which is fixed for a version.
+//! Where things live. `docs/internals/storage-feeds.md` describes the format, all of which is fixed for a version.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

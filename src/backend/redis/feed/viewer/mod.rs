@@ -1,4 +1,4 @@
-//! The viewer's ports on Redis. `docs/storage-viewers.md` has the keys and the order of steps.
+//! The viewer's ports on Redis. `docs/internals/storage-viewers.md` has the keys and the order of steps.
 //!
 //! A thread lives in the shard of its first post's author, with its reactions, reposts, topics and notifications.
 //! That shard also has the author's followers, and a copy of every block and mute. So one script can judge what a

@@ -1,6 +1,6 @@
 -- @include time, stream/bell, stream/group, stream/limits, stream/tracking
 
--- What a group has to claim. docs/storage-streams.md describes the keys of a pause.
+-- What a group has to claim. docs/internals/storage-streams.md describes the keys of a pause.
 
 -- Whether the group is paused, and for how many more ms if that is known.
 local function pause()

@@ -1,4 +1,4 @@
--- The keys of a stream's timers and schedules, which docs/storage-streams.md describes.
+-- The keys of a stream's timers and schedules, which docs/internals/storage-streams.md describes.
 
 -- `stem` is the stem of the stream's side keys, which comes before any group's name.
 local function timer_keys(stem)

@@ -1,6 +1,6 @@
 -- @include time
 
--- For every script that deals with one group. docs/storage-streams.md describes the keys.
+-- For every script that deals with one group. docs/internals/storage-streams.md describes the keys.
 -- KEYS: the stream; the stem of the group's keys, which is never a key itself
 -- ARGV: the group; the consumer's name; its instance; then the script's own
 local stream, group, name, instance = KEYS[1], ARGV[1], ARGV[2], ARGV[3]
