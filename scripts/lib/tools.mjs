@@ -16,6 +16,7 @@ const TOOLS = {
   'redis-server-6.2': { packages: ['redis-server=6.2'], program: 'redis-server' },
   'valkey-server': { packages: ['valkey-server'] },
   cassandra: { packages: ['openjdk=17', 'maven'], program: 'java', afterwards: fetchCassandraJars },
+  postgres: { packages: ['postgresql=18'] },
   selene: { packages: ['selene'] },
   'node-lts': { packages: ['nodejs=26'], program: 'node' },
   bun: { packages: ['bun'] },
