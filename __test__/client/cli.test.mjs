@@ -60,6 +60,13 @@ describe('the command line', { concurrency: 3 }, () => {
       [['stats', 'a', '--jsn'], /--jsn/],
       [['trim', 'a', '--group', 'g'], /does not take --group/],
       [['tail', 'a', '--limit', 'few'], /--limit/],
+      [['tail', 'a', '--limit', '1.000'], /digits alone/],
+      [['tail', 'a', '--from', '100'], /ambiguous/],
+      [['dead', 'purge', 'a', '5'], /ambiguous/],
+      [['seek', 'a', '1767225600', '--yes'], /ambiguous/],
+      [['seek', 'a', '2026-01', '--yes'], /not an entry's id/],
+      [['seek', 'a', '2026-02-30', '--yes'], /no such time/],
+      [['seek', 'a', '2026-02-03 10:00', '--yes'], /a zone/],
       [['stats', 'a', '--url', 'memory://'], /inside its own program/],
     ]) {
       const { code, stdout, stderr } = await run(args)
@@ -123,8 +130,7 @@ describe('the command line', { concurrency: 3 }, () => {
     )
 
     assert.deepEqual([(await run(at('seek', 'orders', '$'))).code, (await run(at('destroy', 'orders'))).code], [2, 2])
-    assert.match((await run(at('seek', 'orders', '2100-02-30', '--yes'))).stderr, /no day 2100-02-30/)
-    await json(...at('seek', 'orders', '2100-01-01', '--yes'))
+    await json(...at('seek', 'orders', new Date().toISOString(), '--yes'))
     assert.match((await run(at('destroy', 'orders', '--yes'))).stderr, /is alive/)
     await consumer.close()
     assert.deepEqual(await json(...at('destroy', 'orders', '--yes')), { group: 'workers', destroyed: true })
@@ -208,6 +214,21 @@ describe('the command line', { concurrency: 3 }, () => {
     const [head, row] = (await run(['dead', 'list', 'listed', '--limit', '1'])).stdout.split('\n')
     assert.match(head, /^ID +FAILED AT +ATTEMPTS +ERROR +MESSAGE$/)
     assert.match(row, ESCAPED)
+  })
+
+  it('lists everything as JSON, and says where a list is cut', async () => {
+    const ids = await bury('long', numbered(200))
+    await client.createProducer().addMany('long', numbered(101), { delay: '1h' })
+    assert.deepEqual([(await json('list', 'long')).length, (await json('timers', 'long')).length], [200, 101])
+    assert.deepEqual(await json('list', 'long', '--state', 'held'), [])
+    for (const [limit, stderr] of [
+      [100, `There are more. To go on, add --state dead --after ${ids[99]}\n`],
+      [200, ''],
+    ]) {
+      const listed = await run(['list', 'long', '--json', '--limit', `${limit}`])
+      assert.deepEqual([JSON.parse(listed.stdout).length, listed.stderr], [limit, stderr])
+    }
+    assert.match((await run(['timers', 'long'])).stderr, /There are more/)
   })
 
   it('replays and purges, and purges everything only with --yes', async () => {

@@ -4,6 +4,7 @@ import { context, propagation, SpanKind, SpanStatusCode, trace } from '@opentele
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node'
 import { createClient, RetryLater } from 'feedwire'
 import { instrument } from 'feedwire/otel'
+import { z } from 'zod'
 import { fromRoot } from '../../scripts/lib/project.mjs'
 import { startProcess } from '../support/processes.mjs'
 import { startRedis } from '../support/redis-server.mjs'
@@ -105,6 +106,27 @@ describe('feedwire/otel', () => {
       [2, 3],
     )
     assert.equal(batch.parentSpanContext, undefined)
+  })
+
+  it("shows each of a batch's failed entries, also if its schema let none through", async (t) => {
+    const { producer, listen } = start(t)
+    const ids = await producer.addMany('jobs', [{ n: 1 }, { n: 2 }, { n: 3 }, { n: 'four' }])
+    function executable([first, second], _stream, { fail }) {
+      fail(first.id, new RangeError('too few'))
+      fail(second.id, new RetryLater('1h'))
+    }
+    await listen(executable, { retries: 0 }, { batch: { size: 4 }, schema: z.object({ n: z.number() }) })
+    const [batch] = await spans('process jobs')
+    assert.deepEqual(
+      [batch.status.code, batch.attributes['messaging.feedwire.failed_count']],
+      [SpanStatusCode.ERROR, 2],
+    )
+    assert.deepEqual(
+      batch.events.map(({ attributes }) => attributes['messaging.message.id']),
+      [ids[3], ids[0]],
+    )
+    await producer.add('jobs', { n: 'five' })
+    assert.equal((await spans('process jobs', 2))[1].status.code, SpanStatusCode.ERROR)
   })
 
   it('ends the span of a hung handler, and takes RetryLater for no failure', async (t) => {

@@ -64,7 +64,7 @@ forEachBackend((backend) => {
       end.resolve()
       await consumer.close()
     }
-    await producer.add('jobs', { is: 'timer' }, { key: 'a/b', delay: '1h' })
+    await producer.add('jobs', { is: 'timer' }, { key: 'a/b%', delay: '1h' })
     return { client, producer, group, ids, stopConsumer, ...board }
   }
 
@@ -74,7 +74,7 @@ forEachBackend((backend) => {
     assert.deepEqual([counts, isPaused], [{ active: 1, waiting: 1, delayed: 2, failed: 1 }, true])
     assert.deepEqual(
       jobs.map(({ id }) => id),
-      [ids.running, ids.held, ids.retrying, 'timer:a/b', ids.dead],
+      [ids.running, ids.held, ids.retrying, 'timer:a/b~25', ids.dead],
     )
     const [, , retrying, , dead] = jobs
     assert.equal(retrying.timestamp + retrying.delay, (await group.explain(ids.retrying)).dueAt)
@@ -84,9 +84,12 @@ forEachBackend((backend) => {
     assert.equal(dead.finishedOn, undefined)
 
     await stopConsumer()
-    await producer.add('jobs', { n: 1, file: Buffer.alloc(3000) })
+    await producer.add('jobs', { file: Buffer.alloc(3000), parts: [{ file: Buffer.alloc(9), at: new Date(0) }] })
     const [, unread] = (await view('waiting')).jobs
-    assert.deepEqual([unread.name, unread.data], ['unread (paused)', { n: 1, file: '<3000 bytes>' }])
+    assert.deepEqual(
+      [unread.name, unread.data],
+      ['unread (paused)', { file: '<3000 bytes>', parts: [{ file: '<9 bytes>', at: new Date(0).toJSON() }] }],
+    )
   })
 
   it('retries, promotes, removes and resumes', async (t) => {
@@ -97,7 +100,7 @@ forEachBackend((backend) => {
     assert.ok((await group.explain(ids.retrying)).dueAt < Date.now() + 60_000)
     await pressed(`${ids.dead}/retry`)
     assert.equal((await group.explain(ids.dead)).state, 'retrying')
-    for (const id of [ids.held, ids.retrying, 'timer%3Aa%2Fb']) await pressed(`${id}/clean`)
+    for (const id of [ids.held, ids.retrying, 'timer%3Aa%2Fb~25']) await pressed(`${id}/clean`)
     assert.equal(await client.timers('jobs').count(), 0)
     await pressed('resume')
     const { counts, isPaused } = await view('latest')
@@ -110,9 +113,12 @@ forEachBackend((backend) => {
     await adapter.clean('failed', 60_000)
     assert.equal((await group.explain(ids.dead)).state, 'dead')
     await adapter.clean('failed', -60_000)
-    await assert.rejects(adapter.clean('delayed', -60_000), /retries are removed\. Timers .* were left/)
+    await group.remove(ids.held)
+    await adapter.promoteAll()
+    await adapter.clean('delayed', -60_000)
     for (const id of [ids.dead, ids.retrying]) assert.equal((await group.explain(id)).state, 'done')
-    await assert.rejects(adapter.promoteAll(), /Timers .* were left/)
+    await assert.rejects(adapter.promoteAll(), /leaves timers alone/)
+    await assert.rejects(adapter.clean('delayed', 0), /leaves timers alone/)
     assert.equal(await client.timers('jobs').count(), 1)
   })
 
@@ -127,7 +133,7 @@ forEachBackend((backend) => {
       [`${ids.dead}/update-data`, 'PATCH', { jobData: { n: 1 } }],
       [`${ids.running}/clean`],
       [`${ids.held}/promote`],
-      ['timer%3Aa%2Fb/promote'],
+      ['timer%3Aa%2Fb~25/promote'],
     ]) {
       assert.equal((await press(path, method, body)).http, 409, path)
     }
@@ -171,9 +177,7 @@ forEachBackend((backend) => {
     assert.equal((await press('job-schedulers/nightly/remove')).http, 204)
     assert.deepEqual(await client.schedules('jobs').list(), [])
     const server = await call('GET', 'redis/stats')
-    if (backend.isMemory) assert.equal(server.http, 404)
-    else if (backend.name === 'acl') assert.match(JSON.stringify(server), /NOPERM/)
-    else assert.match(server.version, /^\d/)
+    assert.match(server.version, backend.isMemory ? /in memory/ : backend.name === 'acl' ? /NOPERM/ : /^\d/)
 
     await press('pause')
     assert.equal((await press('obliterate')).http, 200)

@@ -9,6 +9,7 @@ type GroupStats = StreamStats['groups'][number]
 const COUNTERS: [name: string, help: string, read: (group: GroupTally) => number][] = [
   ['entries_handled_total', 'Attempts that succeeded.', (group) => group.succeeded],
   ['handler_failures_total', 'Attempts that failed or timed out.', (group) => group.failed],
+  ['entries_postponed_total', 'Attempts that ended in RetryLater.', (group) => group.postponed],
   ['retries_total', 'Retries started.', (group) => group.retries],
   ['dead_letters_total', 'Entries made dead letters.', (group) => group.deadLetters],
   ['dead_letters_dropped_total', 'Dead letters that retention dropped.', (group) => group.droppedLetters],

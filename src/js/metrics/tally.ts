@@ -1,3 +1,5 @@
+import { isRetryLater } from '../core/errors.js'
+
 /** The upper bounds of the handler-time buckets, in seconds. */
 export const BUCKETS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300] as const
 
@@ -5,33 +7,41 @@ export const BUCKETS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5,
 const MAX_PRODUCED_STREAMS = 1000
 const OTHER_STREAMS = '(other)'
 
-/** What one client's consumers have done with one stream, in one group. */
-export class GroupTally {
-  readonly stream: string
-  readonly group: string
+/** How attempts have ended, and how long they took. */
+export class AttemptTally {
   succeeded = 0
   failed = 0
-  retries = 0
-  deadLetters = 0
-  droppedLetters = 0
-  lost = 0
+  /** By `RetryLater`, which is neither a success nor a failure. */
+  postponed = 0
   seconds = 0
   /** Attempts by the first bucket that holds them. The last is for those above all bounds. */
   readonly buckets = new Float64Array(BUCKETS.length + 1)
 
-  constructor(stream: string, group: string) {
-    this.stream = stream
-    this.group = group
-  }
-
-  noteAttempt(ms: number, hasFailed: boolean): void {
+  noteAttempt(ms: number, failure: { thrown: unknown } | undefined): void {
     const seconds = ms / 1000
     let bucket = 0
     while (bucket < BUCKETS.length && seconds > (BUCKETS[bucket] as number)) bucket++
     this.buckets[bucket] = (this.buckets[bucket] as number) + 1
     this.seconds += seconds
-    if (hasFailed) this.failed++
-    else this.succeeded++
+    if (failure === undefined) this.succeeded++
+    else if (isRetryLater(failure.thrown)) this.postponed++
+    else this.failed++
+  }
+}
+
+/** What one client's consumers have done with one stream, in one group. */
+export class GroupTally extends AttemptTally {
+  readonly stream: string
+  readonly group: string
+  retries = 0
+  deadLetters = 0
+  droppedLetters = 0
+  lost = 0
+
+  constructor(stream: string, group: string) {
+    super()
+    this.stream = stream
+    this.group = group
   }
 }
 

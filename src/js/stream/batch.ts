@@ -9,10 +9,10 @@ import type { BatchContext, BatchEntry, BatchStreamToListen } from './types.js'
 export class Batch {
   readonly attempts: readonly Attempt[]
   readonly context: Abortable & BatchContext
-  /** The attempts that the handler was given, by their ids. */
-  readonly #given = new Map<string, Attempt>()
-  /** The failures that are an entry's own. */
-  readonly #failures = new Map<Attempt, Failure>()
+  /** The ids of the entries that the handler was given. */
+  readonly #given = new Set<string>()
+  /** What the entries that failed by themselves threw. A tracer reads it when the call has ended. */
+  readonly #failures = new Map<string, unknown>()
   readonly #onLateFailure: () => void
   #hasEnded = false
 
@@ -24,18 +24,20 @@ export class Batch {
 
   async run(stream: BatchStreamToListen, group: string): Promise<unknown> {
     const entries = stream.schema ? await this.#conforming(stream.schema) : this.attempts.map((one) => this.#admit(one))
-    if (entries.length === 0) return
-    Abortable.throwIfAborted(this.context)
-    const call = async (): Promise<unknown> => stream.executable(entries, stream.name, this.context)
+    if (entries.length > 0) Abortable.throwIfAborted(this.context)
+    const call = async (): Promise<unknown> =>
+      entries.length > 0 ? stream.executable(entries, stream.name, this.context) : undefined
     const { handle } = platform.observing
-    return handle.isWatched ? handle.trace({ stream: stream.name, group, entries }, call, this.context) : call()
+    if (!handle.isWatched) return call()
+    return handle.trace({ stream: stream.name, group, entries, failures: this.#failures }, call, this.context)
   }
 
   /** Gives each attempt's failure, if it has one. `ending` is how the call ended. */
   end(ending: Failure | undefined): (Failure | undefined)[] {
     this.#hasEnded = true
     const shared = ending && { thrown: ending.thrown, isShared: this.attempts.length > 1 }
-    return this.attempts.map((attempt) => this.#failures.get(attempt) ?? shared)
+    const own = this.#failures
+    return this.attempts.map(({ data: { id } }) => (own.has(id) ? { thrown: own.get(id) } : shared))
   }
 
   async #conforming(schema: MessageSchema<object>): Promise<BatchEntry<object>[]> {
@@ -43,24 +45,23 @@ export class Batch {
     return results.flatMap((result, at) => {
       const attempt = this.attempts[at] as Attempt
       if (result.status === 'fulfilled') return this.#admit(attempt, result.value)
-      this.#failures.set(attempt, { thrown: result.reason })
+      this.#failures.set(attempt.data.id, result.reason)
       return []
     })
   }
 
   #admit(attempt: Attempt, message: object = attempt.data.message): BatchEntry<object> {
     const { id } = attempt.data
-    this.#given.set(id, attempt)
+    this.#given.add(id)
     return { id, message, attempt: retriesBefore(attempt) + 1, headers: {}, ...envelopeOf(attempt.data) }
   }
 
   #fail(id: string, thrown: unknown = new Error('The handler failed this entry, and gave no error.')): void {
-    const attempt = this.#given.get(id)
-    if (attempt === undefined) {
+    if (!this.#given.has(id)) {
       const given = typeof id === 'string' ? JSON.stringify(id.slice(0, 80)) : `a value of the type ${typeof id}`
       throw new FeedwireError('invalid_option', `fail takes the id of an entry in this batch, not ${given}.`)
     }
     if (this.#hasEnded) this.#onLateFailure()
-    else if (!this.#failures.has(attempt)) this.#failures.set(attempt, { thrown })
+    else if (!this.#failures.has(id)) this.#failures.set(id, thrown)
   }
 }

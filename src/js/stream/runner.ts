@@ -1,5 +1,5 @@
 import { platform } from '#platform'
-import { FeedwireError, isRetryLater } from '../core/errors.js'
+import { FeedwireError } from '../core/errors.js'
 import { Abortable, type Attempt, Context, type Failure, retriesBefore, type Source } from './attempt.js'
 import { Backlog } from './backlog.js'
 import { Batch } from './batch.js'
@@ -169,7 +169,7 @@ export class Runner {
       this.#hooks.handBack([attempt])
       return
     }
-    attempt.source.tally.noteAttempt(now - attempt.startedAt, failure !== undefined && !isRetryLater(failure.thrown))
+    attempt.source.tally.noteAttempt(now - attempt.startedAt, failure)
     if (failure) this.#hooks.failed(attempt, failure)
     else this.#hooks.succeeded(attempt)
   }

@@ -1,24 +1,18 @@
-import { BullAdapter } from '@bull-board/api/bullAdapter'
-import type { BaseAdapter as Base } from '@bull-board/api/dist/queueAdapters/base.js'
 import type {
   AppJobScheduler,
   BullBoardRequest,
   JobCleanStatus,
   JobCounts,
   JobStatus,
-  QueueAdapterOptions,
   QueueJob,
   Status,
 } from '@bull-board/api/typings/app'
 import { FeedwireError, type Group, type RedisClient } from 'feedwire'
-import type { Place } from './jobs.js'
+import { BoardQueue, type FeedwireAdapterOptions } from './base.js'
+import { abbreviate } from './display.js'
+import type { Place } from './entries.js'
 import { entryPages, type Figures, findJob, listJobs } from './lists.js'
 import { refuse } from './refuse.js'
-
-export type FeedwireAdapterOptions = Partial<Omit<QueueAdapterOptions, 'jobDataSchema' | 'allowCompletedRetries'>>
-
-/** The class's own file has moved between versions of bull-board, but this subclass has not. */
-const BaseAdapter: typeof Base = Object.getPrototypeOf(BullAdapter)
 
 const STATUSES: JobStatus[] = ['active', 'waiting', 'delayed', 'failed']
 
@@ -55,20 +49,16 @@ function checked<Options extends FeedwireAdapterOptions>(owner: string, options:
 }
 
 /** Shows one group of one stream as a queue in bull-board. It needs no consumer in this process. */
-export class FeedwireAdapter extends BaseAdapter {
+export class FeedwireAdapter extends BoardQueue {
   readonly #place: Place
   readonly #group: Group
   #asked: Promise<Figures | undefined> | undefined
 
   constructor(client: RedisClient, stream: string, group?: string, options?: FeedwireAdapterOptions) {
-    // Of the board's two types, this is the one without flows and priorities.
-    super('bull', { ...checked('FeedwireAdapter', options ?? {}, 'displayName'), allowCompletedRetries: false })
-    this.#group = client.group(stream, group)
+    const shown = client.group(stream, group)
+    super(client, `${stream} (${shown.name})`, options)
+    this.#group = shown
     this.#place = { client, stream, group: this.#group.name }
-  }
-
-  getName(): string {
-    return `${this.prefix}${this.#group.stream} (${this.#group.name})`
   }
 
   /** A group is hidden until it exists, and after it is destroyed. */
@@ -116,13 +106,13 @@ export class FeedwireAdapter extends BaseAdapter {
   }
 
   async promoteAll(): Promise<void> {
-    await this.#group.retryNow()
-    await this.#sayIfTimersStay('The waiting retries are due now.')
+    if ((await this.#group.retryNow()) === 0) await this.#refuseIfOnlyTimers()
   }
 
   /** What failed in the last `graceTimeMs` stays, since whoever pressed the button has not seen it. */
   async clean(status: JobCleanStatus, graceTimeMs: number): Promise<void> {
     if (status !== 'failed' && status !== 'delayed') refuse('Only dead letters and waiting retries can be cleaned.')
+    if (status === 'delayed' && (await this.#figures())?.retrying === 0) await this.#refuseIfOnlyTimers()
     const { client, stream, group } = this.#place
     const latest = Date.now() - graceTimeMs
     for await (const page of entryPages(this.#place, status === 'failed' ? 'dead' : 'retrying', Infinity)) {
@@ -130,7 +120,6 @@ export class FeedwireAdapter extends BaseAdapter {
       if (ids.length > 0)
         await (status === 'failed' ? client.deadLetters(stream, group).purge(ids) : this.#group.remove(ids))
     }
-    if (status === 'delayed') await this.#sayIfTimersStay('The waiting retries are removed.')
   }
 
   async obliterate(): Promise<void> {
@@ -146,7 +135,7 @@ export class FeedwireAdapter extends BaseAdapter {
       every,
       tz: timeZone,
       next: nextAt,
-      template: { data: message },
+      template: { data: abbreviate(message) },
     }))
   }
 
@@ -156,19 +145,6 @@ export class FeedwireAdapter extends BaseAdapter {
 
   removeJobScheduler(name: string): Promise<boolean> {
     return this.#place.client.schedules(this.#place.stream).remove(name)
-  }
-
-  async getRedisInfo(): Promise<string | null> {
-    const { client } = this.#place
-    return client.address.startsWith('memory:') ? null : client.info()
-  }
-
-  async getJobLogs(): Promise<string[]> {
-    return []
-  }
-
-  async getGlobalConcurrency(): Promise<null> {
-    return null
   }
 
   async setGlobalConcurrency(): Promise<never> {
@@ -181,18 +157,6 @@ export class FeedwireAdapter extends BaseAdapter {
 
   async empty(): Promise<never> {
     refuse("The stream's entries belong to all its groups. To have this one skip them, use feedwire seek.")
-  }
-
-  async getMetrics(): Promise<never> {
-    refuse('No history is kept. Use client.metrics().')
-  }
-
-  async updateJobScheduler(): Promise<never> {
-    refuse('Change a schedule with client.schedules().set.')
-  }
-
-  async runJobSchedulerNow(): Promise<never> {
-    refuse('A schedule runs only at its ticks.')
   }
 
   /** The board asks several questions at once, which one reply answers. */
@@ -210,8 +174,9 @@ export class FeedwireAdapter extends BaseAdapter {
     return this.#asked
   }
 
-  async #sayIfTimersStay(done: string): Promise<void> {
-    const count = await this.#place.client.timers(this.#place.stream).count()
-    if (count > 0) refuse(`${done} Timers belong to all groups of the stream, and were left as they are.`)
+  /** The buttons for a whole tab leave timers alone, so with nothing else on it they would do nothing in silence. */
+  async #refuseIfOnlyTimers(): Promise<void> {
+    if ((await this.#place.client.timers(this.#place.stream).count()) === 0) return
+    refuse("No retry is waiting. This button leaves timers alone, since they belong to all the stream's groups.")
   }
 }

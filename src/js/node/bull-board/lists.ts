@@ -1,7 +1,8 @@
 // bull-board asks for jobs by their positions, and feedwire lists by cursor. So a page is reached by walking to it.
 import type { JobStatus, QueueJob } from '@bull-board/api/typings/app'
 import type { GroupEntry, GroupPage, GroupStats, Timer } from 'feedwire'
-import { entryJob, type Place, TIMER_PREFIX, timerJob } from './jobs.js'
+import { unescapeName } from './display.js'
+import { entryJob, type Place, TIMER_PREFIX, timerJob } from './entries.js'
 import { refuse } from './refuse.js'
 
 const LONGEST_STEP = 1000
@@ -33,7 +34,7 @@ export async function listJobs(
 export async function findJob(place: Place, id: string): Promise<QueueJob | undefined> {
   if (id.startsWith(TIMER_PREFIX)) {
     for await (const page of timerPages(place, DEEPEST)) {
-      const timer = page.find(({ key }) => TIMER_PREFIX + key === id)
+      const timer = page.find(({ key }) => TIMER_PREFIX + key === unescapeName(id))
       if (timer) return timerJob(place, timer)
     }
   } else if (/^\d+-\d+$/.test(id)) {

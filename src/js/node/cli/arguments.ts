@@ -3,8 +3,7 @@ import type { Command, Context } from './context.js'
 import { GROUP_COMMANDS } from './group-commands.js'
 import { LETTER_COMMANDS } from './letter-commands.js'
 import { STREAM_COMMANDS } from './stream-commands.js'
-
-export class UsageError extends Error {}
+import { readLimit, UsageError } from './values.js'
 
 const COMMANDS = new Map([...STREAM_COMMANDS, ...GROUP_COMMANDS, ...LETTER_COMMANDS])
 
@@ -53,6 +52,7 @@ export function readInvocation(argv: string[], env: NodeJS.ProcessEnv): Invocati
   checkArguments(name, command, stream, ids)
   const stray = Object.keys(flags).find((flag) => ![...COMMON_FLAGS, ...command.flags].includes(flag))
   if (stray) throw new UsageError(`${name} does not take --${stray}.`)
+  command.check?.(ids, flags)
   const harm = command.harm?.(ids)
   if (harm && !flags.yes) throw new UsageError(harm)
   // A script that always passed it would remove everything on the day that its id is missing.
@@ -95,10 +95,4 @@ function parse(args: string[]) {
   } catch (error) {
     throw new UsageError((error as Error).message)
   }
-}
-
-function readLimit(text: string | undefined): number {
-  if (text === undefined) return Infinity
-  if (Number.isSafeInteger(Number(text)) && Number(text) > 0) return Number(text)
-  throw new UsageError(`--limit must be a whole number from 1, not "${text}".`)
 }

@@ -1,5 +1,6 @@
 // What a command is, and how it finds the stream and the group that it was given.
 import type { RedisClient } from 'feedwire'
+import { checkEntryId } from './values.js'
 
 export interface Flags {
   url?: string
@@ -21,7 +22,7 @@ export interface Context {
   stream: string
   /** The arguments after the stream. */
   ids: string[]
-  limit: number
+  limit: number | undefined
   flags: Flags
 }
 
@@ -30,12 +31,17 @@ export interface Command {
   flags: readonly (keyof Flags)[]
   /** What follows its name. Default: one stream. */
   takes?: 'nothing' | 'ids' | { one: string }
+  /** Throws a `UsageError` for a value that it cannot take. */
+  check?(ids: readonly string[], flags: Flags): void
   /** What it would do for good, if it needs `--yes` with these ids. */
   harm?(ids: readonly string[]): string | false
   run(context: Context): Promise<void>
 }
 
-const PAGE = 100
+/** The check of a command whose arguments, `--after` and `--from` are entries' ids. */
+export function checkEntryIds(ids: readonly string[], { after, from }: Flags): void {
+  for (const id of [...ids, after, from]) if (id !== undefined) checkEntryId(id)
+}
 
 /** Dead letters outlive their stream and their group, so a group that has some is taken on its name alone. */
 export async function groupName(context: Context): Promise<string> {
@@ -52,18 +58,4 @@ export async function requireStream({ client, stream, flags }: Context): Promise
   if (await client.streamExists(stream)) return
   const hint = flags.prefix === undefined ? ' If the application sets keyPrefix, give --prefix.' : ''
   throw new Error(`There is no stream "${stream}" at ${client.address}.${hint}`)
-}
-
-/** Up to `limit` items, from pages that each follow the last item so far. */
-export async function gather<T>(
-  limit: number,
-  read: (limit: number, last: T | undefined) => Promise<T[]>,
-): Promise<T[]> {
-  const items: T[] = []
-  while (items.length < limit) {
-    const page = await read(Math.min(PAGE, limit - items.length), items.at(-1))
-    if (page.length === 0) break
-    items.push(...page)
-  }
-  return items
 }

@@ -1,11 +1,12 @@
 // The commands that look into one group, and move its entries.
-import type { EntryExplanation, Group, GroupEntry, GroupPage } from 'feedwire'
+import type { EntryExplanation, Group, GroupPage } from 'feedwire'
 import { printable } from '../../core/printable.js'
-import { type Command, type Context, gather, groupName } from './context.js'
-import { counted, print, table, timeOf, toJson } from './output.js'
+import { type Command, type Context, checkEntryIds, groupName } from './context.js'
+import { type Listing, printListings } from './listing.js'
+import { counted, print, timeOf, toJson } from './output.js'
+import { readPosition } from './values.js'
 
 const STATES = ['running', 'retrying', 'held', 'dead'] as const
-const DEFAULT_LIMIT = 100
 
 const REASONS = {
   paused: 'the group is paused. Run feedwire resume',
@@ -16,9 +17,9 @@ const REASONS = {
 }
 
 export const GROUP_COMMANDS: [string, Command][] = [
-  ['list', { flags: ['group', 'state', 'limit', 'after'], run: list }],
-  ['explain', { flags: ['group'], takes: { one: "an entry's id" }, run: explain }],
-  ['retry', { flags: ['group'], takes: 'ids', run: retry }],
+  ['list', { flags: ['group', 'state', 'limit', 'after'], check: checkEntryIds, run: list }],
+  ['explain', { flags: ['group'], takes: { one: "an entry's id" }, check: checkEntryIds, run: explain }],
+  ['retry', { flags: ['group'], takes: 'ids', check: checkEntryIds, run: retry }],
   ['pause', { flags: ['group'], run: (context) => setPaused(context, true) }],
   ['resume', { flags: ['group'], run: (context) => setPaused(context, false) }],
   [
@@ -26,6 +27,7 @@ export const GROUP_COMMANDS: [string, Command][] = [
     {
       flags: ['group', 'yes'],
       takes: { one: 'an id, a time, 0 or $' },
+      check: ([to]) => readPosition(to as string),
       harm: () => "This would forget the group's waiting retries, and skip or repeat entries. Add --yes.",
       run: seek,
     },
@@ -47,19 +49,17 @@ async function groupOf(context: Context): Promise<Group> {
 async function list(context: Context): Promise<void> {
   const { flags } = context
   const group = await groupOf(context)
-  const limit = flags.limit === undefined ? DEFAULT_LIMIT : context.limit
-  const [entries, cut]: [EntryExplanation[], string[]] = [[], []]
-  for (const state of flags.state === undefined ? STATES : [flags.state.trim().toLowerCase() as GroupPage['state']]) {
-    const found = await gather<GroupEntry>(limit, (limit, last) =>
-      group.list({ state, limit, after: last?.id ?? flags.after }),
-    )
-    for (const entry of found) entries.push({ state, ...entry })
-    if (found.length === limit) cut.push(`There may be more: add --state ${state} --after ${found.at(-1)?.id}`)
-  }
-  if (flags.json) return print(toJson(entries))
-  if (entries.length === 0) return print(`No entry is ${flags.state ?? 'running, retrying, held or dead'}.`)
-  const rows = entries.map(
-    ({ id, state, attempts = 0, startedAt, dueAt, failedAt, consumer, reason, error, message }) => [
+  const states = flags.state === undefined ? STATES : [flags.state.trim().toLowerCase() as GroupPage['state']]
+  const listings = states.map(
+    (state): Listing<EntryExplanation> => ({
+      read: async (limit, last) =>
+        (await group.list({ state, limit, after: last?.id ?? flags.after })).map((entry) => ({ state, ...entry })),
+      resume: ({ id }) => `--state ${state} --after ${id}`,
+    }),
+  )
+  await printListings(context, listings, {
+    columns: ['ID', 'STATE', 'ATTEMPTS', 'TIME', 'CONSUMER', 'ERROR', 'MESSAGE'],
+    row: ({ id, state, attempts = 0, startedAt, dueAt, failedAt, consumer, reason, error, message }) => [
       id,
       reason ? `${state} (${reason})` : state,
       attempts,
@@ -68,8 +68,9 @@ async function list(context: Context): Promise<void> {
       error?.message ?? '',
       toJson(message ?? null),
     ],
-  )
-  await print([table(['ID', 'STATE', 'ATTEMPTS', 'TIME', 'CONSUMER', 'ERROR', 'MESSAGE'], rows), ...cut].join('\n'))
+    none: `No entry is ${flags.state ?? 'running, retrying, held or dead'}.`,
+    tableLimit: 100,
+  })
 }
 
 async function explain(context: Context): Promise<void> {
@@ -119,15 +120,10 @@ async function setPaused(context: Context, isPaused: boolean): Promise<void> {
 
 async function seek(context: Context): Promise<void> {
   const [group, to] = [await groupOf(context), context.ids[0] as string]
-  const isTime = /^\d{4}-\d\d-\d\d(T|$)/i.test(to)
-  // Without a zone, the time would depend on the machine.
-  if (isTime && /T/i.test(to) && !/(Z|[+-]\d\d:?\d\d)$/i.test(to))
-    throw new Error(`Give the time a zone, as in ${to}Z.`)
-  // `Date` would take 30 February for a day in March.
-  const day = to.slice(0, 10)
-  if (isTime && !new Date(day).toJSON()?.startsWith(day)) throw new Error(`There is no day ${day}.`)
-  await group.seek(isTime ? new Date(to) : to)
-  await report(context, group, { to }, `now reads on from ${to}`)
+  const position = readPosition(to)
+  await group.seek(position)
+  const where = position instanceof Date ? position.toISOString() : position
+  await report(context, group, { to }, `now reads on from ${where}`)
 }
 
 async function destroy(context: Context): Promise<void> {

@@ -1,16 +1,21 @@
 // The commands about dead letters.
 import type { DeadLetter } from 'feedwire'
-import { type Command, type Context, gather, groupName } from './context.js'
-import { counted, print, table, timeOf, toJson } from './output.js'
+import { type Command, type Context, checkEntryIds, groupName } from './context.js'
+import { type Listing, printListings } from './listing.js'
+import { counted, print, timeOf, toJson } from './output.js'
 
 export const LETTER_COMMANDS: [string, Command][] = [
-  ['dead list', { flags: ['group', 'limit', 'after'], run: list }],
-  ['dead replay', { flags: ['group'], takes: 'ids', run: (context) => clear(context, 'replay', 'replayed') }],
+  ['dead list', { flags: ['group', 'limit', 'after'], check: checkEntryIds, run: list }],
+  [
+    'dead replay',
+    { flags: ['group'], takes: 'ids', check: checkEntryIds, run: (context) => clear(context, 'replay', 'replayed') },
+  ],
   [
     'dead purge',
     {
       flags: ['group', 'yes'],
       takes: 'ids',
+      check: checkEntryIds,
       harm: (ids) => ids.length === 0 && 'This would delete all dead letters for good. Add --yes, or give their ids.',
       run: (context) => clear(context, 'purge', 'purged'),
     },
@@ -20,19 +25,15 @@ export const LETTER_COMMANDS: [string, Command][] = [
 async function list(context: Context): Promise<void> {
   const { client, stream, flags } = context
   const dead = client.deadLetters(stream, await groupName(context))
-  const letters = await gather<DeadLetter>(context.limit, (limit, last) =>
-    dead.list({ limit, after: last?.id ?? flags.after }),
-  )
-  if (flags.json) return print(toJson(letters))
-  if (letters.length === 0) return print('No dead letters.')
-  const rows = letters.map(({ id, failedAt, attempts, error, message }) => [
-    id,
-    timeOf(failedAt),
-    attempts,
-    error,
-    toJson(message),
-  ])
-  await print(table(['ID', 'FAILED AT', 'ATTEMPTS', 'ERROR', 'MESSAGE'], rows))
+  const letters: Listing<DeadLetter> = {
+    read: (limit, last) => dead.list({ limit, after: last?.id ?? flags.after }),
+    resume: ({ id }) => `--after ${id}`,
+  }
+  await printListings(context, [letters], {
+    columns: ['ID', 'FAILED AT', 'ATTEMPTS', 'ERROR', 'MESSAGE'],
+    row: ({ id, failedAt, attempts, error, message }) => [id, timeOf(failedAt), attempts, error, toJson(message)],
+    none: 'No dead letters.',
+  })
 }
 
 async function clear(context: Context, action: 'replay' | 'purge', done: string): Promise<void> {

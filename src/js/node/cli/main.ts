@@ -1,11 +1,11 @@
 #!/usr/bin/env node
 import { createClient, FeedwireError } from 'feedwire'
 import { printable } from '../../core/printable.js'
-import { readInvocation, UsageError } from './arguments.js'
+import { readInvocation } from './arguments.js'
 import { isFeedCommand, readFeedInvocation } from './feed/arguments.js'
 import { runFeedCommand } from './feed/commands.js'
-
 import { USAGE } from './usage.js'
+import { UsageError } from './values.js'
 
 const FAILED = 1
 const MISUSED = 2

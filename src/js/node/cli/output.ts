@@ -25,8 +25,12 @@ export function table(head: readonly string[], rows: readonly (readonly (string 
 }
 
 /** Waits for a slow reader, so that a long listing never piles up in memory. */
-export async function print(line: string): Promise<void> {
-  if (!process.stdout.write(`${line}\n`)) await once(process.stdout, 'drain')
+export async function write(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, 'drain')
+}
+
+export function print(line: string): Promise<void> {
+  return write(`${line}\n`)
 }
 
 export function counted(count: number, one: string, many = `${one}s`): string {

@@ -2,17 +2,17 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Timer } from 'feedwire'
 import { printable } from '../../core/printable.js'
-import { type Command, type Context, gather, requireStream } from './context.js'
+import { type Command, type Context, checkEntryIds, requireStream } from './context.js'
+import { type Listing, printListings } from './listing.js'
 import { ageOf, counted, print, table, timeOf, toJson } from './output.js'
 
 const WATCH_PERIOD_MS = 1000
 const CLEAR_SCREEN = '\x1b[H\x1b[2J'
-const DEFAULT_TIMERS = 100
 
 export const STREAM_COMMANDS: [string, Command][] = [
   ['streams', { flags: [], takes: 'nothing', run: streams }],
   ['stats', { flags: ['watch'], run: stats }],
-  ['tail', { flags: ['from', 'limit'], run: tail }],
+  ['tail', { flags: ['from', 'limit'], check: checkEntryIds, run: tail }],
   ['trim', { flags: [], run: trim }],
   ['timers', { flags: ['limit', 'after'], run: timers }],
   ['schedules', { flags: [], run: schedules }],
@@ -55,7 +55,7 @@ async function statsText({ client, stream, flags }: Context): Promise<string> {
   return rows.length === 0 ? head : `${head}\n\n${table(columns, rows)}`
 }
 
-async function tail({ client, stream, limit, flags }: Context): Promise<void> {
+async function tail({ client, stream, limit = Infinity, flags }: Context): Promise<void> {
   await client.connect()
   const signal = interruption()
   let count = 0
@@ -79,15 +79,17 @@ async function trim(context: Context): Promise<void> {
 async function timers(context: Context): Promise<void> {
   const { client, stream, flags } = context
   const waiting = client.timers(stream)
-  const limit = flags.limit === undefined ? DEFAULT_TIMERS : context.limit
-  const listed = await gather<Timer>(limit, (limit, last) => waiting.list({ limit, after: last ?? flags.after }))
-  if (listed.length === 0 && flags.after === undefined) await requireStream(context)
-  if (flags.json) return print(toJson(listed))
-  if (listed.length === 0) return print('No timers.')
-  const rows = listed.map(({ key, dueAt, message }) => [key, timeOf(dueAt), toJson(message)])
-  await print(
-    `${table(['KEY', 'DUE AT', 'MESSAGE'], rows)}\n${listed.length} of ${counted(await waiting.count(), 'timer')}.`,
-  )
+  if ((await waiting.count()) === 0) await requireStream(context)
+  const listing: Listing<Timer> = {
+    read: (limit, last) => waiting.list({ limit, after: last ?? flags.after }),
+    resume: ({ key }) => `--after ${JSON.stringify(key)}`,
+  }
+  await printListings(context, [listing], {
+    columns: ['KEY', 'DUE AT', 'MESSAGE'],
+    row: ({ key, dueAt, message }) => [key, timeOf(dueAt), toJson(message)],
+    none: 'No timers.',
+    tableLimit: 100,
+  })
 }
 
 async function schedules(context: Context): Promise<void> {

@@ -6,7 +6,7 @@ Commands:
       --watch                       Redraw every second, until Ctrl-C
   list <stream>                   A group's running, retrying, held and dead entries
       --state <state>               Only one of those
-      --limit <n>                   At most n of each state; 100 by default
+      --limit <n>                   At most n of each state; 100 by default, and all with --json
       --after <id>                  Only those after this id
   explain <stream> <id>           Where an entry stands, and what keeps it from starting
   retry <stream> [id...]          Run waiting retries now; all of them if no id is given

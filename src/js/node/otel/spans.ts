@@ -26,7 +26,13 @@ interface Delivery {
   headers?: Headers
 }
 
-type HandlerCall = { stream: string; group: string } & (Delivery | { entries: readonly Delivery[] })
+interface BatchCall {
+  entries: readonly Delivery[]
+  /** What each entry that failed by itself threw, by its id. */
+  failures: ReadonlyMap<string, unknown>
+}
+
+type HandlerCall = { stream: string; group: string } & (Delivery | BatchCall)
 
 const ENTRY_ID = /^\d+-\d+$/
 
@@ -73,21 +79,26 @@ export function aroundAttempt(tracer: Tracer, call: HandlerCall): Around {
     )
     const span = tracer.startSpan(`process ${call.stream}`, { kind: SpanKind.CONSUMER, attributes, links }, parent)
 
+    const end = (failure?: { thrown: unknown }): void => {
+      if (!span.isRecording()) return
+      if ('entries' in call) noteEntryFailures(span, call.failures)
+      if (failure) noteFailure(span, failure.thrown)
+      span.end()
+    }
     // A handler that hangs would keep its span from ever being exported.
     const endIfOverdue = (): void => {
-      if (signal?.reason?.code !== 'handler_timeout') return
-      noteFailure(span, signal.reason)
-      span.end()
+      if (signal?.reason?.code === 'handler_timeout') end({ thrown: signal.reason })
     }
     signal?.addEventListener('abort', endIfOverdue)
     try {
-      return await context.with(trace.setSpan(parent, span), handle)
+      const result = await context.with(trace.setSpan(parent, span), handle)
+      end()
+      return result
     } catch (thrown) {
-      if (span.isRecording()) noteFailure(span, thrown)
+      end({ thrown })
       throw thrown
     } finally {
       signal?.removeEventListener('abort', endIfOverdue)
-      if (span.isRecording()) span.end()
     }
   }
 }
@@ -105,14 +116,25 @@ function describe({ id, attempt }: Delivery): Attributes {
   return { 'messaging.message.id': id, 'messaging.feedwire.attempt': attempt }
 }
 
-function noteFailure(span: Span, thrown: unknown): void {
+function noteEntryFailures(span: Span, failures: BatchCall['failures']): void {
+  for (const [id, thrown] of failures) noteFailure(span, thrown, { 'messaging.message.id': id })
+  const count = [...failures.values()].filter((thrown) => !isRetryLater(thrown)).length
+  if (count > 0) span.setAttribute('messaging.feedwire.failed_count', count)
+}
+
+function noteFailure(span: Span, thrown: unknown, about?: Attributes): void {
   if (isRetryLater(thrown)) {
     span.setAttribute('messaging.feedwire.retry_later', true)
     return
   }
   // The stored form is bounded, and safe to make from whatever was thrown.
   const error: StoredError = JSON.parse(storeError(thrown))
-  span.recordException(error)
+  span.addEvent('exception', {
+    'exception.type': error.name,
+    'exception.message': error.message,
+    'exception.stacktrace': error.stack,
+    ...about,
+  })
   span.setAttribute('error.type', error.name === 'FeedwireError' ? (thrown as FeedwireError).code : error.name)
   span.setStatus({ code: SpanStatusCode.ERROR, message: error.message })
 }

@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util'
-import { checkWords, UsageError } from '../arguments.js'
+import { checkWords } from '../arguments.js'
+import { UsageError } from '../values.js'
 import type { Place } from './place.js'
 
 const OPTIONS = {

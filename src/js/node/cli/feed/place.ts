@@ -1,6 +1,6 @@
 import { createClient, type FeedStore, FeedwireError, openFeedStore } from 'feedwire'
 import { printable } from '../../../core/printable.js'
-import { UsageError } from '../arguments.js'
+import { UsageError } from '../values.js'
 
 /** Where a store lies. */
 export interface Place {

@@ -1,6 +1,7 @@
 // Entries and timers, in the shape of bull-board's jobs.
 import type { JobState, QueueJob, QueueJobJson } from '@bull-board/api/typings/app'
-import type { EntryExplanation, RedisClient, StoredError, Timer } from 'feedwire'
+import type { EntryExplanation, RedisClient, Timer } from 'feedwire'
+import { abbreviate, escapeName, failureOf } from './display.js'
 import { refuse } from './refuse.js'
 
 /** The group that a queue shows. */
@@ -58,16 +59,15 @@ export function timerJob({ client, stream }: Place, { key, dueAt, message, heade
     opts: {},
     toJSON: () => ({
       ...NO_RESULT,
-      id: TIMER_PREFIX + key,
+      id: TIMER_PREFIX + escapeName(key),
       name: 'timer',
-      data: shown(message),
+      data: abbreviate(message),
       opts: { headers },
       // The board calls this "added", and it is when the entry will be.
       timestamp: dueAt,
       delay: 0,
       attemptsMade: 0,
-      failedReason: '',
-      stacktrace: [],
+      ...failureOf(undefined),
     }),
     getState: async () => 'delayed',
     updateData: refuseEdit,
@@ -87,7 +87,7 @@ function describe(entry: EntryExplanation): QueueJobJson {
     ...NO_RESULT,
     id,
     name: reason ? `${state} (${reason})` : state,
-    data: shown(entry.message),
+    data: abbreviate(entry.message),
     // Not as `finishedOn`, from which the board works out a duration: a failed attempt's start is not kept.
     opts: { failedAt: failedAt && new Date(failedAt), reason, behind, headers, delay },
     timestamp,
@@ -95,19 +95,6 @@ function describe(entry: EntryExplanation): QueueJobJson {
     processedOn: entry.startedAt,
     processedBy: entry.consumer,
     attemptsMade: entry.attempts ?? 0,
-    failedReason: error?.message ?? '',
-    stacktrace: error ? [traceOf(error)] : [],
+    ...failureOf(error),
   }
-}
-
-function traceOf({ name, message, stack = `${name}: ${message}`, cause }: StoredError): string {
-  return cause ? `${stack}\nCaused by: ${cause}` : stack
-}
-
-/** As JSON, bytes would take a line each. */
-function shown(value: unknown): unknown {
-  if (ArrayBuffer.isView(value)) return `<${value.byteLength} bytes>`
-  if (Array.isArray(value)) return value.map(shown)
-  if (typeof value !== 'object' || value === null || value instanceof Date) return value ?? null
-  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, shown(inner)]))
 }
