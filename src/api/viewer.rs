@@ -1,77 +1,64 @@
-//! A viewer's requests. They have one shape, and each uses the fields that it needs, which keeps the WebAssembly
-//! module small.
-
-use std::sync::Arc;
+//! A viewer's requests.
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::gateway::Gateway;
 use super::router::Router;
-use crate::error::Result;
-use crate::feed::viewer::Viewer;
+use crate::feed::viewer::{Listing, Write};
 use crate::feed::{Draft, News, Store};
 
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-struct Request {
-    store: u32,
-    /// `None` for a visitor.
-    viewer: Option<String>,
-    /// The public method's name.
-    verb: String,
-    /// The post, user or topic that the method takes first.
-    subject: String,
-    /// What it takes next.
-    detail: Value,
-    now: Value,
-}
-
-impl Request {
-    fn open(&self, gateway: &Gateway) -> Result<(Arc<Store>, Viewer)> {
-        let store = gateway.resource::<Store>(self.store)?;
-        let viewer = store.viewer(self.viewer.as_deref())?;
-        Ok((store, viewer))
-    }
-
-    fn is_undoing(&self) -> bool {
-        self.verb.starts_with("un")
-    }
-}
-
+/// Declares each request as its arguments and the call that answers it. Every request also names its store and its
+/// viewer, who is `None` for a visitor.
 macro_rules! requests {
-    ($router:ident, |$me:ident, $given:ident| $($name:literal => $call:expr;)*) => {$(
-        $router.call($name, |gateway, $given: Request| async move {
-            let (_, $me) = $given.open(&gateway)?;
+    (
+        $router:ident, |$store:ident, $me:ident|
+        $($name:literal $request:ident { $($field:ident: $kind:ty),* } => $call:expr;)*
+    ) => {$(
+        #[derive(Deserialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        struct $request { store: u32, viewer: Option<String>, $($field: $kind),* }
+
+        $router.call($name, |gateway, $request { store, viewer, $($field),* }| async move {
+            let $store = gateway.resource::<Store>(store)?;
+            let $me = $store.viewer(viewer.as_deref())?;
             $call.await
         });
     )*};
 }
 
 pub fn routes(router: &mut Router) {
-    requests! { router, |me, given|
-        "viewer.post" => me.post(&given.subject);
-        "viewer.edit" => me.edit(&given.subject, given.detail);
-        "viewer.delete" => me.delete(&given.subject);
-        "viewer.react" => me.react(&given.subject, &given.detail, !given.is_undoing(), &given.now);
-        "viewer.repost" => me.repost(&given.subject, !given.is_undoing(), &given.now);
-        "viewer.followTopic" => me.follow_topic(&given.subject.as_str().into(), !given.is_undoing());
+    requests! { router, |store, me|
+        "viewer.publish" Publish { draft: Draft, links: Value, now: Value }
+            => me.publish(|| store.new_post(draft), links, &now);
+        "viewer.edit" Edit { post: String, changes: Value } => me.edit(&post, changes);
+        "viewer.delete" Delete { post: String } => me.delete(&post);
+        "viewer.react" React { post: String, kind: Value, now: Value } => me.react(&post, &kind, &now);
+        "viewer.unreact" Unreact { post: String, kind: Value } => me.unreact(&post, &kind);
+        "viewer.repost" Repost { post: String, now: Value } => me.repost(&post, &now);
+        "viewer.unrepost" Unrepost { post: String } => me.unrepost(&post);
 
-        "viewer.user" => me.user(&given.subject);
-        "viewer.relate" => me.relate(&given.verb, &given.subject, given.detail);
-        "viewer.setPrivate" => me.set_private(given.detail);
+        "viewer.follow" Follow { user: String, now: Value } => me.follow(&user, &now);
+        "viewer.unfollow" Unfollow { user: String } => me.end(&user, |user| Write::Unfollow { user });
+        "viewer.removeFollower" RemoveFollower { user: String }
+            => me.end(&user, |user| Write::RemoveFollower { user });
+        "viewer.accept" Accept { user: String } => me.end(&user, |user| Write::Accept { user });
+        "viewer.reject" Reject { user: String } => me.end(&user, |user| Write::Reject { user });
+        "viewer.block" Block { user: String } => me.block(&user);
+        "viewer.unblock" Unblock { user: String } => me.end(&user, |user| Write::Unblock { user });
+        "viewer.mute" Mute { user: String, options: Value } => me.mute(&user, options);
+        "viewer.unmute" Unmute { user: String } => me.end(&user, |user| Write::Unmute { user });
+        "viewer.followTopic" FollowTopic { topic: Value } => me.follow_topic(&topic);
+        "viewer.unfollowTopic" UnfollowTopic { topic: Value } => me.unfollow_topic(&topic);
+        "viewer.setPrivate" SetPrivate { value: Value } => me.set_private(value);
 
-        "viewer.list" => me.list(&given.verb, &given.subject, given.detail);
-        "viewer.top" => me.top(given.detail);
-        "viewer.notifications" => me.notifications(given.detail);
-        "viewer.unreadCount" => me.unread_count();
-        "viewer.markRead" => me.mark_read(&given.detail);
+        "viewer.post" GetPost { post: String } => me.post(&post);
+        "viewer.user" GetUser { user: String } => me.user(&user);
+        "viewer.list" GetList { list: Listing, page: Value } => me.list(list, page);
+        "viewer.top" Top { options: Value } => me.top(options);
+
+        "viewer.notifications" Notifications { page: Value } => me.notifications(page);
+        "viewer.unreadCount" UnreadCount {} => me.unread_count();
+        "viewer.markRead" MarkRead { which: Value } => me.mark_read(&which);
+        "viewer.liveItem" GetLiveItem { news: News } => me.live_item(&news);
     }
-    router.call("viewer.publish", |gateway, (given, draft): (Request, Draft)| async move {
-        let (store, me) = given.open(&gateway)?;
-        me.publish(|| store.new_post(draft), given.detail, &given.now).await
-    });
-    router.call("viewer.liveItem", |gateway, (given, news): (Request, News)| async move {
-        given.open(&gateway)?.1.live_item(&news).await
-    });
 }

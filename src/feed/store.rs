@@ -19,7 +19,7 @@ use super::rules::{self, SHORTEST_TTL, given_time, is_something};
 use super::settings::Settings;
 use super::spelling::trim;
 use super::transfer::{Export, Import, Scope, TransferPort};
-use super::viewer::{Viewer, ViewerPort};
+use super::viewer::{SocialPorts, Viewer};
 use crate::clock::Clock;
 use crate::duration;
 use crate::error::{Code, Error, Result};
@@ -55,7 +55,7 @@ pub struct Draft {
 
 pub struct Store {
     port: Arc<dyn TransferPort>,
-    viewers: Option<Arc<dyn ViewerPort>>,
+    viewers: Option<Arc<SocialPorts>>,
     live: Option<Live>,
     _retention: Option<Retention>,
     settings: Settings,
@@ -82,8 +82,8 @@ impl Store {
         Self { live: Some(live), _retention: Some(retention), ..self }
     }
 
-    pub fn with_viewers(self, viewers: Arc<dyn ViewerPort>) -> Self {
-        Self { viewers: Some(viewers), ..self }
+    pub fn with_viewers(self, ports: SocialPorts) -> Self {
+        Self { viewers: Some(Arc::new(ports)), ..self }
     }
 
     /// `id` is `None` for a visitor.

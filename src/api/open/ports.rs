@@ -13,7 +13,7 @@ use crate::backend::redis::stream::RedisStreams;
 use crate::clock::Clock;
 use crate::command::CommandPort;
 use crate::error::Result;
-use crate::feed::viewer::ViewerPort;
+use crate::feed::viewer::SocialPorts;
 use crate::feed::{Capabilities, EventPort};
 use crate::stream::port::StreamPort;
 use crate::stream::upkeep::UpkeepPort;
@@ -38,11 +38,11 @@ impl Backend {
         self,
         settings: &feed::Settings,
         clock: &Clock,
-    ) -> Result<(Arc<dyn feed::transfer::TransferPort>, Arc<dyn ViewerPort>, Arc<dyn EventPort>)> {
+    ) -> Result<(Arc<dyn feed::transfer::TransferPort>, SocialPorts, Arc<dyn EventPort>)> {
         self.0.check_eviction().await?;
         let feed = RedisFeed::open(self.0, &settings.prefix, settings.events.as_ref(), clock).await?;
-        let events = feed.event_port();
-        Ok((feed.clone(), feed, events))
+        let (social, events) = (feed.social_ports(), feed.event_port());
+        Ok((Arc::new(feed), social, events))
     }
 
     pub fn join_port(self) -> Box<dyn join::Port> {

@@ -9,7 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::feed::model::{Millis, NewUser};
 use crate::feed::names::Id;
 use crate::feed::rules::{self, Rules, is_something};
-use crate::feed::viewer::{self, NewLinks};
+use crate::feed::viewer::{NewLinks, labels};
 use crate::options::Options;
 use crate::shown::kind;
 
@@ -83,12 +83,12 @@ impl RowReader {
         let subject = match shape.subject {
             None => Id::stored(String::new()),
             Some("topic") => {
-                Id::stored(viewer::topic_name(&fields.take("topic").unwrap_or_default())?.to_owned())
+                Id::stored(labels::new_topic(&fields.take("topic").unwrap_or_default())?.to_owned())
             }
             Some(name) => reference(fields, name)?,
         };
         let kind = match act {
-            Act::Reaction => viewer::reaction_kind(&fields.take("kind").unwrap_or_default())?.to_owned(),
+            Act::Reaction => labels::new_kind(&fields.take("kind").unwrap_or_default())?.to_owned(),
             _ => String::new(),
         };
         let time = shape.time.map_or(Ok(None), |name| self.date(fields, name))?;

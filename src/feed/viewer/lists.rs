@@ -1,17 +1,34 @@
 //! The lists that a viewer pages through. All are read in the same way: by a place, which is a number and an id.
 
 use async_trait::async_trait;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cursor::Paging;
-use super::model::{Actor, Lead, Notification, PostView};
-use super::{Viewer, post_id, reactions, topics};
-use crate::error::{Error, Result};
+use super::model::{Actor, Lead, Notification, PostView, UserView};
+use super::{Viewer, labels, post_id};
+use crate::error::Result;
 use crate::feed::model::{Millis, User};
 use crate::feed::names::{Id, user_id};
 use crate::feed::page::Cursor;
+use crate::feed::spelling::{kind_key, topic_key};
 use crate::options::Options;
+
+/// A list as the caller named it.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Listing {
+    Home,
+    Posts(String),
+    Topic(String),
+    Replies(String),
+    Reactors(String),
+    Requests,
+    Blocked,
+    Muted,
+    Topics,
+}
 
 pub enum List {
     /// These five are newest first.
@@ -73,24 +90,32 @@ pub trait ListPort {
 }
 
 impl Viewer {
-    /// `method` is the list's public name, and `subject` the user, topic or post that it takes.
-    pub async fn list(&self, method: &str, subject: &str, page: Value) -> Result<Slice> {
+    pub async fn post(&self, id: &str) -> Result<Option<PostView>> {
+        let Ok(id) = Id::parse(id) else { return Ok(None) };
+        self.ports.reads.view(&self.actor, &id).await
+    }
+
+    pub async fn user(&self, id: &str) -> Result<Option<UserView>> {
+        let Ok(id) = Id::parse(id) else { return Ok(None) };
+        self.ports.reads.profile(&self.actor, &id).await
+    }
+
+    pub async fn list(&self, listing: Listing, page: Value) -> Result<Slice> {
         let mut options = Options::new("a page", page)?;
-        let list = match method {
-            "home" => List::Home,
-            "posts" => List::Posts(user_id(subject)?),
-            "topic" => List::Topic(topics::key(&subject.into())?),
-            "replies" => List::Replies(post_id(subject)?),
-            "reactors" => {
+        let (method, list) = match listing {
+            Listing::Home => ("home", List::Home),
+            Listing::Posts(user) => ("posts", List::Posts(user_id(&user)?)),
+            Listing::Topic(name) => ("topic", List::Topic(topic_key(labels::topic(&name.into())?))),
+            Listing::Replies(post) => ("replies", List::Replies(post_id(&post)?)),
+            Listing::Reactors(post) => {
                 let kind = options.take("kind").filter(|kind| kind != "");
-                let kind = kind.as_ref().map(reactions::key).transpose()?;
-                List::Reactors(post_id(subject)?, kind.unwrap_or_default())
+                let kind = kind.as_ref().map(labels::kind).transpose()?.map(kind_key);
+                ("reactors", List::Reactors(post_id(&post)?, kind.unwrap_or_default()))
             }
-            "requests" => List::Requests,
-            "blocked" => List::Blocked,
-            "muted" => List::Muted,
-            "topics" => List::Topics,
-            _ => return Err(Error::internal("no such list")),
+            Listing::Requests => ("requests", List::Requests),
+            Listing::Blocked => ("blocked", List::Blocked),
+            Listing::Muted => ("muted", List::Muted),
+            Listing::Topics => ("topics", List::Topics),
         };
         let subject = match &list {
             List::Reactors(id, kind) if !kind.is_empty() => format!("{}\t{kind}", &**id),
@@ -108,7 +133,8 @@ impl Viewer {
             return Ok(Slice::default());
         }
         // One more than the page shows whether there is a next.
-        let mut entries = self.port.list(&self.actor, list, paging.start.take(), paging.limit + 1).await?;
+        let mut entries =
+            self.ports.reads.list(&self.actor, list, paging.start.take(), paging.limit + 1).await?;
         let has_more = entries.len() > paging.limit;
         entries.truncate(paging.limit);
         let next = entries.last().filter(|_| has_more).map(|last| paging.cursor_at(last.time, &last.id));

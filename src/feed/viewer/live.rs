@@ -37,7 +37,7 @@ impl Viewer {
     }
 
     pub async fn topic_keys(&self) -> Result<Vec<String>> {
-        let entries = self.port.list(&self.actor, &List::Topics, None, ALL_TOPICS).await?;
+        let entries = self.ports.reads.list(&self.actor, &List::Topics, None, ALL_TOPICS).await?;
         let key = |item| if let Item::Topic(name) = item { Some(topic_key(&name)) } else { None };
         Ok(entries.into_iter().filter_map(|entry| key(entry.item)).collect())
     }
@@ -46,6 +46,6 @@ impl Viewer {
         if news.post_id.is_empty() {
             return Ok(Some(LiveItem::Notification { unread: self.unread_count().await? }));
         }
-        self.port.home_change(&self.actor, news).await
+        self.ports.inbox.home_change(&self.actor, news).await
     }
 }

@@ -9,13 +9,30 @@ use crate::feed::model::{FollowCounts, Millis, Post, User};
 /// For whom a step is taken.
 #[derive(Default)]
 pub struct Actor {
-    /// Empty for a visitor.
+    /// Empty for a visitor, and for a trusted step that is taken in nobody's name.
     pub id: String,
-    /// An import sees everything, and makes no events or notifications.
-    pub is_import: bool,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Viewer,
+    /// The application itself. It sees everything, needs nobody's consent, and notifies nobody.
+    Store,
+    /// As the store, and it makes no events.
+    Import,
 }
 
 impl Actor {
+    pub fn store(id: &str) -> Self {
+        Self { id: id.to_owned(), role: Role::Store }
+    }
+
+    pub fn import(id: &str) -> Self {
+        Self { id: id.to_owned(), role: Role::Import }
+    }
+
     pub fn is_visitor(&self) -> bool {
         self.id.is_empty()
     }
@@ -35,7 +52,7 @@ pub struct PostView {
     #[cfg_attr(test, ts(as = "Option<Vec<User>>", optional))]
     pub reposted_by: Vec<User>,
     pub counts: Counts,
-    pub viewer: OwnMarks,
+    pub viewer: OwnReactions,
 }
 
 /// By the post's id.
@@ -53,7 +70,7 @@ pub struct Counts {
 
 #[derive(Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct OwnMarks {
+pub struct OwnReactions {
     pub reactions: Vec<String>,
     pub reposted: bool,
 }
@@ -75,14 +92,14 @@ pub struct UserView {
     pub user: User,
     pub is_private: bool,
     pub counts: FollowCounts,
-    pub viewer: Standing,
+    pub viewer: Relationship,
 }
 
 /// How a viewer stands towards a user.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub struct Standing {
+pub struct Relationship {
     pub following: bool,
     pub followed_by: bool,
     pub requested: bool,

@@ -21,7 +21,7 @@ pub struct Badge {
 }
 
 #[async_trait]
-pub trait NotificationPort {
+pub trait InboxPort: super::LivePort + Send + Sync {
     async fn badge(&self, me: &Actor) -> Result<Badge>;
     /// Without `up_to`, marks all. Refuses one that is no [`Badge`]'s with `invalid_cursor`.
     async fn mark_read(&self, me: &Actor, up_to: Option<&str>) -> Result<()>;
@@ -50,11 +50,11 @@ impl Viewer {
 
     pub async fn mark_read(&self, up_to: &Value) -> Result<usize> {
         let up_to = (!is_blank(up_to)).then(|| up_to.as_str().unwrap_or_default().trim());
-        self.port.mark_read(self.writer()?, up_to).await?;
+        self.ports.inbox.mark_read(self.writer()?, up_to).await?;
         self.unread_count().await
     }
 
     async fn badge(&self) -> Result<Badge> {
-        if self.actor.is_visitor() { Ok(Badge::default()) } else { self.port.badge(&self.actor).await }
+        if self.actor.is_visitor() { Ok(Badge::default()) } else { self.ports.inbox.badge(&self.actor).await }
     }
 }

@@ -11,10 +11,11 @@ use serde_json::Value;
 use super::cursor::{Paging, checksum, digest};
 use super::lists::{Item, List, Slice};
 use super::model::{Actor, Lead, Views};
-use super::{Viewer, topics};
+use super::{Viewer, labels};
 use crate::duration::millis;
 use crate::error::{Code, Error, Result};
 use crate::feed::model::number_of;
+use crate::feed::spelling::topic_key;
 use crate::options::Options;
 use crate::shown::shown;
 
@@ -93,7 +94,7 @@ impl Viewer {
     pub async fn top(&self, given: Value) -> Result<Slice> {
         let is_given = SETTINGS.map(|name| !given[name].is_null());
         let mut options = Options::new("top", given)?;
-        let topic = options.take("topic").map(|topic| topics::key(&topic)).transpose()?;
+        let topic = options.take("topic").map(|topic| labels::topic(&topic).map(topic_key)).transpose()?;
         let window = options.duration_from("window", Duration::from_millis(1))?.unwrap_or(DEFAULT_WINDOW);
         let formula = Formula::read(&mut options)?;
         let paging = Paging::read(&mut options, format!("top {}", self.actor.id))?;
@@ -106,18 +107,20 @@ impl Viewer {
                 let (name, first) = cursor.id.split_once(' ').ok_or_else(expired)?;
                 check_settings(is_given, &checksums, first)?;
                 checksums = first.to_owned();
-                let order = self.port.kept_order(&self.actor, name).await?;
+                let order = self.ports.reads.kept_order(&self.actor, name).await?;
                 (order.ok_or_else(expired)?, cursor.created_at as usize)
             }
             None if list.is_own() && self.actor.is_visitor() => return Ok(Slice::default()),
-            None => (formula.order(&self.port.leads(&self.actor, &list, window, MAX_RANKED).await?), 0),
+            None => {
+                (formula.order(&self.ports.reads.leads(&self.actor, &list, window, MAX_RANKED).await?), 0)
+            }
         };
         let (items, next) = self.page_of(&order, from, paging.limit).await?;
         let Some(next) = next else { return Ok(Slice { items, next: None }) };
 
         let name = digest(&order);
         if paging.start.is_none()
-            && let Err(error) = self.port.keep_order(&self.actor, &name, &order, ORDER_LIFETIME).await
+            && let Err(error) = self.ports.reads.keep_order(&self.actor, &name, &order, ORDER_LIFETIME).await
         {
             // A server that takes no writes still gives the first page. Its cursor then counts as expired.
             self.clock.log().failure("ranking_order", &error);
@@ -130,7 +133,7 @@ impl Viewer {
         let trails: Vec<&str> = order.lines().skip(from).collect();
         let (mut items, mut position) = (Vec::new(), from);
         for some in trails.chunks(limit + 1) {
-            let mut views = self.port.follow_leads(&self.actor, some).await?;
+            let mut views = self.ports.reads.follow_leads(&self.actor, some).await?;
             for trail in some {
                 if let Some(view) = trail.split('\t').next().and_then(|id| views.remove(id)) {
                     if items.len() == limit {

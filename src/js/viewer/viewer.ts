@@ -1,11 +1,11 @@
-import { type Json, judgeable } from '../core/json.js'
+import { judgeable } from '../core/json.js'
 import { draft, nameOf, postChanges, time } from '../feed/arguments.js'
 import { toStoreError } from '../feed/errors.js'
 import type { Connection } from '../feed/exporting.js'
 import type { Hub } from '../feed/hub.js'
 import { Subscriber } from '../feed/subscriber.js'
 import type { DataInput, DataOf, FeedTypes, IdInput, SubscribeOptions, Subscription, User } from '../feed/types.js'
-import type { Calls, Request } from '../wire/viewer.js'
+import type { Calls, Listing } from '../wire/viewer.js'
 import type {
   FollowState,
   LiveItem,
@@ -21,7 +21,7 @@ import type {
   ViewerPostInput,
 } from './types.js'
 
-type Route = Exclude<keyof Calls, 'viewer.publish' | 'viewer.liveItem'>
+type Fields<Route extends keyof Calls> = Omit<Calls[Route]['request'], 'store' | 'viewer'>
 
 function mentionsOf(mentions: unknown): unknown {
   return Array.isArray(mentions) ? mentions.map(nameOf) : mentions
@@ -48,213 +48,208 @@ export class Viewer<Types extends FeedTypes = object> {
   }
 
   /** `now` becomes `createdAt`, and defaults to the server's clock. */
-  async publish(
-    post: ViewerPostInput<DataInput<DataOf<Types, 'post'>>>,
-    now?: number | Date,
-  ): Promise<PostView<Types>> {
-    try {
+  publish(post: ViewerPostInput<DataInput<DataOf<Types, 'post'>>>, now?: number | Date): Promise<PostView<Types>> {
+    return this.#call('viewer.publish', () => {
       const { id, body, data, ttl, replyTo, mentions, ...rest } = post ?? {}
       const links = {
         ...rest,
         replyTo: replyTo === undefined || replyTo === null ? null : nameOf(replyTo),
         mentions: mentionsOf(mentions),
       }
-      const fields = draft({ id, authorId: this.id ?? '', body, data, ttl })
-      const request = this.#request('publish', '', judgeable(links), now)
-      return (await this.#host.gateway.call('viewer.publish', [request, fields])) as PostView<Types>
-    } catch (error) {
-      throw toStoreError(error)
-    }
+      return { draft: draft({ id, authorId: this.id ?? '', body, data, ttl }), links: judgeable(links), now: time(now) }
+    })
   }
 
   /** Only for the viewer's own posts. */
-  async edit(postId: IdInput, changes: ViewerPostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<PostView<Types>> {
-    try {
+  edit(postId: IdInput, changes: ViewerPostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<PostView<Types>> {
+    return this.#call('viewer.edit', () => {
       const fields = postChanges(changes) as object
       const topics = changes.topics === null ? [] : changes.topics
       const mentions = changes.mentions === null ? [] : mentionsOf(changes.mentions)
-      return await this.#call('viewer.edit', 'edit', postId, { ...fields, topics, mentions })
-    } catch (error) {
-      throw toStoreError(error)
-    }
+      return { post: nameOf(postId), changes: judgeable({ ...fields, topics, mentions }) }
+    })
   }
 
   /** Only for the viewer's own posts. It takes all the replies beneath the post too. */
   async delete(postId: IdInput): Promise<void> {
-    await this.#call('viewer.delete', 'delete', postId)
+    await this.#call('viewer.delete', () => ({ post: nameOf(postId) }))
   }
 
   /** `kind` is up to 64 bytes, and `'like'` by default. A user may hold several. */
   react(postId: IdInput, kind?: string, now?: number | Date): Promise<PostView<Types>> {
-    return this.#call('viewer.react', 'react', postId, kind, now)
+    return this.#call('viewer.react', () => ({ post: nameOf(postId), kind: judgeable(kind), now: time(now) }))
   }
 
   /** Also works on a post that the viewer can no longer see. It then gives `null`, as for one that does not exist. */
   unreact(postId: IdInput, kind?: string): Promise<PostView<Types> | null> {
-    return this.#call('viewer.react', 'unreact', postId, kind)
+    return this.#call('viewer.unreact', () => ({ post: nameOf(postId), kind: judgeable(kind) }))
   }
 
   /** A reply cannot be reposted, nor can a private user's post. */
   repost(postId: IdInput, now?: number | Date): Promise<PostView<Types>> {
-    return this.#call('viewer.repost', 'repost', postId, null, now)
+    return this.#call('viewer.repost', () => ({ post: nameOf(postId), now: time(now) }))
   }
 
   /** As `unreact`. */
   unrepost(postId: IdInput): Promise<PostView<Types> | null> {
-    return this.#call('viewer.repost', 'unrepost', postId)
+    return this.#call('viewer.unrepost', () => ({ post: nameOf(postId) }))
   }
 
   /** A private user gets a request, which grants nothing until they accept it. */
   async follow(userId: IdInput, now?: number | Date): Promise<FollowState> {
-    const when = now instanceof Date ? now.getTime() : now
-    return (await this.#call('viewer.relate', 'follow', userId, when)) ? 'requested' : 'following'
+    return (await this.#call('viewer.follow', () => ({ user: nameOf(userId), now: time(now) })))
+      ? 'requested'
+      : 'following'
   }
 
   /** Also withdraws a request. */
-  unfollow(userId: IdInput): Promise<void> {
-    return this.#relate('unfollow', userId)
+  async unfollow(userId: IdInput): Promise<void> {
+    await this.#call('viewer.unfollow', () => ({ user: nameOf(userId) }))
   }
 
-  removeFollower(userId: IdInput): Promise<void> {
-    return this.#relate('removeFollower', userId)
+  async removeFollower(userId: IdInput): Promise<void> {
+    await this.#call('viewer.removeFollower', () => ({ user: nameOf(userId) }))
   }
 
   /** Only followers see a private user's posts, and all under them. A reply is seen by its parent's author too. */
   async setPrivate(isPrivate: boolean): Promise<void> {
-    await this.#call('viewer.setPrivate', 'setPrivate', '', isPrivate)
+    await this.#call('viewer.setPrivate', () => ({ value: judgeable(isPrivate) }))
   }
 
   /** Those who ask to follow the viewer, newest first. */
   requests(page?: SlicePage): Promise<Slice<User<DataOf<Types, 'user'>>>> {
-    return this.#call('viewer.list', 'requests', '', page)
+    return this.#list('requests', page)
   }
 
-  accept(userId: IdInput): Promise<void> {
-    return this.#relate('accept', userId)
+  async accept(userId: IdInput): Promise<void> {
+    await this.#call('viewer.accept', () => ({ user: nameOf(userId) }))
   }
 
-  reject(userId: IdInput): Promise<void> {
-    return this.#relate('reject', userId)
+  async reject(userId: IdInput): Promise<void> {
+    await this.#call('viewer.reject', () => ({ user: nameOf(userId) }))
   }
 
   /** Ends both follows and any request, and hides each user from the other. One who is blocked can block back. */
-  block(userId: IdInput): Promise<void> {
-    return this.#relate('block', userId)
+  async block(userId: IdInput): Promise<void> {
+    await this.#call('viewer.block', () => ({ user: nameOf(userId) }))
   }
 
-  unblock(userId: IdInput): Promise<void> {
-    return this.#relate('unblock', userId)
+  async unblock(userId: IdInput): Promise<void> {
+    await this.#call('viewer.unblock', () => ({ user: nameOf(userId) }))
   }
 
   /** Hides the user's posts and reposts from `home`, `topic`, `top`, `replies` and `live`. The user is not told. */
-  mute(userId: IdInput, options?: MuteOptions): Promise<void> {
-    return this.#relate('mute', userId, options)
+  async mute(userId: IdInput, options?: MuteOptions): Promise<void> {
+    await this.#call('viewer.mute', () => ({ user: nameOf(userId), options: judgeable(options) }))
   }
 
-  unmute(userId: IdInput): Promise<void> {
-    return this.#relate('unmute', userId)
+  async unmute(userId: IdInput): Promise<void> {
+    await this.#call('viewer.unmute', () => ({ user: nameOf(userId) }))
   }
 
   /** By id. */
   blocked(page?: SlicePage): Promise<Slice<User<DataOf<Types, 'user'>>>> {
-    return this.#call('viewer.list', 'blocked', '', page)
+    return this.#list('blocked', page)
   }
 
   /** By when the mute ends, and then by id. */
   muted(page?: SlicePage): Promise<Slice<User<DataOf<Types, 'user'>>>> {
-    return this.#call('viewer.list', 'muted', '', page)
+    return this.#list('muted', page)
   }
 
   /** Brings the topic's posts into `home`. A user can follow 1,000. */
   async followTopic(name: string): Promise<void> {
-    await this.#call('viewer.followTopic', 'followTopic', name)
+    await this.#call('viewer.followTopic', () => ({ topic: nameOf(name) }))
   }
 
   async unfollowTopic(name: string): Promise<void> {
-    await this.#call('viewer.followTopic', 'unfollowTopic', name)
+    await this.#call('viewer.unfollowTopic', () => ({ topic: nameOf(name) }))
   }
 
   /** The followed topics by name, each as it was typed. */
   topics(page?: SlicePage): Promise<Slice<string>> {
-    return this.#call('viewer.list', 'topics', '', page)
+    return this.#list('topics', page)
   }
 
   /** The viewer's own posts, followees' posts and reposts, and followed topics: newest first, and each post once. */
   home(page?: SlicePage): Promise<Slice<PostView<Types>>> {
-    return this.#call('viewer.list', 'home', '', page)
+    return this.#list('home', page)
   }
 
   /** A user's posts and reposts, newest first. A private user has none, but for their followers. */
   posts(userId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>> {
-    return this.#call('viewer.list', 'posts', userId, page)
+    return this.#list({ posts: nameOf(userId) }, page)
   }
 
   /** Newest first. */
   topic(name: string, page?: SlicePage): Promise<Slice<PostView<Types>>> {
-    return this.#call('viewer.list', 'topic', name, page)
+    return this.#list({ topic: nameOf(name) }, page)
   }
 
   /** The direct replies, oldest first. */
   replies(postId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>> {
-    return this.#call('viewer.list', 'replies', postId, page)
+    return this.#list({ replies: nameOf(postId) }, page)
   }
 
   /** Ranks the newest 1,000 posts of home or of a topic. Later pages keep the first one's order for 15 minutes. */
   top(options?: TopOptions): Promise<Slice<PostView<Types>>> {
-    return this.#call('viewer.top', 'top', '', options)
+    return this.#call('viewer.top', () => ({ options: judgeable(options) }))
   }
 
   post(postId: IdInput): Promise<PostView<Types> | null> {
-    return this.#call('viewer.post', 'post', postId)
+    return this.#call('viewer.post', () => ({ post: nameOf(postId) }))
   }
 
   /** Those who have reacted, newest first and each once. */
   reactors(postId: IdInput, page?: ReactorsPage): Promise<Slice<User<DataOf<Types, 'user'>>>> {
-    return this.#call('viewer.list', 'reactors', postId, page)
+    return this.#list({ reactors: nameOf(postId) }, page)
   }
 
   user(userId: IdInput): Promise<UserView<Types> | null> {
-    return this.#call('viewer.user', 'user', userId)
+    return this.#call('viewer.user', () => ({ user: nameOf(userId) }))
   }
 
   /** Newest first. The newest 1,000 groups are kept. */
   async notifications(page?: SlicePage): Promise<NotificationSlice<Types>> {
-    const [slice, badge] = await this.#call<[object, object]>('viewer.notifications', 'notifications', '', page)
+    const [slice, badge]: [object, object] = await this.#call('viewer.notifications', () => ({ page: judgeable(page) }))
     return { ...slice, ...badge } as NotificationSlice<Types>
   }
 
   unreadCount(): Promise<number> {
-    return this.#call('viewer.unreadCount', 'unreadCount')
+    return this.#call('viewer.unreadCount', () => ({}))
   }
 
   /** Marks all notifications as read, or those up to a page's `upTo`. Gives the number that are still unread. */
   markRead(upTo?: string | null): Promise<number> {
-    return this.#call('viewer.markRead', 'markRead', '', upTo)
+    return this.#call('viewer.markRead', () => ({ which: judgeable(upTo) }))
   }
 
   /** The changes to what `home` and `notifications` show, as they happen. Needs the store's `events` option. */
   live(options?: SubscribeOptions): Subscription<LiveItem<Types>> {
     const { gateway, hub } = this.#host
     return new Subscriber(hub, { viewer: this.id }, options, async ({ eventId, news }) => {
-      const item = await hub.persist(() => gateway.call('viewer.liveItem', [this.#request('live'), news]))
+      const item = await hub.persist(() => gateway.call('viewer.liveItem', { ...this.#caller(), news }))
       return item ? ({ eventId, ...item } as LiveItem<Types>) : null
     })
   }
 
-  async #relate(verb: string, userId: IdInput, options?: MuteOptions): Promise<void> {
-    await this.#call('viewer.relate', verb, userId, options)
+  #list<Item>(list: Listing, page: SlicePage | undefined): Promise<Slice<Item>> {
+    return this.#call('viewer.list', () => ({ list, page: judgeable(page) }))
   }
 
-  /** Nothing checks that `data` has the types that the store was opened with, so the reply's type is the caller's word. */
-  async #call<Reply>(route: Route, verb: string, subject?: unknown, detail?: unknown, now?: unknown): Promise<Reply> {
+  /**
+   * The fields come as a function, so that a failure to read them is a rejection too. Nothing checks that `data` has
+   * the types that the store was opened with, so the reply's type is the caller's word.
+   */
+  async #call<Route extends keyof Calls, Reply>(route: Route, readFields: () => Fields<Route>): Promise<Reply> {
     try {
-      return (await this.#host.gateway.call(route, this.#request(verb, subject, judgeable(detail), now))) as Reply
+      return (await this.#host.gateway.call(route, { ...this.#caller(), ...readFields() } as never)) as Reply
     } catch (error) {
       throw toStoreError(error)
     }
   }
 
-  #request(verb: string, subject?: unknown, detail: Json = null, now?: unknown): Request {
-    return { store: this.#host.handle(), viewer: this.id, verb, subject: nameOf(subject), detail, now: time(now) }
+  #caller(): { store: number; viewer: string | null } {
+    return { store: this.#host.handle(), viewer: this.id }
   }
 }

@@ -24,6 +24,8 @@ export type Item = PostView | User | string | Notification;
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type Listing = "home" | { "posts": string } | { "topic": string } | { "replies": string } | { "reactors": string } | "requests" | "blocked" | "muted" | "topics";
+
 export type LiveItem = { "type": "post", post: PostView, } | { "type": "updated", post: PostView, } | { "type": "deleted", postId: string, } | { "type": "notification", unread: number, };
 
 export type News = { 
@@ -46,7 +48,7 @@ reposters: Array<string>, hasMoreReposters: boolean, };
 
 export type Notification = { id: string, type: string, post?: Post, actors: Array<User>, actorCount: number, at: number, isUnread: boolean, };
 
-export type OwnMarks = { reactions: Array<string>, reposted: boolean, };
+export type OwnReactions = { reactions: Array<string>, reposted: boolean, };
 
 export type Post = { id: string, authorId: string, body: string, createdAt: number, editedAt?: number, 
 /**
@@ -58,7 +60,7 @@ data?: JsonValue, replyTo?: string,
  */
 topics?: Array<string>, mentions?: Array<string>, };
 
-export type PostView = { author: User, expiresAt?: number, repostedBy?: Array<User>, counts: Counts, viewer: OwnMarks, id: string, authorId: string, body: string, createdAt: number, editedAt?: number, 
+export type PostView = { author: User, expiresAt?: number, repostedBy?: Array<User>, counts: Counts, viewer: OwnReactions, id: string, authorId: string, body: string, createdAt: number, editedAt?: number, 
 /**
  * Stays text all the way, so it is never rebuilt, and no parser's limit on nesting applies.
  */
@@ -68,27 +70,10 @@ data?: JsonValue, replyTo?: string,
  */
 topics?: Array<string>, mentions?: Array<string>, };
 
-export type Request = { store: number, 
-/**
- * `None` for a visitor.
- */
-viewer: string | null, 
-/**
- * The public method's name.
- */
-verb: string, 
-/**
- * The post, user or topic that the method takes first.
- */
-subject: string, 
-/**
- * What it takes next.
- */
-detail: JsonValue, now: JsonValue, };
 
 export type Slice = { items: Array<Item>, next: string | null, };
 
-export type Standing = { following: boolean, followedBy: boolean, requested: boolean, muted: boolean, blocked: boolean, };
+export type Relationship = { following: boolean, followedBy: boolean, requested: boolean, muted: boolean, blocked: boolean, };
 
 export type User = { id: string, 
 /**
@@ -96,27 +81,92 @@ export type User = { id: string,
  */
 handle: string, createdAt: number, data?: JsonValue, };
 
-export type UserView = { isPrivate: boolean, counts: FollowCounts, viewer: Standing, id: string, 
+export type UserView = { isPrivate: boolean, counts: FollowCounts, viewer: Relationship, id: string, 
 /**
  * As it was typed, or empty.
  */
 handle: string, createdAt: number, data?: JsonValue, };
 
+export type Publish = { store: number, viewer: string | null, draft: Draft, links: JsonValue, now: JsonValue, };
+
+export type Edit = { store: number, viewer: string | null, post: string, changes: JsonValue, };
+
+export type Delete = { store: number, viewer: string | null, post: string, };
+
+export type React = { store: number, viewer: string | null, post: string, kind: JsonValue, now: JsonValue, };
+
+export type Unreact = { store: number, viewer: string | null, post: string, kind: JsonValue, };
+
+export type Repost = { store: number, viewer: string | null, post: string, now: JsonValue, };
+
+export type Unrepost = { store: number, viewer: string | null, post: string, };
+
+export type Follow = { store: number, viewer: string | null, user: string, now: JsonValue, };
+
+export type Unfollow = { store: number, viewer: string | null, user: string, };
+
+export type RemoveFollower = { store: number, viewer: string | null, user: string, };
+
+export type Accept = { store: number, viewer: string | null, user: string, };
+
+export type Reject = { store: number, viewer: string | null, user: string, };
+
+export type Block = { store: number, viewer: string | null, user: string, };
+
+export type Unblock = { store: number, viewer: string | null, user: string, };
+
+export type Mute = { store: number, viewer: string | null, user: string, options: JsonValue, };
+
+export type Unmute = { store: number, viewer: string | null, user: string, };
+
+export type FollowTopic = { store: number, viewer: string | null, topic: JsonValue, };
+
+export type UnfollowTopic = { store: number, viewer: string | null, topic: JsonValue, };
+
+export type SetPrivate = { store: number, viewer: string | null, value: JsonValue, };
+
+export type GetPost = { store: number, viewer: string | null, post: string, };
+
+export type GetUser = { store: number, viewer: string | null, user: string, };
+
+export type GetList = { store: number, viewer: string | null, list: Listing, page: JsonValue, };
+
+export type Top = { store: number, viewer: string | null, options: JsonValue, };
+
+export type Notifications = { store: number, viewer: string | null, page: JsonValue, };
+
+export type UnreadCount = { store: number, viewer: string | null, };
+
+export type MarkRead = { store: number, viewer: string | null, which: JsonValue, };
+
+export type GetLiveItem = { store: number, viewer: string | null, news: News, };
+
 export interface Calls {
-  'viewer.post': { request: Request; reply: PostView | null }
-  'viewer.edit': { request: Request; reply: PostView }
-  'viewer.delete': { request: Request; reply: null }
-  'viewer.react': { request: Request; reply: PostView | null }
-  'viewer.repost': { request: Request; reply: PostView | null }
-  'viewer.followTopic': { request: Request; reply: boolean }
-  'viewer.user': { request: Request; reply: UserView | null }
-  'viewer.relate': { request: Request; reply: boolean }
-  'viewer.setPrivate': { request: Request; reply: boolean }
-  'viewer.list': { request: Request; reply: Slice }
-  'viewer.top': { request: Request; reply: Slice }
-  'viewer.notifications': { request: Request; reply: [Slice, Badge] }
-  'viewer.unreadCount': { request: Request; reply: number }
-  'viewer.markRead': { request: Request; reply: number }
-  'viewer.publish': { request: [Request, Draft]; reply: PostView }
-  'viewer.liveItem': { request: [Request, News]; reply: LiveItem | null }
+  'viewer.publish': { request: Publish; reply: PostView }
+  'viewer.edit': { request: Edit; reply: PostView }
+  'viewer.delete': { request: Delete; reply: null }
+  'viewer.react': { request: React; reply: PostView }
+  'viewer.unreact': { request: Unreact; reply: PostView | null }
+  'viewer.repost': { request: Repost; reply: PostView }
+  'viewer.unrepost': { request: Unrepost; reply: PostView | null }
+  'viewer.follow': { request: Follow; reply: boolean }
+  'viewer.unfollow': { request: Unfollow; reply: null }
+  'viewer.removeFollower': { request: RemoveFollower; reply: null }
+  'viewer.accept': { request: Accept; reply: null }
+  'viewer.reject': { request: Reject; reply: null }
+  'viewer.block': { request: Block; reply: null }
+  'viewer.unblock': { request: Unblock; reply: null }
+  'viewer.mute': { request: Mute; reply: null }
+  'viewer.unmute': { request: Unmute; reply: null }
+  'viewer.followTopic': { request: FollowTopic; reply: null }
+  'viewer.unfollowTopic': { request: UnfollowTopic; reply: null }
+  'viewer.setPrivate': { request: SetPrivate; reply: null }
+  'viewer.post': { request: GetPost; reply: PostView | null }
+  'viewer.user': { request: GetUser; reply: UserView | null }
+  'viewer.list': { request: GetList; reply: Slice }
+  'viewer.top': { request: Top; reply: Slice }
+  'viewer.notifications': { request: Notifications; reply: [Slice, Badge] }
+  'viewer.unreadCount': { request: UnreadCount; reply: number }
+  'viewer.markRead': { request: MarkRead; reply: number }
+  'viewer.liveItem': { request: GetLiveItem; reply: LiveItem | null }
 }

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use redis::Value;
 
-use super::scripts;
 use super::shards::{count_on_cluster, is_known_count};
 use crate::backend::redis::connection::Effect;
+use crate::backend::redis::lua::feed as lua;
 use crate::backend::redis::{Link, reply};
 use crate::error::{Error, Result, quoted};
 
@@ -70,7 +70,7 @@ impl Format {
 
     async fn write(&self, migrated: u32) -> Result<Option<(u32, usize)>> {
         let args = (VERSION, migrated, self.shards);
-        self.parse(self.link.eval(&scripts::WRITE_FORMAT, &[self.key.as_bytes()], &args).await?)
+        self.parse(self.link.eval(&lua::WRITE_FORMAT, &[self.key.as_bytes()], &args).await?)
     }
 
     /// The version that the store has reached and its number of shards, or `None` if there is no store.

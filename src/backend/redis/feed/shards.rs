@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use redis::{ToRedisArgs, Value};
 
-use super::scripts::Reply;
+use super::reply::Reply;
 use crate::backend::redis::script::Script;
 use crate::backend::redis::{Link, slots};
 use crate::error::{Error, Result, quoted};

@@ -12,10 +12,11 @@ mod names;
 
 use futures_util::future::{BoxFuture, try_join_all};
 
-use super::RedisFeed;
+use super::calls::Calls;
 use super::format::VERSION;
-use super::scripts::{Reply, Status};
+use super::reply::{Reply, Status};
 use super::shards::Shard;
+use super::writes::Writes;
 use crate::backend::redis::lua::feed_migrations as lua;
 use crate::backend::redis::reply;
 use crate::backend::redis::script::Script;
@@ -41,31 +42,28 @@ struct Migration {
 
 /// One migration in one shard.
 struct Step<'a> {
-    /// It appends no events.
-    feed: &'a RedisFeed,
+    writes: &'a Writes,
     shard: &'a Shard,
     migration: &'a Migration,
 }
 
-impl RedisFeed {
-    pub(super) async fn migrate(&self) -> Result<()> {
-        self.run_migrations().await.map_err(|mut error| {
-            if reply::refuses_writes(&error) {
-                error.message += " The feed store must be migrated before it opens, and that needs writes.";
-            }
-            error
-        })
-    }
-
-    async fn run_migrations(&self) -> Result<()> {
-        for migration in MIGRATIONS.iter().filter(|migration| migration.version > self.format.migrated) {
-            self.format.note_migrated(self.format.migrated).await?;
-            let steps = self.shards.all().iter().map(|shard| Step { feed: self, shard, migration }.finish());
+/// `writes` appends no events.
+pub async fn migrate(calls: &Calls, writes: &Writes) -> Result<()> {
+    let run = async {
+        for migration in MIGRATIONS.iter().filter(|migration| migration.version > calls.format.migrated) {
+            calls.format.note_migrated(calls.format.migrated).await?;
+            let steps = calls.shards.all().iter().map(|shard| Step { writes, shard, migration }.finish());
             try_join_all(steps.collect::<Vec<_>>()).await?;
-            self.format.note_migrated(migration.version).await?;
+            calls.format.note_migrated(migration.version).await?;
         }
         Ok(())
-    }
+    };
+    run.await.map_err(|mut error| {
+        if reply::refuses_writes(&error) {
+            error.message += " The feed store must be migrated before it opens, and that needs writes.";
+        }
+        error
+    })
 }
 
 impl Step<'_> {

@@ -6,8 +6,8 @@
 use futures_util::FutureExt;
 
 use super::{Migration, Step, lua};
-use crate::backend::redis::feed::reservations::{HANDLE, Name};
-use crate::backend::redis::feed::scripts::Status;
+use crate::backend::redis::feed::reply::Status;
+use crate::backend::redis::feed::writes::reservations::{HANDLE, Name};
 use crate::error::Result;
 use crate::feed::{handle_key, kind_key, kind_spelling, topic_key};
 
@@ -50,9 +50,9 @@ async fn move_handle(step: &Step<'_>, user: &str, old: &str) -> Result<()> {
     let new = handle_key(old);
     if new != old {
         let name = Name { kind: HANDLE, text: &new, owner: user, ttl: None };
-        let mut reply = step.feed.commit_named(&name, &lua::MOVE_HANDLE, (user, old, &new)).await?;
+        let mut reply = step.writes.commit_named(&name, &lua::MOVE_HANDLE, (user, old, &new)).await?;
         if reply.status == Status::Ok {
-            step.feed.release(HANDLE, &[(old, &reply.text()?)]).await?;
+            step.writes.release(HANDLE, &[(old, &reply.text()?)]).await?;
         }
     }
     Ok(())

@@ -1,21 +1,25 @@
 -- The server does nothing else while a script runs, so one whose work depends on the data counts it, and
 -- stops when it has done enough. A unit is about a microsecond of a server's time.
+local Work = {}
+
 local WORK_PER_SCRIPT = 8000
-local work_left = WORK_PER_SCRIPT
 
-local function spend(units)
-  work_left = work_left - units
+function Work.spend(ctx, units)
+  local work = ctx.work
+  work.spent = work.spent + units
 end
 
-local function give_up()
-  work_left = 0
+function Work.is_spent(ctx)
+  return ctx.work.spent >= WORK_PER_SCRIPT
 end
 
-local function is_spent()
-  return work_left <= 0
+function Work.give_up(ctx)
+  ctx.work.spent = WORK_PER_SCRIPT
 end
 
 -- Forgets the work so far, so that a script which first has to find its place always gets further.
-local function start_work()
-  work_left = WORK_PER_SCRIPT
+function Work.restart(ctx)
+  ctx.work.spent = 0
 end
+
+return Work

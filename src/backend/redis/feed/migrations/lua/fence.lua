@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include feed/shard, feed/migrations/step
+-- @include feed/context, feed/migrations/step
 
 -- Stops the processes that opened the store before its migration, since they never read its format again. They would
 -- create users that `users` lacks, and store topics and reactions under keys that nobody reads. Each such write first

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include feed/shard, feed/work, feed/viewer/lists, feed/migrations/step
+-- @include feed/context, feed/tabs, feed/migrations/step
 
 -- Finds the handles, topics and kinds of reaction whose keys may change: those with a sign, or with more than ASCII.
 --
@@ -8,10 +8,10 @@
 -- Reply: ok, how many of them it has read, then three values for each find | unchanged
 --
 --   handle    the user        the handle's key
---   kind      a post's life   the kind
+--   kind      a post's generation   the kind
 --   timeline  ''              a topic's key, and so on for the three below
 --   followed  the user
---   post      the post's life
+--   post      the post's generation
 --   queued    ''
 if is_done then
   return { 'unchanged' }
@@ -41,20 +41,20 @@ local READERS = {
     end
   end,
 
-  life = function(life)
-    local record = redis.call('HMGET', key('life', life), 'topics', 'reactions')
-    for _, topic in ipairs(split(record[1])) do
-      consider('post', life, topic)
+  generation = function(generation)
+    local record = redis.call('HMGET', key('life', generation), 'topics', 'reactions')
+    for _, topic in ipairs(Tabs.split(record[1])) do
+      consider('post', generation, topic)
     end
     for kind in pairs(cjson.decode(record[2] or '{}')) do
-      consider('kind', life, kind)
+      consider('kind', generation, kind)
     end
   end,
 
   uncopied = function()
     for _, json in ipairs(redis.call('ZRANGE', root .. 'uncopied', 0, -1)) do
-      local stance = cjson.decode(json)
-      consider('queued', '', stance.kind == 'topic' and stance.subject)
+      local relationship = cjson.decode(json)
+      consider('queued', '', relationship.kind == 'topic' and relationship.subject)
     end
   end,
 }

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include feed/shard, feed/work, feed/posts, feed/clearing, feed/migrations/step
+-- @include feed/context, feed/writes/clearing, feed/writes/post-hashes, feed/migrations/step
 
 -- Lists users in `users`. On an author's timeline, it lists the posts that will expire in `expiring`, and takes off
 -- those that are gone.

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include feed/shard, feed/work, feed/viewer/lists, feed/migrations/step
+-- @include feed/context, feed/tabs, feed/migrations/step
 
 -- Moves topics to their new keys, in each place where find-names.lua met them.
 --
@@ -24,35 +24,35 @@ local MOVERS = {
 
   followed = function(user, old, new)
     local topics = key('topics', user)
-    local entry = redis.call('ZRANGEBYLEX', topics, starting_with(old))[1]
+    local entry = redis.call('ZRANGEBYLEX', topics, Tabs.starting_with(old))[1]
     if entry then
-      if redis.call('ZLEXCOUNT', topics, starting_with(new)) == 0 then
+      if redis.call('ZLEXCOUNT', topics, Tabs.starting_with(new)) == 0 then
         redis.call('ZADD', topics, 0, new .. entry:sub(#old + 1))
       end
       redis.call('ZREM', topics, entry)
     end
   end,
 
-  post = function(life, old, new)
+  post = function(generation, old, new)
     local topics, is_listed = {}, {}
-    for _, stored in ipairs(split(redis.call('HGET', key('life', life), 'topics'))) do
+    for _, stored in ipairs(Tabs.split(redis.call('HGET', key('life', generation), 'topics'))) do
       local topic = stored == old and new or stored
       topics[#topics + 1] = not is_listed[topic] and topic or nil
       is_listed[topic] = true
     end
     if topics[1] then
-      redis.call('HSET', key('life', life), 'topics', table.concat(topics, '\t'))
+      redis.call('HSET', key('life', generation), 'topics', table.concat(topics, '\t'))
     end
   end,
 
   queued = function(_, old, new)
     local queue = root .. 'uncopied'
     for _, json in ipairs(redis.call('ZRANGE', queue, 0, -1)) do
-      local stance = cjson.decode(json)
-      if stance.kind == 'topic' and stance.subject == old then
-        stance.subject = new
+      local relationship = cjson.decode(json)
+      if relationship.kind == 'topic' and relationship.subject == old then
+        relationship.subject = new
         redis.call('ZREM', queue, json)
-        redis.call('ZADD', queue, stance.stamp, cjson.encode(stance))
+        redis.call('ZADD', queue, relationship.stamp, cjson.encode(relationship))
       end
       spend(5)
     end

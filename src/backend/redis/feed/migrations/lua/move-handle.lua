@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include feed/shard, feed/fields, feed/intents, feed/users
+-- @include feed/context, feed/users, feed/writes/fields, feed/writes/handles, feed/writes/intents
 
 -- Moves a user's handle to its new key, in the user's shard, unless they have another by now. It shows as before.
 --
@@ -14,7 +14,7 @@ if early then
   return early
 end
 
-if find_handle(old) == id then
+if Users.find_handle(ctx, old) == id then
   redis.call('DEL', key('handle', old))
 end
 if step == 'commit' then

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include feed/shard, feed/migrations/step
+-- @include feed/context, feed/migrations/step
 
 -- Notes that a batch of the shard's keys has been visited, and gives the next.
 --

@@ -1,4 +1,4 @@
--- @include feed/shard
+-- @include feed/context
 
 -- For a migration's scripts, whose last ARGV is its version. The shard's hash `migration` has as `done` the last
 -- version that the shard has reached. Once `is_done`, a script must change nothing, and reply `unchanged`: the store

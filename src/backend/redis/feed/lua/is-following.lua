@@ -1,9 +1,0 @@
-#!lua flags=no-writes
--- @effect repeatable
--- @include feed/shard, feed/edge
-
--- Looks for an edge.
---
--- ARGV  as in lib/edge.lua
--- Reply: ok | missing | no_user, id
-return { redis.call('ZSCORE', key('following', follower), followee) and 'ok' or 'missing' }

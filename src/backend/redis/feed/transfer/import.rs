@@ -1,0 +1,119 @@
+//! Stores imported rows. Users and follows go through the usual writes, all of a run at once. So do posts where they
+//! may need reservations, and with one shard a single script stores the whole run.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use redis::{RedisWrite, ToRedisArgs};
+
+use super::Transfer;
+use crate::backend::redis::feed::reply::{Status, json};
+use crate::backend::redis::feed::writes::reservations::{Name, POST_ID};
+use crate::backend::redis::lua::{feed_transfer as lua, feed_writes};
+use crate::backend::redis::reply;
+use crate::error::{Code, Result};
+use crate::feed::transfer::{Fate, PostRow, Row, UserRow};
+use crate::feed::{Id, Millis, refusal};
+
+impl Transfer {
+    pub async fn store_rows(&self, rows: &[Row]) -> Vec<Result<Fate>> {
+        let mut posts = Vec::new();
+        for row in rows {
+            if let Row::Post(post) = row
+                && post.links.is_empty()
+            {
+                posts.push(post);
+            }
+        }
+        if self.shards.is_single() && posts.len() == rows.len() {
+            return self.store_posts(&posts).await.unwrap_or_else(|error| vec![Err(error)]);
+        }
+        join_all(rows.iter().map(|row| self.store_row(row)).collect::<Vec<_>>()).await
+    }
+
+    /// With several shards each post takes scripts of its own, beside which reading it costs little.
+    pub async fn has_no_post_keys(&self, ids: &[Id]) -> Result<bool> {
+        if !self.shards.is_single() {
+            return Ok(false);
+        }
+        let ids: Vec<&str> = ids.iter().map(|id| &**id).collect();
+        Ok(self.shards.all()[0].run(&lua::COUNT_POST_KEYS, ids).await?.number::<u64>()? == 0)
+    }
+
+    async fn store_row(&self, row: &Row) -> Result<Fate> {
+        match row {
+            Row::User(UserRow { user, created_at }) => match self.writes.add_user(user, *created_at).await {
+                Err(error) if error.code == Code::UserExists => Ok(Fate::Existing),
+                added => added.map(|_| Fate::Added),
+            },
+            Row::Follow(follow) => {
+                Self::fate_of(self.writes.add_edge(&follow.follower_id, &follow.followee_id).await)
+            }
+            Row::Post(post) => self.store_post(post).await,
+            Row::Act(act) => Box::pin(self.store_act(act)).await,
+        }
+    }
+
+    async fn store_posts(&self, posts: &[&PostRow]) -> Result<Vec<Result<Fate>>> {
+        let args = ("alone", "", PostArgs(posts));
+        let fates =
+            self.calls.change(&self.shards.all()[0], &feed_writes::IMPORT_POSTS, args).await?.text()?;
+        Ok(fates.bytes().zip(posts).map(|(letter, post)| fate(letter, post)).collect())
+    }
+
+    async fn store_post(&self, post: &PostRow) -> Result<Fate> {
+        let ttl = match post.expires_at {
+            Some(time) => Some(self.time_until(time, &post.author_id).await?),
+            None => None,
+        };
+        if ttl == Some(Duration::ZERO) {
+            return Ok(Fate::expired());
+        } else if !post.links.is_empty() {
+            return Box::pin(self.store_linked_post(post, ttl)).await;
+        }
+        let name = Name { kind: POST_ID, text: &post.id, owner: &post.author_id, ttl };
+        let mut reply =
+            self.writes.commit_named(&name, &feed_writes::IMPORT_POSTS, PostArgs(&[post])).await?;
+        match reply.status {
+            Status::Taken => Ok(Fate::Existing),
+            _ => fate(reply.text()?.bytes().next().unwrap_or_default(), post),
+        }
+    }
+
+    /// By the clock of the author's server, which will expire the post.
+    pub async fn time_until(&self, time: Millis, author: &str) -> Result<Duration> {
+        let now: Millis = self.shards.of(author).run(&lua::GET_TIME, &[] as &[&str]).await?.number()?;
+        Ok(Duration::from_millis((time - now).max(0) as u64))
+    }
+}
+
+fn fate(letter: u8, post: &PostRow) -> Result<Fate> {
+    match letter {
+        b'a' => Ok(Fate::Added),
+        b'e' => Ok(Fate::Existing),
+        b's' => Ok(Fate::expired()),
+        b'u' => Err(refusal::user_not_found(&post.author_id)),
+        _ => Err(reply::unexpected("a post's fate")),
+    }
+}
+
+/// The posts' arguments to `import-posts.lua`.
+#[derive(Clone, Copy)]
+struct PostArgs<'a>(&'a [&'a PostRow]);
+
+impl ToRedisArgs for PostArgs<'_> {
+    fn write_redis_args<W: ?Sized + RedisWrite>(&self, out: &mut W) {
+        // Even an empty argument costs the server time, and most imports have none of these.
+        let has_extras =
+            self.0.iter().any(|post| post.data.is_some() || post.edited_at.or(post.expires_at).is_some());
+        let time = |time: Option<Millis>| time.map(|time| time.to_string()).unwrap_or_default();
+        has_extras.write_redis_args(out);
+        for post in self.0 {
+            (&*post.id, &*post.author_id, &post.body, time(post.created_at)).write_redis_args(out);
+            if has_extras {
+                (json(post.data.as_deref()), time(post.edited_at), time(post.expires_at))
+                    .write_redis_args(out);
+            }
+        }
+    }
+}

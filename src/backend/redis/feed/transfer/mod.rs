@@ -1,0 +1,26 @@
+//! Export and import.
+
+mod acts;
+mod export;
+mod import;
+
+use std::sync::Arc;
+
+use super::calls::Calls;
+use super::reads::Reads;
+use super::shards::Shards;
+use super::writes::Writes;
+
+pub struct Transfer {
+    shards: Shards,
+    calls: Calls,
+    reads: Arc<Reads>,
+    writes: Writes,
+}
+
+impl Transfer {
+    pub fn new(calls: &Calls, reads: &Arc<Reads>) -> Self {
+        let calls = calls.without_events();
+        Self { shards: calls.shards.clone(), writes: Writes::new(&calls, reads), calls, reads: reads.clone() }
+    }
+}
