@@ -32,7 +32,7 @@ pub trait Participant: Send + Sync {
     fn is_stopped(&self) -> bool;
 
     /// `since` is the uptime at which the clock began to move.
-    async fn outlook(&self, since: Duration) -> Outlook;
+    async fn activity(&self, since: Duration) -> Activity;
 
     /// The clock has jumped. Does what would have been done meanwhile, such as renewing leases, and looks for
     /// what is now due.
@@ -43,7 +43,7 @@ pub trait Participant: Send + Sync {
 }
 
 #[derive(Default)]
-pub struct Outlook {
+pub struct Activity {
     /// Something is unread or running.
     pub has_work: bool,
     /// Something is running.
@@ -56,7 +56,7 @@ pub struct Outlook {
     pub next_due: Option<Duration>,
 }
 
-impl Outlook {
+impl Activity {
     /// Notes something that falls due after `wait`.
     pub fn expect(&mut self, wait: Option<Duration>) {
         self.has_due_work |= wait == Some(Duration::ZERO);
@@ -110,13 +110,13 @@ impl Advance {
         // An entry that was added just now should fail now, and not after the time in which it was to be retried.
         self.catch_up(false).await;
         // Otherwise what runs later cannot be told from the handlers that were left running.
-        let Outlook { has_work, mut additions, .. } =
-            Self::outlook(&self.participants.running(), self.clock.uptime()).await;
+        let Activity { has_work, mut additions, .. } =
+            Self::activity(&self.participants.running(), self.clock.uptime()).await;
         let is_patient = !has_work;
 
         let since = self.clock.uptime();
         loop {
-            let step = Self::outlook(&self.participants.running(), since)
+            let step = Self::activity(&self.participants.running(), since)
                 .await
                 .next_due
                 .unwrap_or(remaining)
@@ -127,10 +127,10 @@ impl Advance {
                 participant.keep_up(step).await;
             }
             loop {
-                while self.wait_if(|outlook| outlook.has_due_work, since).await != Wait::Needless {}
+                while self.wait_if(|activity| activity.has_due_work, since).await != Wait::Needless {}
                 let before = std::mem::replace(
                     &mut additions,
-                    Self::outlook(&self.participants.running(), since).await.additions,
+                    Self::activity(&self.participants.running(), since).await.additions,
                 );
                 if additions <= before {
                     break;
@@ -149,11 +149,11 @@ impl Advance {
         let since = self.clock.uptime();
         let work = async {
             loop {
-                match self.wait_if(|outlook| outlook.has_work, since).await {
+                match self.wait_if(|activity| activity.has_work, since).await {
                     Wait::Progressed => {}
                     Wait::Still
                         if is_patient
-                            && Self::outlook(&self.participants.running(), since).await.is_running => {}
+                            && Self::activity(&self.participants.running(), since).await.is_running => {}
                     Wait::Still | Wait::Needless => return,
                 }
             }
@@ -161,10 +161,10 @@ impl Advance {
         self.clock.timeout(if is_patient { LONGEST_TIMED_WORK } else { LONGEST_CATCH_UP }, work).await;
     }
 
-    async fn wait_if(&self, is_busy: fn(&Outlook) -> bool, since: Duration) -> Wait {
+    async fn wait_if(&self, is_busy: fn(&Activity) -> bool, since: Duration) -> Wait {
         let running = self.participants.running();
         let progress: Vec<_> = running.iter().map(|participant| participant.progressed()).collect();
-        if !is_busy(&Self::outlook(&running, since).await) {
+        if !is_busy(&Self::activity(&running, since).await) {
             return Wait::Needless;
         }
         tokio::select! {
@@ -181,10 +181,10 @@ impl Advance {
         self.clock.sleep(STILLNESS / 2).await;
     }
 
-    async fn outlook(participants: &[Arc<dyn Participant>], since: Duration) -> Outlook {
-        let mut all = Outlook::default();
+    async fn activity(participants: &[Arc<dyn Participant>], since: Duration) -> Activity {
+        let mut all = Activity::default();
         for participant in participants {
-            let one = participant.outlook(since).await;
+            let one = participant.activity(since).await;
             all.has_work |= one.has_work;
             all.has_due_work |= one.has_due_work;
             all.is_running |= one.is_running;

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use futures_util::future::{BoxFuture, pending};
 
 use super::events::EventPort;
-use crate::advance::{Outlook, Participant};
+use crate::advance::{Activity, Participant};
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::stream::upkeep::{Keep, UpkeepPort, trim_acknowledged};
@@ -91,8 +91,8 @@ impl Participant for Trimmer {
         self.clock.is_stopped()
     }
 
-    async fn outlook(&self, _since: Duration) -> Outlook {
-        Outlook::default()
+    async fn activity(&self, _since: Duration) -> Activity {
+        Activity::default()
     }
 
     async fn keep_up(&self, _skipped: Duration) {

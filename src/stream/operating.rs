@@ -20,13 +20,13 @@ pub trait OperatorPort: Send + Sync {
         state: State,
         after: EntryId,
         limit: usize,
-    ) -> Result<(Vec<Standing>, Option<EntryId>)>;
+    ) -> Result<(Vec<EntryStatus>, Option<EntryId>)>;
 
-    /// With the label of the entry's key, if another entry may have that key's turn.
-    async fn explain(&self, id: EntryId) -> Result<(Standing, Option<String>)>;
+    /// With the label of the entry's key, if another entry may have that key's lock.
+    async fn explain(&self, id: EntryId) -> Result<(EntryStatus, Option<String>)>;
 
-    /// Some of the entries that have this key's turn, and the cursor for more. The first cursor and the last are 0.
-    async fn find_turn(&self, label: &str, cursor: u64) -> Result<(Vec<EntryId>, u64)>;
+    /// Some of the entries that have this key's lock, and the cursor for more. The first cursor and the last are 0.
+    async fn find_lock_holders(&self, label: &str, cursor: u64) -> Result<(Vec<EntryId>, u64)>;
 
     /// Makes these retries due or, with no ids, up to `most`. Gives their number, and that of the others not yet due.
     async fn retry_now(&self, ids: &[EntryId], most: usize) -> Result<(u64, u64)>;
@@ -89,7 +89,7 @@ pub enum Reason {
     NoConsumer,
 }
 
-pub struct Standing {
+pub struct EntryStatus {
     /// It has no fields if its body has gone.
     pub entry: Entry,
     pub facts: Facts,
@@ -116,17 +116,17 @@ pub struct Facts {
     details: Option<String>,
 }
 
-pub async fn explain(port: &dyn OperatorPort, id: EntryId) -> Result<Standing> {
-    let (mut standing, label) = port.explain(id).await?;
-    let Some(label) = label else { return Ok(standing) };
+pub async fn explain(port: &dyn OperatorPort, id: EntryId) -> Result<EntryStatus> {
+    let (mut status, label) = port.explain(id).await?;
+    let Some(label) = label else { return Ok(status) };
     let (mut out, mut cursor) = (Vec::new(), Some(0));
     while let Some(at) = cursor {
-        let (found, next) = port.find_turn(&label, at).await?;
+        let (found, next) = port.find_lock_holders(&label, at).await?;
         out.extend(found);
         cursor = Some(next).filter(|next| *next != 0);
     }
     if let Some(first) = out.into_iter().min().filter(|first| *first != id) {
-        let facts = &mut standing.facts;
+        let facts = &mut status.facts;
         if facts.state == State::Running {
             // Its consumer holds it behind that one, so this attempt has not begun.
             facts.attempts = facts.attempts.map(|attempts| attempts - 1);
@@ -134,7 +134,7 @@ pub async fn explain(port: &dyn OperatorPort, id: EntryId) -> Result<Standing> {
         (facts.state, facts.reason, facts.behind) =
             (State::Held, Some(Reason::Order), Some(first.to_string()));
     }
-    Ok(standing)
+    Ok(status)
 }
 
 /// Makes the given retries due, or else all, and gives their number.

@@ -92,14 +92,14 @@ pub trait Reader: Send + Sync {
 pub struct Position {
     /// The last entry that the group has read. With `None`, entries are no news.
     pub entry: Option<EntryId>,
-    /// The last ring of the stream's bell, which rings when something falls due sooner than a watcher could know.
-    pub ring: EntryId,
+    /// The stream's last wake-up signal, which is sent when something falls due sooner than a watcher could know.
+    pub signal: EntryId,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum News {
     Entry,
-    Ring,
+    Signal,
 }
 
 /// One member's dealings with one stream. Each step is atomic, and all times are on the back end's clock.
@@ -111,10 +111,10 @@ pub trait GroupPort: Send + Sync {
     async fn join(&self, start: Start, sets_limits: bool) -> Result<Joined>;
 
     /// Puts some of the entries that were left under the member's name at the head of the waiting ones.
-    async fn adopt(&self, adoption: &Adoption) -> Result<Adopted>;
+    async fn recover(&self, recovery: &Recovery) -> Result<Recovered>;
 
     /// Records that the member is alive, and says what there is to claim. It takes nothing.
-    async fn look(&self, look: &Look) -> Result<Outlook>;
+    async fn poll(&self, poll: &Poll) -> Result<QueueStatus>;
 
     /// Leases entries that are due and, for a member with rules, new ones that the rules let start.
     async fn claim(&self, claim: &Claim) -> Result<Claimed>;
@@ -123,7 +123,7 @@ pub trait GroupPort: Send + Sync {
     async fn renew(&self, leases: &[Lease]) -> Result<Renewed>;
 
     /// Records that entries have started, each under its rate's label. Safe to repeat.
-    async fn note_starts(&self, starts: &[(Lease, Arc<str>)]) -> Result<Outlook>;
+    async fn note_starts(&self, starts: &[(Lease, Arc<str>)]) -> Result<QueueStatus>;
 
     /// Finishes first deliveries, with no questions asked.
     async fn acknowledge(&self, ids: &[EntryId]) -> Result<()>;
@@ -163,22 +163,22 @@ pub struct Joined {
 }
 
 #[derive(Clone, Copy)]
-pub struct Adoption {
+pub struct Recovery {
     /// Entries renewed after this time have a live owner.
     pub renewed_by: u64,
     /// How long an entry must have gone unrenewed to count as left behind.
     pub silence: Duration,
-    /// If set, adoption counts as a stall, under this limit.
+    /// If set, recovery counts as a stall, under this limit.
     pub max_stalls: Option<u32>,
 }
 
-pub struct Adopted {
+pub struct Recovered {
     pub count: u64,
-    /// Some entries are neither renewed nor adopted yet.
+    /// Some entries are neither renewed nor recovered yet.
     pub has_undecided: bool,
 }
 
-pub struct Look {
+pub struct Poll {
     pub claim_after: Duration,
     /// The member counts as seen until this much later, since it may not look again before.
     pub absence: Duration,
@@ -186,13 +186,13 @@ pub struct Look {
 }
 
 #[derive(Default)]
-pub struct Outlook {
+pub struct QueueStatus {
     pub is_paused: bool,
     /// Until something can be claimed or, in a pause, until that ends.
     pub next_due: Option<Duration>,
-    /// That entry was adopted, handed back or stalled, so it should run before any new one.
+    /// That entry was recovered, handed back or stalled, so it should run before any new one.
     pub is_urgent: bool,
-    pub has_suspects: bool,
+    pub has_poison: bool,
     /// Some lease has gone unrenewed for `claim_after`.
     pub has_expired: bool,
     /// Some consumer holds an entry. It is known only with the position.
@@ -200,14 +200,14 @@ pub struct Outlook {
     pub position: Option<Position>,
     /// A limit keeps entries that could otherwise run now.
     pub holds_back: bool,
-    /// Until the stream's first timer or tick is due. Only a look says.
+    /// Until the stream's first timer or tick is due. Only a poll says.
     pub timers_due: Option<Duration>,
 }
 
 pub struct Claim {
     pub token: Arc<str>,
     /// If set, leases that have gone unrenewed for this long are taken over first.
-    pub seize_after: Option<Duration>,
+    pub reclaim_after: Option<Duration>,
     pub max_stalls: u32,
     pub want: Want,
     /// How many entries may be given behind another of their key. With `None`, a key's entries come one at a time.
@@ -229,7 +229,7 @@ pub enum Want {
     /// Up to `count` due entries, and about `bytes` of them, of which up to `stalled` have just stalled.
     Due { count: usize, stalled: usize, bytes: usize },
     /// One entry that a further stall would make a dead letter. These wait apart from the others.
-    Suspect,
+    Poison,
 }
 
 #[derive(Default)]
@@ -243,7 +243,7 @@ pub struct Claimed {
     /// An entry had no value for the order's key, or for the rate limit's.
     pub lacks_order_key: bool,
     pub lacks_rate_key: bool,
-    pub outlook: Outlook,
+    pub status: QueueStatus,
 }
 
 /// An entry that a read or a claim has given.
@@ -287,13 +287,13 @@ pub struct Lease {
 }
 
 pub struct Renewed {
-    pub standings: Vec<Standing>,
+    pub states: Vec<LeaseState>,
     /// Another member of the group is alive.
     pub has_peers: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum LeaseState {
     Lost,
     Pending,
     Tracked,

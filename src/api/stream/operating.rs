@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::packed::Packer;
 use crate::stream::message::EntryPacker;
-use crate::stream::operating::{self, Facts, Marks, OperatorPort, Position, Standing, State};
+use crate::stream::operating::{self, EntryStatus, Facts, Marks, OperatorPort, Position, State};
 use crate::stream::port::Start;
 use crate::stream::upkeep::{DEFAULT_PAGE, MAX_PAGE};
 use crate::stream::{EntryId, check_name};
@@ -27,7 +27,7 @@ const LISTED_STATES: [(&str, State); 4] = [
 /// Beside it, packed: the entries that still have a body.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-struct Standings {
+struct EntryStatuses {
     /// Each with its id.
     facts: Vec<(String, Facts)>,
     /// The id to go on after and how many more are wanted, if the page has stopped early.
@@ -79,7 +79,7 @@ async fn list(
     gateway: Arc<Gateway>,
     (of, page): (GroupOf, Value),
     _: Vec<u8>,
-) -> Result<(Standings, Option<Packer>)> {
+) -> Result<(EntryStatuses, Option<Packer>)> {
     let mut page = Options::new("a group's list", page)?;
     let state = page.choice("state", &LISTED_STATES)?;
     let limit = page.integer("limit", 1..=MAX_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
@@ -94,9 +94,9 @@ async fn list(
     Ok(pack(listed, rest))
 }
 
-fn pack(listed: Vec<Standing>, rest: Option<(String, usize)>) -> (Standings, Option<Packer>) {
+fn pack(listed: Vec<EntryStatus>, rest: Option<(String, usize)>) -> (EntryStatuses, Option<Packer>) {
     let packed =
         EntryPacker::pack(listed.iter().map(|one| &one.entry).filter(|entry| !entry.fields.is_empty()));
     let facts = listed.into_iter().map(|one| (one.entry.id.to_string(), one.facts)).collect();
-    (Standings { facts, rest }, Some(packed))
+    (EntryStatuses { facts, rest }, Some(packed))
 }

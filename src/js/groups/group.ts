@@ -6,7 +6,7 @@ import type { Unpacker } from '../core/packed.js'
 import { headersOf, unpackEntries } from '../stream/codec.js'
 import { readStoredError } from '../stream/stored-error.js'
 import type { Message } from '../stream/types.js'
-import type { GroupOf, Standings } from '../wire/stream.js'
+import type { EntryStatuses, GroupOf } from '../wire/stream.js'
 import { groupOf, idList, idsOrAll } from './arguments.js'
 import type { EntryExplanation, GroupEntry, GroupPage } from './types.js'
 
@@ -33,10 +33,10 @@ export class Group<T = Message> {
   async list(page: GroupPage): Promise<GroupEntry<T>[]> {
     const listed: GroupEntry<T>[] = []
     for (let wanted = page; ; ) {
-      const [standings, packed] = await this.#gateway.callPacked('stream.listEntries', [this.#of, judgeable(wanted)])
-      for (const { state: _, ...entry } of describe<T>(standings, packed)) listed.push(entry as GroupEntry<T>)
-      if (!standings.rest) return listed
-      wanted = { state: page.state, after: standings.rest[0], limit: standings.rest[1] }
+      const [statuses, packed] = await this.#gateway.callPacked('stream.listEntries', [this.#of, judgeable(wanted)])
+      for (const { state: _, ...entry } of describe<T>(statuses, packed)) listed.push(entry as GroupEntry<T>)
+      if (!statuses.rest) return listed
+      wanted = { state: page.state, after: statuses.rest[0], limit: statuses.rest[1] }
     }
   }
 
@@ -93,7 +93,7 @@ function epochMsOf(date: Date): number {
 }
 
 /** A key is there only if it has a value. */
-function describe<T>({ facts }: Standings, packed: Unpacker): EntryExplanation<T>[] {
+function describe<T>({ facts }: EntryStatuses, packed: Unpacker): EntryExplanation<T>[] {
   const entries = new Map(unpackEntries<T>(packed).map((entry) => [entry.id, entry]))
   return facts.map(([id, { addedAt, startedAt, dueAt, failedAt, details, error, ...plain }]) => {
     const entry = entries.get(id)

@@ -23,7 +23,7 @@ export interface Attempt {
   /** Where the handler takes batches: the notice that it came in, which its batch's other deliveries share. */
   readonly arrival: object | undefined
   /** Under `orderBy`: the run of its key's deliveries that it belongs to, or 0. */
-  readonly run: number
+  readonly prefetch: number
   /** Until it starts, when it arrived. */
   startedAt: number
   context: Abortable | undefined

@@ -1,10 +1,10 @@
 import type { Attempt } from './attempt.js'
+import { Prefetches } from './prefetches.js'
 import { Queue } from './queue.js'
-import { Runs } from './runs.js'
 
 /** The deliveries that have not started, and the order in which they may. */
 export class Backlog {
-  readonly runs = new Runs()
+  readonly prefetches = new Prefetches()
   readonly #redelivered = new Queue()
   readonly #fresh = new Queue()
 
@@ -14,7 +14,7 @@ export class Backlog {
   }
 
   add(attempt: Attempt): void {
-    if (attempt.run !== 0 && !this.runs.leads(attempt)) return
+    if (attempt.prefetch !== 0 && !this.prefetches.leads(attempt)) return
     // The core has put batches in their order.
     if (attempt.redelivery && !attempt.arrival) this.#redelivered.push(attempt)
     else this.#fresh.push(attempt)
@@ -33,9 +33,9 @@ export class Backlog {
 
   /** Lets the next delivery of an ended attempt's run start. Gives any that must be handed back instead. */
   release(attempt: Attempt, hasSucceeded: boolean): Attempt[] | undefined {
-    if (attempt.run === 0) return undefined
-    if (!hasSucceeded) return this.runs.breakAt(attempt)
-    const next = this.runs.after(attempt)
+    if (attempt.prefetch === 0) return undefined
+    if (!hasSucceeded) return this.prefetches.breakAt(attempt)
+    const next = this.prefetches.after(attempt)
     if (next) this.#fresh.push(next)
     return undefined
   }
@@ -49,7 +49,7 @@ export class Backlog {
     return [
       ...removed,
       ...removed.flatMap((attempt) => this.release(attempt, false) ?? []),
-      ...this.runs.remove(matches),
+      ...this.prefetches.remove(matches),
     ]
   }
 }

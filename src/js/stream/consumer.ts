@@ -190,8 +190,8 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
       case 'paused':
         this.#handBack((attempt) => attempt.source === this.#sources.get(notice.stream))
         break
-      case 'runsBroken':
-        this.#runner.backlog.runs.forget(notice.runs)
+      case 'prefetchesBroken':
+        this.#runner.backlog.prefetches.forget(notice.prefetches)
         break
       case 'keyMissing':
         this.#announcer.missingKey(this.#sources.get(notice.stream), notice.option, notice.path)
@@ -221,14 +221,14 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
     const { firstTicket, again } = notice
     const source = this.#sources.get(notice.stream)
     const arrival = notice.type === 'batch' ? notice : undefined
-    const runs = notice.type === 'entries' ? notice.runs : []
+    const prefetches = notice.type === 'entries' ? notice.prefetches : []
     const { backlog } = this.#runner
     const stranded: number[] = []
     const arrivedAt = performance.now()
     let at = 0
     for (const data of unpackEntries(packed)) {
       const redelivery = again.length > 0 ? (again[at] ?? undefined) : undefined
-      const run = runs.length > 0 ? (runs[at] as number) : 0
+      const prefetch = prefetches.length > 0 ? (prefetches[at] as number) : 0
       const ticket = firstTicket + at++
       const attempt: Attempt = {
         ticket,
@@ -236,13 +236,13 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
         data,
         redelivery,
         arrival,
-        run,
+        prefetch,
         startedAt: arrivedAt,
         context: undefined,
         batch: undefined,
       }
       if (redelivery?.isGivenUp) this.#onGivenUp(attempt)
-      else if (run !== 0 && backlog.runs.isBroken(attempt)) stranded.push(ticket)
+      else if (prefetch !== 0 && backlog.prefetches.isBroken(attempt)) stranded.push(ticket)
       else backlog.add(attempt)
     }
     if (stranded.length > 0) this.#reporter.unstarted(stranded)

@@ -73,8 +73,11 @@ export class Runner {
 
   /** Signals the running attempts that match. They keep their slots until they end, and nothing follows them. */
   abort(matches: (attempt: Attempt) => boolean, reason: Error): void {
-    const runs = new Set(this.#slots.flatMap((attempt) => (attempt?.run && matches(attempt) ? attempt.run : [])))
-    if (runs.size > 0) this.#hooks.handBack(this.backlog.runs.remove(({ run }) => runs.has(run)))
+    const prefetches = new Set(
+      this.#slots.flatMap((attempt) => (attempt?.prefetch && matches(attempt) ? attempt.prefetch : [])),
+    )
+    if (prefetches.size > 0)
+      this.#hooks.handBack(this.backlog.prefetches.remove(({ prefetch }) => prefetches.has(prefetch)))
     for (const attempt of this.#slots) {
       if (attempt && (attempt.batch?.attempts ?? [attempt]).some(matches)) abortHandler(attempt, reason)
     }

@@ -1,4 +1,4 @@
-// Generated from src/api by `npm run types`. Do not edit.
+// Generated from src/api by `npm prefetch types`. Do not edit.
 
 export type Code = "invalid_option" | "invalid_message" | "too_large" | "queue_full" | "connection_failed" | "auth_failed" | "timeout" | "outcome_unknown" | "client_closed" | "unsupported" | "server_error" | "internal_error" | "invalid_id" | "invalid_handle" | "invalid_body" | "user_exists" | "handle_taken" | "post_exists" | "self_follow" | "user_not_found" | "position_lost" | "post_not_found" | "forbidden" | "invalid_cursor" | "cursor_expired" | "group_not_found" | "group_in_use" | "sink_out_of_order" | "key_not_found" | "value_changed" | "invalid_entity" | "invalid_query" | "index_missing";
 
@@ -42,7 +42,7 @@ export type Later = {
  */
 after: number, pausesGroup: boolean, };
 
-export type Notice = { "type": "entries", stream: string, firstTicket: number, again: Array<Redelivery | null>, runs: Array<number>, } | { "type": "runsBroken", runs: Array<number>, } | { "type": "keyMissing", stream: string, option: string, path: string, } | { "type": "batch", stream: string, firstTicket: number, again: Array<Redelivery | null>, } | { "type": "settled", ticket: number, retriedAt: Array<number> | null, } | { "type": "revoked", tickets: Array<number>, } | { "type": "recall", waited: number, } | { "type": "ping" } | { "type": "paused", stream: string, } | { "type": "abort" } | { "type": "entryLost", stream: string, id: string, } | { "type": "groupRecreated", stream: string, } | { "type": "lettersDropped", stream: string, count: number, } | { "type": "fault", error: Failure, } | { "type": "health", isHealthy: boolean, };
+export type Notice = { "type": "entries", stream: string, firstTicket: number, again: Array<Redelivery | null>, prefetches: Array<number>, } | { "type": "prefetchesBroken", prefetches: Array<number>, } | { "type": "keyMissing", stream: string, option: string, path: string, } | { "type": "batch", stream: string, firstTicket: number, again: Array<Redelivery | null>, } | { "type": "settled", ticket: number, retriedAt: Array<number> | null, } | { "type": "revoked", tickets: Array<number>, } | { "type": "recall", waited: number, } | { "type": "ping" } | { "type": "paused", stream: string, } | { "type": "abort" } | { "type": "entryLost", stream: string, id: string, } | { "type": "groupRecreated", stream: string, } | { "type": "lettersDropped", stream: string, count: number, } | { "type": "fault", error: Failure, } | { "type": "health", isHealthy: boolean, };
 
 export type Outcomes = { handle: number, started: Array<number>, failed: Array<FailedAttempt>, unstarted: Array<number>, };
 

@@ -58,7 +58,7 @@ pending: number,
  */
 retrying: number, dead: number, consumers: number, 
 /**
- * Entries that stand behind their key's turn, or their value's rate limit.
+ * Entries that stand behind their key's lock, or their value's rate limit.
  */
 held: number, isPaused: boolean, 
 /**
@@ -104,7 +104,7 @@ ids: Array<string> | null, replays: boolean, };
 
 export type RestOfPage = { after: string, limit: number, };
 
-export type Standings = { 
+export type EntryStatuses = { 
 /**
  * Each with its id.
  */
@@ -127,8 +127,8 @@ export interface Asks {
 
 export interface Calls {
   'stream.append': { request: Append; reply: Array<Appended> }
-  'stream.listEntries': { request: [GroupOf, JsonValue]; reply: Standings }
-  'stream.explain': { request: [GroupOf, string]; reply: Standings }
+  'stream.listEntries': { request: [GroupOf, JsonValue]; reply: EntryStatuses }
+  'stream.explain': { request: [GroupOf, string]; reply: EntryStatuses }
   'stream.retryNow': { request: [GroupOf, Array<string> | null]; reply: number }
   'stream.removeEntries': { request: [GroupOf, Array<string>]; reply: number }
   'stream.setPaused': { request: [GroupOf, boolean]; reply: null }

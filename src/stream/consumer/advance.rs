@@ -8,7 +8,7 @@ use futures_util::future::BoxFuture;
 
 use super::scheduler::MAX_RENEWAL;
 use super::{Consumer, Notice};
-use crate::advance::{Outlook, Participant};
+use crate::advance::{Activity, Participant};
 use crate::stream::port::GroupPort;
 
 #[async_trait]
@@ -17,24 +17,24 @@ impl Participant for Consumer {
         self.clock.is_stopped()
     }
 
-    async fn outlook(&self, since: Duration) -> Outlook {
-        let (mut outlook, is_closing) = {
+    async fn activity(&self, since: Duration) -> Activity {
+        let (mut activity, is_closing) = {
             let scheduler = self.scheduler.lock();
             let (has_work, has_due_work) = (scheduler.has_work(), scheduler.has_due_work(since));
             let next_due = scheduler.next_batch_due(self.clock.uptime());
             // A batch that is gathering waits for the clock.
             let is_running = has_work && next_due.is_none();
-            (Outlook { has_work, is_running, additions: 0, has_due_work, next_due }, scheduler.is_closing())
+            (Activity { has_work, is_running, additions: 0, has_due_work, next_due }, scheduler.is_closing())
         };
         for group in self.groups().into_iter().filter(|_| !is_closing) {
             // The scheduler meets the same error, and reports it.
             let prospects = group.prospects().await.unwrap_or_default();
-            outlook.has_work |= prospects.has_unread;
-            outlook.expect(prospects.next_due);
-            outlook.expect(prospects.timers_due);
+            activity.has_work |= prospects.has_unread;
+            activity.expect(prospects.next_due);
+            activity.expect(prospects.timers_due);
         }
-        outlook.additions = self.ports.lock().movers.iter().map(|mover| mover.additions()).sum();
-        outlook
+        activity.additions = self.ports.lock().movers.iter().map(|mover| mover.additions()).sum();
+        activity
     }
 
     /// The driver's turn comes too late for the leases, so they are renewed from here.

@@ -44,7 +44,7 @@ pub struct Consumer {
     ports: Mutex<Ports>,
     /// Tells the driver that the scheduler has heard something new.
     changed: tokio::sync::Notify,
-    /// Tells `advanceTime` that something was settled, or that a look or a claim is made.
+    /// Tells `advanceTime` that something was settled, or that a poll or a claim is made.
     progressed: tokio::sync::Notify,
     /// Set when the driver has returned.
     ended: CancellationToken,

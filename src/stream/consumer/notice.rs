@@ -8,11 +8,11 @@ use crate::packed::Packer;
 pub type Ticket = u32;
 
 /// Names the deliveries of one key that must start in their order, each when the one before has succeeded.
-pub type RunId = u32;
-pub const NO_RUN: RunId = 0;
+pub type PrefetchId = u32;
+pub const NO_PREFETCH: PrefetchId = 0;
 /// One before it has not succeeded, so it must be handed back.
-pub const BROKEN_RUN: RunId = 1;
-pub const FIRST_RUN: RunId = 2;
+pub const BROKEN_PREFETCH: PrefetchId = 1;
+pub const FIRST_PREFETCH: PrefetchId = 2;
 
 pub type Notify = Box<dyn Fn(Notice, Option<Packer>) + Send + Sync>;
 
@@ -20,16 +20,16 @@ pub type Notify = Box<dyn Fn(Notice, Option<Packer>) + Send + Sync>;
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Notice {
-    /// Packed entries, whose tickets count up from `first_ticket`. `again` and `runs` are empty if a read gave them.
+    /// Packed entries, whose tickets count up from `first_ticket`. `again` and `prefetches` are empty if a read gave them.
     Entries {
         stream: String,
         first_ticket: Ticket,
         again: Vec<Option<Redelivery>>,
-        runs: Vec<RunId>,
+        prefetches: Vec<PrefetchId>,
     },
     /// Nothing more will come under these ids.
-    RunsBroken {
-        runs: Vec<RunId>,
+    PrefetchesBroken {
+        prefetches: Vec<PrefetchId>,
     },
     /// An entry has no value at the path that this option names.
     KeyMissing {

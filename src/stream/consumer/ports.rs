@@ -20,7 +20,7 @@ pub struct Ports {
     pub streams: Vec<(Arc<str>, Arc<dyn GroupPort>)>,
     pub movers: Vec<Arc<Mover>>,
     shared: Arc<dyn Reader>,
-    outposts: Vec<Arc<dyn Reader>>,
+    connections: Vec<Arc<dyn Reader>>,
     /// Set when the consumer closes.
     pub stop: CancellationToken,
 }
@@ -34,7 +34,7 @@ impl Ports {
             streams: Vec::new(),
             movers: Vec::new(),
             shared,
-            outposts: Vec::new(),
+            connections: Vec::new(),
             stop: CancellationToken::new(),
         }
     }
@@ -74,30 +74,30 @@ impl Ports {
     }
 
     fn reader(&mut self, route: Route) -> (Arc<dyn Reader>, Duration) {
-        let Route::Outpost { outpost, is_new, block } = route else {
+        let Route::Blocking { connection, is_new, block } = route else {
             return (self.shared.clone(), Duration::ZERO);
         };
-        if outpost == self.outposts.len() {
-            self.outposts.push(self.port.reader(&self.member, true));
+        if connection == self.connections.len() {
+            self.connections.push(self.port.reader(&self.member, true));
         } else if is_new {
-            self.outposts[outpost] = self.port.reader(&self.member, true);
+            self.connections[connection] = self.port.reader(&self.member, true);
         }
-        (self.outposts[outpost].clone(), block)
+        (self.connections[connection].clone(), block)
     }
 }
 
 async fn on_group(group: Arc<dyn GroupPort>, mover: Arc<Mover>, step: &GroupStep) -> Result<Reply> {
     match step {
         GroupStep::Join => group.join(Start::After(EntryId::ZERO), false).await.map(Reply::Joined),
-        GroupStep::Adopt(adoption) => group.adopt(adoption).await.map(Reply::Adopted),
-        GroupStep::Look(look) => group.look(look).await.map(Reply::Outlook),
+        GroupStep::Recover(recovery) => group.recover(recovery).await.map(Reply::Recovered),
+        GroupStep::Poll(poll) => group.poll(poll).await.map(Reply::QueueStatus),
         GroupStep::Claim(claim) => {
             let claimed = group.claim(claim).await?;
             let packed = EntryPacker::pack(claimed.entries.iter().map(|taken| &taken.entry));
             Ok(Reply::Claimed(claimed, packed))
         }
         GroupStep::Renew(leases) => group.renew(leases).await.map(Reply::Renewed),
-        GroupStep::NoteStarts(starts) => group.note_starts(starts).await.map(Reply::Outlook),
+        GroupStep::NoteStarts(starts) => group.note_starts(starts).await.map(Reply::QueueStatus),
         GroupStep::Acknowledge { ids, may_be_claimed: false } => {
             group.acknowledge(ids).await.map(|()| Reply::Done)
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::notice::Notice;
 use crate::packed::Packer;
 use crate::stream::port::{
-    Adopted, Adoption, Claim, Claimed, Joined, Lease, Look, News, Outlook, Position, Renewed, Settled,
+    Claim, Claimed, Joined, Lease, News, Poll, Position, QueueStatus, Recovered, Recovery, Renewed, Settled,
     Settlement,
 };
 use crate::stream::{Entry, EntryId};
@@ -30,8 +30,8 @@ pub enum Step {
 /// A method of `GroupPort`, with its arguments.
 pub enum GroupStep {
     Join,
-    Adopt(Adoption),
-    Look(Look),
+    Recover(Recovery),
+    Poll(Poll),
     Claim(Claim),
     Renew(Vec<Lease>),
     NoteStarts(Vec<(Lease, Arc<str>)>),
@@ -51,14 +51,14 @@ pub enum Route {
     /// On the client's shared connection, and so without blocking.
     Shared,
     /// On a connection of the consumer's own. With `is_new`, not the one that this outpost had before.
-    Outpost { outpost: usize, is_new: bool, block: Duration },
+    Blocking { connection: usize, is_new: bool, block: Duration },
 }
 
 /// Entries come packed for the handlers' side too, which is work that the scheduler's lock need not cover.
 pub enum Reply {
     Joined(Joined),
-    Adopted(Adopted),
-    Outlook(Outlook),
+    Recovered(Recovered),
+    QueueStatus(QueueStatus),
     Claimed(Claimed, Packer),
     Renewed(Renewed),
     Settled(Settled),

@@ -9,7 +9,7 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use super::{Mover, TimerPort};
-use crate::advance::{Outlook, Participant};
+use crate::advance::{Activity, Participant};
 use crate::clock::Clock;
 
 /// A new timer is noticed within this, as it is by a consumer.
@@ -68,14 +68,14 @@ impl Participant for Runner {
         self.closing.is_cancelled() || self.clock.is_stopped()
     }
 
-    async fn outlook(&self, _since: Duration) -> Outlook {
-        let mut outlook = Outlook::default();
+    async fn activity(&self, _since: Duration) -> Activity {
+        let mut activity = Activity::default();
         for mover in &self.movers {
             // Its task meets the same error, and reports it.
-            outlook.expect(mover.port.next_due().await.unwrap_or_default());
-            outlook.additions += mover.additions();
+            activity.expect(mover.port.next_due().await.unwrap_or_default());
+            activity.additions += mover.additions();
         }
-        outlook
+        activity
     }
 
     async fn keep_up(&self, _skipped: Duration) {

@@ -17,8 +17,8 @@ use crate::backend::redis::script::Script;
 use crate::duration::millis;
 use crate::error::{Error, Result, quoted};
 use crate::stream::port::{
-    Adopted, Adoption, Applied, Claim, Claimed, GroupPort, History, Joined, Lease, Look, Member, Outlook,
-    Position, Prospects, Renewed, Settled, Settlement, Standing, Start, Taken, Verdict, Want,
+    Applied, Claim, Claimed, GroupPort, History, Joined, Lease, LeaseState, Member, Poll, Position,
+    Prospects, QueueStatus, Recovered, Recovery, Renewed, Settled, Settlement, Start, Taken, Verdict, Want,
 };
 use crate::stream::{Entry, EntryId};
 
@@ -64,16 +64,16 @@ impl GroupPort for RedisGroup {
         Ok(Joined { created_group: flag(created)?, has_namesake: flag(namesake)?, at: reply::number(at)? })
     }
 
-    async fn adopt(&self, adoption: &Adoption) -> Result<Adopted> {
-        let args = (adoption.renewed_by, millis(adoption.silence), or_empty(adoption.max_stalls));
+    async fn recover(&self, recovery: &Recovery) -> Result<Recovered> {
+        let args = (recovery.renewed_by, millis(recovery.silence), or_empty(recovery.max_stalls));
         let [count, undecided] = reply::tuple(self.run(&ADOPT, args).await?)?;
-        Ok(Adopted { count: reply::number(count)?, has_undecided: flag(undecided)? })
+        Ok(Recovered { count: reply::number(count)?, has_undecided: flag(undecided)? })
     }
 
-    async fn look(&self, look: &Look) -> Result<Outlook> {
-        let args = (millis(look.claim_after), millis(look.absence), look.wants_position, &self.rules);
+    async fn poll(&self, poll: &Poll) -> Result<QueueStatus> {
+        let args = (millis(poll.claim_after), millis(poll.absence), poll.wants_position, &self.rules);
         let [view, timers_due] = reply::tuple(self.run(&LOOK, args).await?)?;
-        Ok(Outlook { timers_due: timers::wait(timers_due)?, ..outlook(view)? })
+        Ok(QueueStatus { timers_due: timers::wait(timers_due)?, ..status(view)? })
     }
 
     async fn claim(&self, claim: &Claim) -> Result<Claimed> {
@@ -81,9 +81,9 @@ impl GroupPort for RedisGroup {
             Want::Due { count, stalled, bytes } => {
                 ("waiting", count, stalled, or_empty(claim.followers), bytes)
             }
-            Want::Suspect => ("suspects", 1, 1, String::new(), 0),
+            Want::Poison => ("suspects", 1, 1, String::new(), 0),
         };
-        let args = (&*claim.token, or_empty(claim.seize_after.map(millis)), claim.max_stalls, want);
+        let args = (&*claim.token, or_empty(claim.reclaim_after.map(millis)), claim.max_stalls, want);
         let slots = (claim.per_slot, millis(claim.start_delay), claim.in_slot);
         let args = (args, claim.first_read, slots, &self.rules, claim.keeps_up);
         let [at, claimed, lost, needs_free_slot, lacks_order_key, lacks_rate_key, rest] =
@@ -95,29 +95,26 @@ impl GroupPort for RedisGroup {
             needs_free_slot: flag(needs_free_slot)?,
             lacks_order_key: flag(lacks_order_key)?,
             lacks_rate_key: flag(lacks_rate_key)?,
-            outlook: outlook(rest)?,
+            status: status(rest)?,
         })
     }
 
     async fn renew(&self, leases: &[Lease]) -> Result<Renewed> {
         let args: Vec<_> = leases.iter().map(|lease| (lease.id.to_string(), &*lease.token)).collect();
-        let [standings, peers] =
+        let [states, peers] =
             reply::tuple(self.run(&RENEW, (span(leases.iter().map(|lease| lease.id)), args)).await?)?;
-        let standing = |reply| match reply {
-            Value::Int(1) => Standing::Pending,
-            Value::Int(2) => Standing::Tracked,
-            _ => Standing::Lost,
+        let state = |reply| match reply {
+            Value::Int(1) => LeaseState::Pending,
+            Value::Int(2) => LeaseState::Tracked,
+            _ => LeaseState::Lost,
         };
-        Ok(Renewed {
-            standings: reply::list(standings)?.into_iter().map(standing).collect(),
-            has_peers: flag(peers)?,
-        })
+        Ok(Renewed { states: reply::list(states)?.into_iter().map(state).collect(), has_peers: flag(peers)? })
     }
 
-    async fn note_starts(&self, starts: &[(Lease, Arc<str>)]) -> Result<Outlook> {
+    async fn note_starts(&self, starts: &[(Lease, Arc<str>)]) -> Result<QueueStatus> {
         let args: Vec<_> =
             starts.iter().map(|(lease, rate)| (lease.id.to_string(), &*lease.token, &**rate)).collect();
-        outlook(self.run(&NOTE_STARTS, (args, &self.rules)).await?)
+        status(self.run(&NOTE_STARTS, (args, &self.rules)).await?)
     }
 
     async fn acknowledge(&self, ids: &[EntryId]) -> Result<()> {
@@ -212,17 +209,17 @@ fn span(ids: impl Iterator<Item = EntryId> + Clone) -> (String, String, usize) {
     (text(ids.clone().min()), text(ids.clone().max()), ids.count())
 }
 
-fn outlook(reply: Value) -> Result<Outlook> {
+fn status(reply: Value) -> Result<QueueStatus> {
     let [paused, next_due, urgent, suspects, expired, leases, position, holds_back] = reply::tuple(reply)?;
     let read_position = |reply| {
-        let [entry, ring] = reply::tuple(reply)?;
-        Ok(Position { entry: Some(entries::id(entry)?), ring: entries::id(ring)? })
+        let [entry, signal] = reply::tuple(reply)?;
+        Ok(Position { entry: Some(entries::id(entry)?), signal: entries::id(signal)? })
     };
-    Ok(Outlook {
+    Ok(QueueStatus {
         is_paused: flag(paused)?,
         next_due: reply::optional(next_due, reply::number)?.map(Duration::from_millis),
         is_urgent: flag(urgent)?,
-        has_suspects: flag(suspects)?,
+        has_poison: flag(suspects)?,
         has_expired: flag(expired)?,
         has_leases: flag(leases)?,
         position: reply::optional(position, read_position)?,

@@ -11,7 +11,7 @@ use crate::backend::redis::connection::Link;
 use crate::backend::redis::reply;
 use crate::backend::redis::script::Script;
 use crate::error::{Code, Error, Result, quoted};
-use crate::stream::operating::{Marks, OperatorPort, Position, Standing, State};
+use crate::stream::operating::{EntryStatus, Marks, OperatorPort, Position, State};
 use crate::stream::upkeep::LISTED_BYTES;
 use crate::stream::{Entry, EntryId};
 
@@ -54,22 +54,22 @@ impl OperatorPort for RedisOperator {
         state: State,
         after: EntryId,
         limit: usize,
-    ) -> Result<(Vec<Standing>, Option<EntryId>)> {
+    ) -> Result<(Vec<EntryStatus>, Option<EntryId>)> {
         let state = serde_json::json!(state).as_str().unwrap_or_default().to_owned();
         let args = [state, after.to_string(), limit.to_string(), LISTED_BYTES.to_string()];
         let [rows, rest_after] = reply::tuple(self.run(&scripts::LIST_ENTRIES, &args).await?)?;
         Ok((
-            reply::list(rows)?.into_iter().map(standing).collect::<Result<_>>()?,
+            reply::list(rows)?.into_iter().map(status).collect::<Result<_>>()?,
             reply::optional(rest_after, entries::id)?,
         ))
     }
 
-    async fn explain(&self, id: EntryId) -> Result<(Standing, Option<String>)> {
+    async fn explain(&self, id: EntryId) -> Result<(EntryStatus, Option<String>)> {
         let [row, label] = reply::tuple(self.run(&scripts::EXPLAIN, &[id.to_string()]).await?)?;
-        Ok((standing(row)?, reply::optional(label, reply::text)?))
+        Ok((status(row)?, reply::optional(label, reply::text)?))
     }
 
-    async fn find_turn(&self, label: &str, cursor: u64) -> Result<(Vec<EntryId>, u64)> {
+    async fn find_lock_holders(&self, label: &str, cursor: u64) -> Result<(Vec<EntryId>, u64)> {
         let [cursor, ids] =
             reply::tuple(self.run(&scripts::FIND_TURN, &[label.into(), cursor.to_string()]).await?)?;
         Ok((reply::list(ids)?.into_iter().map(entries::id).collect::<Result<_>>()?, reply::number(cursor)?))
@@ -127,9 +127,9 @@ fn texts(ids: &[EntryId]) -> Vec<String> {
     ids.iter().map(EntryId::to_string).collect()
 }
 
-fn standing(row: Value) -> Result<Standing> {
+fn status(row: Value) -> Result<EntryStatus> {
     let [id, body, facts] = reply::tuple(row)?;
     let facts =
         serde_json::from_slice(&reply::bytes(facts)?).map_err(|_| reply::unexpected("an entry's facts"))?;
-    Ok(Standing { entry: Entry { id: entries::id(id)?, fields: entries::fields(body)? }, facts })
+    Ok(EntryStatus { entry: Entry { id: entries::id(id)?, fields: entries::fields(body)? }, facts })
 }

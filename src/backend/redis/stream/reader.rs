@@ -95,8 +95,8 @@ impl Reader for RedisReader {
         let (mut keys, mut ids, mut meanings) = (Vec::new(), Vec::new(), Vec::new());
         for (place, (stream, position)) in streams.iter().enumerate() {
             let entries = position.entry.map(|last| (self.link.key(&**stream), last, News::Entry));
-            let bell = (scripts::bell_key(&self.link, stream), position.ring, News::Ring);
-            for (key, last, news) in entries.into_iter().chain([bell]) {
+            let signal = (scripts::signal_key(&self.link, stream), position.signal, News::Signal);
+            for (key, last, news) in entries.into_iter().chain([signal]) {
                 keys.push(key);
                 ids.push(last.to_string());
                 meanings.push((place, news));

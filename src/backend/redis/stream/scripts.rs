@@ -25,7 +25,7 @@ pub fn group_keys(link: &Link, stream: &str, group: &str) -> Keys {
 }
 
 /// `lua/lib/bell.lua` says what it is for.
-pub fn bell_key(link: &Link, stream: &str) -> Vec<u8> {
+pub fn signal_key(link: &Link, stream: &str) -> Vec<u8> {
     let [_, stem] = stream_keys(link, stream);
     [&stem[..], b"bell"].concat()
 }

@@ -2,26 +2,26 @@
 //!
 //! A *look* takes nothing, so it needs no room and is made whatever the consumer is doing. It shows that the member is
 //! alive, and learns of what other processes have done: a pause, an entry that is due, a lease that has expired.
-//! A *claim* follows when that entry is due and there is room for it. Each claim brings a fresh outlook too.
+//! A *claim* follows when that entry is due and there is room for it. Each claim brings a fresh queue status too.
 
 use std::time::Duration;
 
 use super::Scheduler;
+use super::backoff::Kind;
 use super::closing::Stage;
 use super::delivering::Origin;
-use super::effort::Kind;
-use super::ledger::{Load, SLOT};
+use super::in_flight::{Load, SLOT};
 use super::stream::{Attention, Due};
 use crate::error::{Code, Error};
 use crate::packed::Packer;
 use crate::stream::consumer::notice::Notice;
 use crate::stream::consumer::step::{GroupStep, StreamId};
-use crate::stream::port::{Claim, Claimed, Look, Outlook, Want};
+use crate::stream::port::{Claim, Claimed, Poll, QueueStatus, Want};
 
 /// Other processes' doings on a warm stream are noticed within this.
-const WARM_LOOK: Duration = Duration::from_millis(400);
+const WARM_POLL: Duration = Duration::from_millis(400);
 /// Looks at cold streams are this far apart, on average, however many there are.
-const COLD_LOOK_SPACING: Duration = Duration::from_millis(20);
+const COLD_POLL_SPACING: Duration = Duration::from_millis(20);
 /// A consumer with no more streams than this keeps them all warm.
 const FEW_STREAMS: usize = 16;
 const COOLS_AFTER: Duration = Duration::from_secs(2);
@@ -29,25 +29,25 @@ const COOLS_AFTER: Duration = Duration::from_secs(2);
 const MIN_SILENCE: Duration = Duration::from_secs(3);
 
 impl Scheduler {
-    pub(super) fn plan_looking(&mut self, id: StreamId) {
+    pub(super) fn plan_polling(&mut self, id: StreamId) {
         if self.stage != Stage::Running || !self.streams[id].is_open() {
             return;
         }
         self.plan_attention(id);
         let is_cold = self.streams[id].attention == Attention::Cold;
         let period =
-            if is_cold { WARM_LOOK.max(COLD_LOOK_SPACING * self.streams.len() as u32) } else { WARM_LOOK };
+            if is_cold { WARM_POLL.max(COLD_POLL_SPACING * self.streams.len() as u32) } else { WARM_POLL };
         let claim_after = self.settings.claim_after;
 
         let stream = &mut self.streams[id];
-        if stream.is_ready(Kind::Look) && stream.alarm.has_reached(stream.look_at) {
-            stream.look_at = self.now + period;
+        if stream.is_ready(Kind::Poll) && stream.alarm.has_reached(stream.poll_at) {
+            stream.poll_at = self.now + period;
             let absence = if is_cold { period } else { Duration::ZERO };
-            self.start(id, GroupStep::Look(Look { claim_after, absence, wants_position: is_cold }));
+            self.start(id, GroupStep::Poll(Poll { claim_after, absence, wants_position: is_cold }));
         }
         let stream = &mut self.streams[id];
         let is_sweep_due =
-            stream.efforts[Kind::Sweep].failures > 0 || stream.alarm.has_reached(stream.sweep_at);
+            stream.backoffs[Kind::Sweep].failures > 0 || stream.alarm.has_reached(stream.sweep_at);
         if is_sweep_due && stream.is_ready(Kind::Sweep) {
             let silence = claim_after.max(MIN_SILENCE);
             stream.sweep_at = self.now + (silence / 3).max(if is_cold { 3 * period } else { period });
@@ -55,22 +55,22 @@ impl Scheduler {
         }
     }
 
-    pub(super) fn on_looked(&mut self, id: StreamId, outlook: &Outlook, asked_at: Duration) {
+    pub(super) fn on_polled(&mut self, id: StreamId, status: &QueueStatus, asked_at: Duration) {
         let (claim_after, stream) = (self.settings.claim_after, &mut self.streams[id]);
         // Otherwise another was asked for while this one was on its way.
-        if stream.look_at > Duration::ZERO && stream.attention == Attention::Waking {
+        if stream.poll_at > Duration::ZERO && stream.attention == Attention::Waking {
             stream.attention = Attention::Warm;
         }
-        if outlook.has_leases {
-            // No bell rings when their holder dies.
-            stream.look_at = stream.look_at.min(self.now + WARM_LOOK.max(claim_after / 4));
+        if status.has_leases {
+            // No wake-up signal rings when their holder dies.
+            stream.poll_at = stream.poll_at.min(self.now + WARM_POLL.max(claim_after / 4));
         }
-        self.take_outlook(id, outlook, asked_at);
+        self.take_status(id, status, asked_at);
     }
 
-    pub(super) fn on_look_failed(&mut self, stream: StreamId, error: &Error) {
+    pub(super) fn on_poll_failed(&mut self, stream: StreamId, error: &Error) {
         self.has_progressed = true;
-        self.streams[stream].look_at = Duration::ZERO;
+        self.streams[stream].poll_at = Duration::ZERO;
         if error.code == Code::ServerError {
             self.rejoin(stream);
         }
@@ -78,9 +78,10 @@ impl Scheduler {
 
     pub(super) fn plan_claim(&mut self, id: StreamId) {
         let stream = &self.streams[id];
-        let seizes = stream.due.has_expired && stream.is_renewed();
+        let reclaims = stream.due.has_expired && stream.is_renewed();
         let is_due = stream.due.at.is_some_and(|at| stream.alarm.has_reached(at));
-        let is_wanted = seizes || is_due || self.trial.awaits(id) || stream.efforts[Kind::Claim].failures > 0;
+        let is_wanted =
+            reclaims || is_due || self.quarantine.awaits(id) || stream.backoffs[Kind::Claim].failures > 0;
         if !is_wanted || !stream.is_ready(Kind::Claim) || !self.may_take_from(id) {
             return;
         }
@@ -92,13 +93,14 @@ impl Scheduler {
             self.promised.to_claims += stream.promised_claim;
         }
         // The reply says what is due after it, and whatever is learnt meanwhile adds to that.
-        let (is_urgent, has_expired) = (stream.due.is_urgent || seizes, stream.due.has_expired && !seizes);
+        let (is_urgent, has_expired) =
+            (stream.due.is_urgent || reclaims, stream.due.has_expired && !reclaims);
         stream.due = Due { at: None, is_urgent, has_expired, needs_free_slot: false };
         self.first_served = id + 1;
-        self.ledger.runs.forget_broken(id, stream.outbox.oldest_settlement());
+        self.in_flight.prefetches.forget_broken(id, stream.outbox.oldest_settlement());
         let claim = Claim {
             token: self.new_token(),
-            seize_after: seizes.then_some(self.settings.claim_after),
+            reclaim_after: reclaims.then_some(self.settings.claim_after),
             max_stalls: self.settings.policy.max_stalls,
             want,
             followers: self.follower_room(id),
@@ -122,13 +124,13 @@ impl Scheduler {
         self.promised.to_claims -= std::mem::take(&mut stream.promised_claim);
         (stream.due.is_urgent, stream.due.needs_free_slot) = (false, claimed.needs_free_slot);
         self.tell_of_oddities(id, &claimed);
-        self.note_pause(id, claimed.outlook.is_paused, asked_at);
+        self.note_pause(id, claimed.status.is_paused, asked_at);
         let origin = Origin { stream: id, token: claim.token, claimed_at: Some(claimed.at) };
         let first_ticket = self.deliver(origin, claimed.entries.into_iter(), packed);
-        if claim.want == Want::Suspect {
-            self.open_trial(first_ticket);
+        if claim.want == Want::Poison {
+            self.open_quarantine(first_ticket);
         }
-        self.take_outlook(id, &claimed.outlook, asked_at);
+        self.take_status(id, &claimed.status, asked_at);
     }
 
     /// The step may have taken entries whose reply was lost.
@@ -142,24 +144,24 @@ impl Scheduler {
     pub(super) fn has_priority(&self, id: StreamId) -> bool {
         let stream = &self.streams[id];
         (stream.due.is_urgent || (stream.due.has_expired && stream.is_renewed()))
-            && stream.efforts[Kind::Claim].failures == 0
+            && stream.backoffs[Kind::Claim].failures == 0
             && self.may_take_from(id)
     }
 
-    pub(super) fn take_outlook(&mut self, id: StreamId, outlook: &Outlook, asked_at: Duration) {
+    pub(super) fn take_status(&mut self, id: StreamId, status: &QueueStatus, asked_at: Duration) {
         self.has_progressed = true;
         let stream = &mut self.streams[id];
-        if let Some(wait) = outlook.next_due {
+        if let Some(wait) = status.next_due {
             stream.due.by(self.now + wait);
         }
-        stream.gathering.is_limited = outlook.holds_back;
-        stream.due.is_urgent |= outlook.is_urgent;
-        stream.due.has_expired |= outlook.has_expired;
-        if outlook.position.is_some() || self.settings.rules.is_some() {
-            stream.position = outlook.position;
+        stream.partial.is_limited = status.holds_back;
+        stream.due.is_urgent |= status.is_urgent;
+        stream.due.has_expired |= status.has_expired;
+        if status.position.is_some() || self.settings.rules.is_some() {
+            stream.position = status.position;
         }
-        self.note_pause(id, outlook.is_paused, asked_at);
-        self.note_suspects(id, outlook.has_suspects);
+        self.note_pause(id, status.is_paused, asked_at);
+        self.note_poison(id, status.has_poison);
     }
 
     fn tell_of_oddities(&mut self, id: StreamId, claimed: &Claimed) {
@@ -184,10 +186,10 @@ impl Scheduler {
                 if !is_one_of_few
                     && (!stream.supply.has_backlog || stream.pause.is_on)
                     && !stream.is_taking()
-                    && self.ledger.count_from(id) == 0
+                    && self.in_flight.count_from(id) == 0
                     && stream.alarm.has_reached(stream.supply.flowed_at + COOLS_AFTER) =>
             {
-                (stream.attention, stream.look_at, stream.position) = (Attention::Cold, Duration::ZERO, None);
+                (stream.attention, stream.poll_at, stream.position) = (Attention::Cold, Duration::ZERO, None);
             }
             _ => {}
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Scheduler;
-use super::effort::Kind;
+use super::backoff::Kind;
 use super::stream::Phase;
 use crate::stream::consumer::notice::Notice;
 use crate::stream::consumer::step::{GroupStep, StreamId};
@@ -52,12 +52,12 @@ impl Scheduler {
 
     pub(super) fn plan_stage(&mut self) {
         match self.stage {
-            Stage::Draining { deadline } if self.ledger.is_empty() => self.part(deadline),
+            Stage::Draining { deadline } if self.in_flight.is_empty() => self.part(deadline),
             Stage::Draining { deadline } if self.alarm.has_reached(deadline) => {
                 self.tell(Notice::Abort);
                 self.stage = Stage::Aborting { until: self.now + ABORT_GRACE };
             }
-            Stage::Aborting { until } if self.ledger.is_empty() || self.alarm.has_reached(until) => {
+            Stage::Aborting { until } if self.in_flight.is_empty() || self.alarm.has_reached(until) => {
                 self.part(until)
             }
             Stage::Parting { until, deadline } => {
@@ -79,11 +79,11 @@ impl Scheduler {
         let stream = &self.streams[id];
         // Any of these could bring entries to hand back, or record the member again after it had left.
         let unfinished =
-            [Kind::Read, Kind::Claim, Kind::Join, Kind::Look, Kind::Renew, Kind::NoteStarts, Kind::Leave];
+            [Kind::Read, Kind::Claim, Kind::Join, Kind::Poll, Kind::Renew, Kind::NoteStarts, Kind::Leave];
         if matches!(self.stage, Stage::Parting { .. })
             && !matches!(stream.phase, Phase::Left)
             && stream.outbox.len() == 0
-            && unfinished.into_iter().all(|kind| stream.efforts[kind].is_idle())
+            && unfinished.into_iter().all(|kind| stream.backoffs[kind].is_idle())
         {
             self.start(id, GroupStep::Leave);
         }

@@ -23,10 +23,10 @@
 //! ```
 //!
 //! Only an `Open` stream gives entries. The phases before it recover what is under the consumer's name and not in its
-//! hands, which a dead predecessor or a lost reply leaves. [`adopting`] has the details.
+//! hands, which a dead predecessor or a lost reply leaves. [`recovering`] has the details.
 //!
 //! ```text
-//! Cold ─news of an entry─▶ Waking ─a look─▶ Warm ─two quiet seconds, among many streams─▶ Cold
+//! Cold ─news of an entry─▶ Waking ─a poll─▶ Warm ─two quiet seconds, among many streams─▶ Cold
 //! ```
 //!
 //! A `Warm` stream is read, and looked at every 400 ms for what other processes have done. A `Cold` one is only watched,
@@ -46,7 +46,7 @@
 //!
 //! Order by key, a rate limit and group concurrency hold across the group, so the back end enforces them. A consumer
 //! that has any never reads: its streams are watched, and new entries come by claims. What is left to the scheduler is
-//! to keep a key's entries in [`runs`], and to say when entries have started ([`starting`]). A [pause](pausing) stops
+//! to keep a key's entries in [`prefetches`], and to say when entries have started ([`starting`]). A [pause](pausing) stops
 //! the reads and claims of any consumer.
 //!
 //! # Steps
@@ -54,61 +54,61 @@
 //! | Step                | When                                                        | Module       |
 //! | ------------------- | ----------------------------------------------------------- | ------------ |
 //! | read, watch         | there is [`room`]; a stream is cold                         | [`reading`]  |
-//! | look, claim, sweep  | on a timer or at the bell; something is due and has room    | [`claiming`] |
+//! | look, claim, sweep  | on a timer or at the wake-up signal; something is due and has room    | [`claiming`] |
 //! | acknowledge, settle | the outbox has outcomes                                     | [`settling`] |
 //! | renew               | each second, or four times in `claimAfter` if that is more  | [`renewing`] |
 //! | note starts         | entries have started under a rate limit                     | [`starting`] |
-//! | move timers         | a look or the last move said that one is due                | [`timers`]   |
-//! | join, adopt         | the stream is not open                                      | [`adopting`] |
+//! | move timers         | a poll or the last move said that one is due                | [`timers`]   |
+//! | join, adopt         | the stream is not open                                      | [`recovering`] |
 //! | leave               | the consumer is parting, and the stream has nothing left    | [`closing`]  |
 //!
-//! Each kind of step on each stream has an [`Effort`](effort::Effort) of its own: what is in flight, the failures in a
+//! Each kind of step on each stream has an [`BackoffState`](backoff::BackoffState) of its own: what is in flight, the failures in a
 //! row, the pause after one, and how far its batches have been halved. So steps run side by side, and one that fails
 //! stops no other. The consumer is healthy while no effort is failing. Only these orders are kept:
 //!
-//! - Expired leases are not seized while our own renewal is under way or failing, lest we seize our own.
-//! - Nothing new is read while an entry that was adopted, handed back or stalled is due.
-//! - Nothing is adopted until no read or claim is in flight, and all that we hold has been renewed.
+//! - Expired leases are not reclaimed while our own renewal is under way or failing, lest we seize our own.
+//! - Nothing new is read while an entry that was recovered, handed back or stalled is due.
+//! - Nothing is recovered until no read or claim is in flight, and all that we hold has been renewed.
 
-mod adopting;
 mod advancing;
+mod backoff;
 mod batching;
 mod claiming;
 mod closing;
+mod connections;
 mod delivering;
-mod effort;
-mod gathering;
-mod ledger;
+mod in_flight;
 mod outbox;
-mod outposts;
 mod pace;
+mod partial;
 mod pausing;
+mod prefetches;
+mod quarantine;
 mod reading;
+mod recovering;
 mod renewing;
 mod room;
-mod runs;
 mod settling;
 mod starting;
 mod stream;
 #[cfg(test)]
 mod tests;
 mod timers;
-mod trial;
 
 use std::collections::BTreeSet;
 use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
+use self::backoff::Kind;
 use self::closing::Stage;
-use self::effort::Kind;
-use self::ledger::Ledger;
-use self::outposts::Outposts;
+use self::connections::BlockingConnections;
+use self::in_flight::InFlight;
 use self::pace::Pace;
+use self::quarantine::Quarantine;
 pub use self::renewing::MAX_RENEWAL;
 pub use self::stream::NewStream;
 use self::stream::{Alarm, Attention, Phase, Stream};
-use self::trial::Trial;
 use super::notice::Notice;
 use super::settings::Settings;
 use super::step::{Action, GroupStep, Reply, Step, StreamId};
@@ -130,10 +130,10 @@ pub struct Scheduler {
     asleep: BTreeSet<(Duration, StreamId)>,
     /// The stream that is first offered room. It moves past each that takes some.
     first_served: StreamId,
-    ledger: Ledger,
+    in_flight: InFlight,
     pace: Pace,
-    outposts: Outposts,
-    trial: Trial,
+    connections: BlockingConnections,
+    quarantine: Quarantine,
     /// The load that reads and claims in flight are expected to bring.
     promised: room::Promised,
     renew_at: Duration,
@@ -154,7 +154,7 @@ pub struct Plan {
     pub actions: Vec<Action>,
     /// When to plan again, if no event comes first.
     pub wake_at: Duration,
-    /// Since the last plan, something was settled, or a look or a claim has ended.
+    /// Since the last plan, something was settled, or a poll or a claim has ended.
     pub has_progressed: bool,
     pub has_ended: bool,
 }
@@ -171,10 +171,10 @@ impl Scheduler {
             awake: BTreeSet::new(),
             asleep: BTreeSet::new(),
             first_served: 0,
-            ledger: Ledger::default(),
+            in_flight: InFlight::default(),
             pace: Pace::default(),
-            outposts: Outposts::default(),
-            trial: Trial::None,
+            connections: BlockingConnections::default(),
+            quarantine: Quarantine::None,
             promised: room::Promised::default(),
             renew_at: Duration::ZERO,
             heard_at: Duration::ZERO,
@@ -195,7 +195,7 @@ impl Scheduler {
 
     /// Adds a stream whose group has been joined. Its `StreamId` is the number of those before it.
     pub fn listen(&mut self, stream: NewStream, now: Duration) {
-        self.outposts.note_slot(stream.slot);
+        self.connections.note_slot(stream.slot);
         self.awake.insert(self.streams.len());
         let phase = Phase::after_restart(&stream.joined, now);
         self.streams.push(Stream::new(stream, phase, now));
@@ -203,7 +203,7 @@ impl Scheduler {
 
     /// From now on, no read or watch names streams of two slots.
     pub fn separate_slots(&mut self) {
-        self.outposts.is_sharded = true;
+        self.connections.is_sharded = true;
     }
 
     pub fn plan(&mut self, now: Duration) -> Plan {
@@ -224,12 +224,12 @@ impl Scheduler {
             .collect();
         for &stream in &order {
             self.streams[stream].alarm.reset(now);
-            self.plan_gathering(stream);
+            self.plan_partial(stream);
             self.plan_starts(stream);
             self.plan_settling(stream);
-            self.plan_adoption(stream);
+            self.plan_recovery(stream);
             self.plan_renewals(stream);
-            self.plan_looking(stream);
+            self.plan_polling(stream);
             self.plan_claim(stream);
             self.plan_timers(stream);
             self.plan_leaving(stream);
@@ -256,30 +256,30 @@ impl Scheduler {
             Step::Group(stream, step) => (stream, step),
         };
         let kind = Kind::of(&step);
-        let reply = self.end_effort(&[stream], kind, reply);
-        if reply.is_ok() && matches!(kind, Kind::Adopt | Kind::Look | Kind::Acknowledge) {
+        let reply = self.end_step(&[stream], kind, reply);
+        if reply.is_ok() && matches!(kind, Kind::Recover | Kind::Poll | Kind::Acknowledge) {
             self.pace.note_round_trip(now.saturating_sub(started_at));
         }
         self.has_progressed |= matches!(kind, Kind::Acknowledge | Kind::Settle);
         match (step, reply) {
             (GroupStep::Join, Ok(Reply::Joined(joined))) => self.on_joined(stream, &joined),
-            (GroupStep::Adopt(_), Ok(Reply::Adopted(adopted))) => self.on_adopted(stream, &adopted),
-            (GroupStep::Look(_), Ok(Reply::Outlook(outlook))) => {
-                self.expect_timers(stream, outlook.timers_due);
-                self.on_looked(stream, &outlook, started_at);
+            (GroupStep::Recover(_), Ok(Reply::Recovered(recovered))) => self.on_recovered(stream, &recovered),
+            (GroupStep::Poll(_), Ok(Reply::QueueStatus(status))) => {
+                self.expect_timers(stream, status.timers_due);
+                self.on_polled(stream, &status, started_at);
             }
             (GroupStep::MoveTimers, Ok(Reply::TimersMoved(wait))) => self.expect_timers(stream, wait),
-            (GroupStep::Look(_), Err(error)) => self.on_look_failed(stream, &error),
+            (GroupStep::Poll(_), Err(error)) => self.on_poll_failed(stream, &error),
             (GroupStep::Claim(claim), Ok(Reply::Claimed(claimed, packed))) => {
                 self.on_claimed(stream, claim, (claimed, packed), started_at);
             }
-            (GroupStep::Adopt(_) | GroupStep::Claim(_), _) => self.on_claim_failed(stream),
+            (GroupStep::Recover(_) | GroupStep::Claim(_), _) => self.on_claim_failed(stream),
             (GroupStep::Renew(leases), Ok(Reply::Renewed(renewed))) => {
                 self.on_renewed(stream, &leases, &renewed)
             }
             (GroupStep::Renew(_), _) => self.on_renewal_failed(stream),
-            (GroupStep::NoteStarts(_), Ok(Reply::Outlook(outlook))) => {
-                self.take_outlook(stream, &outlook, started_at)
+            (GroupStep::NoteStarts(_), Ok(Reply::QueueStatus(status))) => {
+                self.take_status(stream, &status, started_at)
             }
             (GroupStep::NoteStarts(starts), _) => self.streams[stream].starts.extend(starts),
             (GroupStep::Acknowledge { ids, .. }, reply) => {
@@ -290,10 +290,10 @@ impl Scheduler {
             }
             (GroupStep::Settle(batch), _) => self.streams[stream].outbox.put_back(batch),
             (GroupStep::Leave, _) => self.streams[stream].phase = Phase::Left,
-            (GroupStep::Join | GroupStep::Look(_) | GroupStep::Sweep(_) | GroupStep::MoveTimers, _) => {}
+            (GroupStep::Join | GroupStep::Poll(_) | GroupStep::Sweep(_) | GroupStep::MoveTimers, _) => {}
         }
         if self.settings.rules.is_some() && matches!(kind, Kind::Claim | Kind::NoteStarts) {
-            self.streams[stream].look_if_cold();
+            self.streams[stream].poll_if_cold();
         }
     }
 
@@ -317,19 +317,19 @@ impl Scheduler {
     }
 
     fn start(&mut self, stream: StreamId, step: GroupStep) {
-        self.streams[stream].efforts[Kind::of(&step)].in_flight += 1;
+        self.streams[stream].backoffs[Kind::of(&step)].in_flight += 1;
         self.actions.push(Action::Start(Step::Group(stream, step)));
     }
 
     /// Records how a step for these streams has ended, and reports a failure.
-    fn end_effort(&mut self, streams: &[StreamId], kind: Kind, reply: Result<Reply>) -> Result<Reply> {
+    fn end_step(&mut self, streams: &[StreamId], kind: Kind, reply: Result<Reply>) -> Result<Reply> {
         // One pause for all, so that they are ready together again.
-        let failures = streams.iter().map(|stream| self.streams[*stream].efforts[kind].failures).max();
+        let failures = streams.iter().map(|stream| self.streams[*stream].backoffs[kind].failures).max();
         let rest_until = reply.is_err().then(|| self.now + (self.backoff)(failures.unwrap_or(0) + 1));
         let was_empty = matches!(&reply, Ok(Reply::Claimed(claimed, _)) if claimed.entries.is_empty());
         for &stream in streams {
             self.awake.insert(stream);
-            self.streams[stream].efforts[kind].end(rest_until, was_empty);
+            self.streams[stream].backoffs[kind].end(rest_until, was_empty);
             match rest_until {
                 Some(_) => self.failing.insert((stream, kind)),
                 None => self.failing.remove(&(stream, kind)),
@@ -343,8 +343,8 @@ impl Scheduler {
 
     /// The step is no longer needed, so its failures say nothing of the consumer's health.
     fn forgive(&mut self, stream: StreamId, kind: Kind) {
-        if self.streams[stream].efforts[kind].failures > 0 {
-            self.streams[stream].efforts[kind].failures = 0;
+        if self.streams[stream].backoffs[kind].failures > 0 {
+            self.streams[stream].backoffs[kind].failures = 0;
             self.failing.remove(&(stream, kind));
         }
     }

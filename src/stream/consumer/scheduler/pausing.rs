@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use super::Scheduler;
-use super::effort::Kind;
+use super::backoff::Kind;
 use crate::stream::consumer::notice::Notice;
 use crate::stream::consumer::step::StreamId;
 
@@ -26,7 +26,7 @@ impl Scheduler {
     pub(super) fn on_pause_settled(&mut self, id: StreamId) {
         let stream = &mut self.streams[id];
         stream.pause.unsettled -= 1;
-        (stream.pause.settled_at, stream.look_at) = (self.now, Duration::ZERO);
+        (stream.pause.settled_at, stream.poll_at) = (self.now, Duration::ZERO);
     }
 
     /// Takes what a step that began at `asked_at` has found.

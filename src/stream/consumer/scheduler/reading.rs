@@ -1,6 +1,6 @@
 //! Fetches new entries from warm streams, and watches cold ones. Under rules, every stream is only watched.
 //!
-//! The streams of one placement share an [outpost](super::outposts). While none has a backlog, one blocking read covers them
+//! The streams of one placement share an [outpost](super::connections). While none has a backlog, one blocking read covers them
 //! all. Otherwise a read does not block, and names only those that have one or whose turn it is to be polled, so that
 //! idle streams do not thin out a busy one's share. A stream whose outpost is taken, or that has none, is polled on the
 //! shared connection, less often the longer it has been quiet.
@@ -8,20 +8,20 @@
 use std::time::Duration;
 
 use super::Scheduler;
+use super::backoff::Kind;
 use super::closing::Stage;
+use super::connections::Placement;
 use super::delivering::Origin;
-use super::effort::Kind;
-use super::ledger::Load;
-use super::outposts::Placement;
+use super::in_flight::Load;
 use super::stream::Attention;
 use crate::error::Result;
 use crate::stream::consumer::step::{Action, Reply, Route, Step, StreamId};
 use crate::stream::port::{News, Position, Taken};
 
-const QUICKEST_POLL: Duration = Duration::from_millis(2);
-const SLOWEST_POLL: Duration = Duration::from_millis(100);
+const QUICKEST_PROBE: Duration = Duration::from_millis(2);
+const SLOWEST_PROBE: Duration = Duration::from_millis(100);
 /// Polls of cold streams are this far apart, on average, however many there are.
-const COLD_POLL_SPACING: Duration = Duration::from_micros(1250);
+const COLD_PROBE_SPACING: Duration = Duration::from_micros(1250);
 const WATCH_BLOCK: Duration = Duration::from_millis(400);
 
 impl Scheduler {
@@ -34,13 +34,13 @@ impl Scheduler {
                 continue;
             }
             let purpose = (Kind::Read, self.placement(first));
-            let outpost = self.outposts.find(purpose, self.now);
+            let connection = self.connections.find(purpose, self.now);
             let size =
-                if outpost.is_some() || self.is_worth_reading(first) { self.read_size(first) } else { 0 };
+                if connection.is_some() || self.is_worth_reading(first) { self.read_size(first) } else { 0 };
             if size == 0 {
                 continue;
             }
-            let Some(outpost) = outpost else {
+            let Some(connection) = connection else {
                 self.start_read(vec![first], size, Route::Shared);
                 continue;
             };
@@ -51,7 +51,8 @@ impl Scheduler {
                 streams.truncate(size);
                 block = Duration::ZERO;
             }
-            let (count, route) = ((size / streams.len()).max(1), self.outposts.take(outpost, purpose, block));
+            let (count, route) =
+                ((size / streams.len()).max(1), self.connections.take(connection, purpose, block));
             self.start_read(streams, count, route);
         }
     }
@@ -72,7 +73,7 @@ impl Scheduler {
             let origin = Origin { stream, token: token.clone(), claimed_at: None };
             self.deliver(origin, entries.into_iter().map(Taken::from), packed);
         }
-        streams.iter().for_each(|stream| self.set_next_poll(*stream));
+        streams.iter().for_each(|stream| self.set_next_probe(*stream));
     }
 
     pub(super) fn plan_watches(&mut self, order: &[StreamId]) {
@@ -82,27 +83,27 @@ impl Scheduler {
             }
             let purpose = (Kind::Watch, self.placement(first));
             let (streams, route) =
-                match self.outposts.find(purpose, self.now).filter(|_| !self.outposts.are_scarce()) {
-                    Some(outpost) => (
+                match self.connections.find(purpose, self.now).filter(|_| !self.connections.are_scarce()) {
+                    Some(connection) => (
                         self.sharing(&order[place..], purpose.1, |stream| {
                             self.watch_position(stream).is_some()
                         }),
-                        self.outposts.take(outpost, purpose, WATCH_BLOCK),
+                        self.connections.take(connection, purpose, WATCH_BLOCK),
                     ),
-                    None if self.is_poll_due(first) => (vec![first], Route::Shared),
+                    None if self.is_probe_due(first) => (vec![first], Route::Shared),
                     None => continue,
                 };
             let streams: Vec<_> = streams
                 .into_iter()
                 .filter_map(|stream| Some((stream, self.watch_position(stream)?)))
                 .collect();
-            streams.iter().for_each(|(stream, _)| self.streams[*stream].efforts[Kind::Watch].in_flight += 1);
+            streams.iter().for_each(|(stream, _)| self.streams[*stream].backoffs[Kind::Watch].in_flight += 1);
             self.actions.push(Action::Start(Step::Watch { streams, route }));
         }
     }
 
     pub(super) fn on_watch(&mut self, watched: &[(StreamId, Position)], route: Route, reply: Result<Reply>) {
-        if matches!(route, Route::Outpost { .. }) {
+        if matches!(route, Route::Blocking { .. }) {
             // The next watch must also cover those that turned cold during this one.
             self.wake_all();
         }
@@ -112,12 +113,12 @@ impl Scheduler {
             Ok(Reply::News(news)) => news,
             _ => streams.iter().map(|stream| (*stream, self.news_of_failed_watch(*stream))).collect(),
         };
-        streams.iter().for_each(|stream| self.set_next_poll(*stream));
+        streams.iter().for_each(|stream| self.set_next_probe(*stream));
         for (stream, news) in news {
             let stream = &mut self.streams[stream];
             stream.position = None;
             match news {
-                News::Ring => stream.look_at = Duration::ZERO,
+                News::Signal => stream.poll_at = Duration::ZERO,
                 News::Entry if self.settings.rules.is_some() => stream.due.by(self.now),
                 News::Entry => {
                     stream.supply.has_backlog = true;
@@ -127,11 +128,11 @@ impl Scheduler {
         }
     }
 
-    /// A look shows whether the stream is at fault, and what was missed. Only if the next watch fails too is the stream
+    /// A poll shows whether the stream is at fault, and what was missed. Only if the next watch fails too is the stream
     /// read, which gets past an entry that a watch cannot. Doing so at once would warm every idle stream at each
     /// time-out, and so add to the load that caused it.
     fn news_of_failed_watch(&self, stream: StreamId) -> News {
-        if self.streams[stream].efforts[Kind::Watch].failures > 1 { News::Entry } else { News::Ring }
+        if self.streams[stream].backoffs[Kind::Watch].failures > 1 { News::Entry } else { News::Signal }
     }
 
     fn may_read(&self, id: StreamId) -> bool {
@@ -144,11 +145,11 @@ impl Scheduler {
     }
 
     fn is_worth_reading(&self, stream: StreamId) -> bool {
-        self.streams[stream].supply.has_backlog || self.is_poll_due(stream)
+        self.streams[stream].supply.has_backlog || self.is_probe_due(stream)
     }
 
-    fn is_poll_due(&self, stream: StreamId) -> bool {
-        self.streams[stream].alarm.has_reached(self.streams[stream].supply.poll_at)
+    fn is_probe_due(&self, stream: StreamId) -> bool {
+        self.streams[stream].alarm.has_reached(self.streams[stream].supply.probe_at)
     }
 
     /// Where to watch the stream from, if it should be watched now.
@@ -162,7 +163,7 @@ impl Scheduler {
     }
 
     fn placement(&self, stream: StreamId) -> Placement {
-        self.outposts.placement(&self.streams[stream])
+        self.connections.placement(&self.streams[stream])
     }
 
     fn sharing(
@@ -175,10 +176,10 @@ impl Scheduler {
     }
 
     fn start_read(&mut self, streams: Vec<StreamId>, count: usize, route: Route) {
-        let blocks = matches!(route, Route::Outpost { block, .. } if !block.is_zero());
+        let blocks = matches!(route, Route::Blocking { block, .. } if !block.is_zero());
         for &id in &streams {
             let stream = &mut self.streams[id];
-            stream.efforts[Kind::Read].in_flight += 1;
+            stream.backoffs[Kind::Read].in_flight += 1;
             if !blocks {
                 stream.promised_read = count as Load * stream.weight;
                 self.promised.to_reads += stream.promised_read;
@@ -196,28 +197,28 @@ impl Scheduler {
         route: Route,
         reply: Result<Reply>,
     ) -> Option<Result<Reply>> {
-        self.outposts.release(route, self.now);
+        self.connections.release(route, self.now);
         let is_spread =
             streams.iter().any(|stream| self.streams[*stream].slot != self.streams[streams[0]].slot);
         if is_spread && reply.as_ref().is_err_and(|error| error.is_refusal("CROSSSLOT")) {
             self.separate_slots();
-            self.end_effort(streams, kind, Ok(Reply::Done)).ok();
+            self.end_step(streams, kind, Ok(Reply::Done)).ok();
             return None;
         }
         if reply.is_ok() {
             let other = if kind == Kind::Read { Kind::Watch } else { Kind::Read };
             streams.iter().for_each(|stream| self.forgive(*stream, other));
         }
-        Some(self.end_effort(streams, kind, reply))
+        Some(self.end_step(streams, kind, reply))
     }
 
-    fn set_next_poll(&mut self, stream: StreamId) {
-        let slowest = SLOWEST_POLL.max(COLD_POLL_SPACING * self.streams.len() as u32);
+    fn set_next_probe(&mut self, stream: StreamId) {
+        let slowest = SLOWEST_PROBE.max(COLD_PROBE_SPACING * self.streams.len() as u32);
         let (round_trip, stream) = (self.pace.round_trip(), &mut self.streams[stream]);
         let wait = match stream.attention {
             Attention::Cold => slowest,
-            _ => (self.now.saturating_sub(stream.supply.flowed_at) / 2).clamp(QUICKEST_POLL, SLOWEST_POLL),
+            _ => (self.now.saturating_sub(stream.supply.flowed_at) / 2).clamp(QUICKEST_PROBE, SLOWEST_PROBE),
         };
-        stream.supply.poll_at = self.now + wait + 2 * round_trip;
+        stream.supply.probe_at = self.now + wait + 2 * round_trip;
     }
 }

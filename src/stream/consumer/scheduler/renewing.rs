@@ -9,12 +9,12 @@ use std::time::Duration;
 use foldhash::HashSet;
 
 use super::Scheduler;
+use super::backoff::Kind;
 use super::closing::Stage;
-use super::effort::Kind;
 use super::stream::{Phase, Stream};
 use crate::stream::consumer::notice::Notice;
 use crate::stream::consumer::step::{GroupStep, StreamId};
-use crate::stream::port::{Lease, Renewed, Standing};
+use crate::stream::port::{Lease, LeaseState, Renewed};
 
 /// Keeps each script short.
 pub const MAX_RENEWAL: usize = 1000;
@@ -35,16 +35,16 @@ impl Scheduler {
         self.plan_ping();
         let stale_before = self.now.saturating_sub(self.recall_after());
         let rounds = self.leases(self.now.saturating_sub(period / 2), |_| true);
-        for (_, delivery) in self.ledger.live().filter(|(_, delivery)| delivery.since <= stale_before) {
+        for (_, delivery) in self.in_flight.live().filter(|(_, delivery)| delivery.since <= stale_before) {
             self.streams[delivery.stream].holds_stale = true;
         }
         for (id, leases) in rounds.into_iter().enumerate() {
             let stream = &mut self.streams[id];
             // A round that is still under way goes on, or its last leases would never be reached.
-            if !stream.renewals.is_empty() || !stream.efforts[Kind::Renew].is_idle() {
+            if !stream.renewals.is_empty() || !stream.backoffs[Kind::Renew].is_idle() {
                 continue;
             }
-            if leases.is_empty() && stream.efforts[Kind::Renew].failures == 0 {
+            if leases.is_empty() && stream.backoffs[Kind::Renew].failures == 0 {
                 continue;
             }
             self.awake.insert(id);
@@ -54,7 +54,7 @@ impl Scheduler {
 
     fn plan_ping(&mut self) {
         let silence = self.now.saturating_sub(self.heard_at.max(self.pinged_at));
-        if self.ledger.load() > 0 && silence >= PING_AFTER {
+        if self.in_flight.load() > 0 && silence >= PING_AFTER {
             self.pinged_at = self.now;
             self.tell(Notice::Ping);
         }
@@ -68,11 +68,11 @@ impl Scheduler {
     /// A running event loop reports outcomes and answers pings, so a long silence means that it is blocked. The
     /// consumer then lets its leases run out, and takes nothing that it could only stall again.
     pub(super) fn is_wedged(&self) -> bool {
-        self.ledger.load() > 0 && self.now.saturating_sub(self.heard_at) > self.settings.max_blocked()
+        self.in_flight.load() > 0 && self.now.saturating_sub(self.heard_at) > self.settings.max_blocked()
     }
 
     pub(super) fn renew_all_of(&mut self, stream: StreamId) {
-        let has_any = self.ledger.count_from(stream) + self.streams[stream].outbox.len() > 0;
+        let has_any = self.in_flight.count_from(stream) + self.streams[stream].outbox.len() > 0;
         let leases = has_any.then(|| self.leases(self.now, |id| id == stream).swap_remove(stream));
         self.begin_round(stream, leases.unwrap_or_default());
     }
@@ -80,27 +80,27 @@ impl Scheduler {
     pub(super) fn plan_renewals(&mut self, id: StreamId) {
         loop {
             let stream = &mut self.streams[id];
-            let effort = &stream.efforts[Kind::Renew];
-            if stream.renewals.is_empty() || effort.in_flight >= MAX_IN_FLIGHT {
+            let backoff = &stream.backoffs[Kind::Renew];
+            if stream.renewals.is_empty() || backoff.in_flight >= MAX_IN_FLIGHT {
                 return;
             }
-            let count = effort.share_of(MAX_RENEWAL).min(stream.renewals.len());
+            let count = backoff.share_of(MAX_RENEWAL).min(stream.renewals.len());
             let batch = stream.renewals.drain(..count).collect();
             self.start(id, GroupStep::Renew(batch));
         }
     }
 
     pub(super) fn on_renewed(&mut self, id: StreamId, leases: &[Lease], renewed: &Renewed) {
-        let lost = leases.iter().zip(&renewed.standings).filter(|(_, standing)| **standing == Standing::Lost);
+        let lost = leases.iter().zip(&renewed.states).filter(|(_, state)| **state == LeaseState::Lost);
         let lost: HashSet<_> = lost.map(|(lease, _)| (lease.id, &lease.token)).collect();
         if !lost.is_empty() {
             let mut tickets = Vec::new();
-            for (ticket, delivery) in self.ledger.live().filter(|(_, delivery)| delivery.stream == id) {
+            for (ticket, delivery) in self.in_flight.live().filter(|(_, delivery)| delivery.stream == id) {
                 delivery.is_void = lost.contains(&(delivery.entry.id, &delivery.token));
                 tickets.extend(delivery.is_void.then_some(ticket));
             }
             for &ticket in &tickets {
-                self.ledger.break_run(ticket, self.now);
+                self.in_flight.break_prefetch(ticket, self.now);
             }
             if !tickets.is_empty() {
                 self.tell(Notice::Revoked { tickets });
@@ -108,7 +108,7 @@ impl Scheduler {
         }
         let holds_stale = std::mem::take(&mut self.streams[id].holds_stale);
         if holds_stale && renewed.has_peers {
-            self.recall_gathered(id, self.now.saturating_sub(self.recall_after()));
+            self.recall_partial(id, self.now.saturating_sub(self.recall_after()));
             if self.has_queue() {
                 self.tell(Notice::Recall { waited: self.recall_after().as_millis() as u32 });
             }
@@ -119,7 +119,7 @@ impl Scheduler {
     pub(super) fn on_renewal_failed(&mut self, id: StreamId) {
         let stream = &mut self.streams[id];
         stream.renewals.clear();
-        if let Phase::Adopting { terms, at } = stream.phase {
+        if let Phase::Recovering { terms, at } = stream.phase {
             stream.phase = Phase::Renewing { terms, at };
         }
     }
@@ -133,7 +133,7 @@ impl Scheduler {
         let mut leases: Vec<Vec<Lease>> = self.streams.iter().enumerate().map(of_outbox).collect();
         if !self.is_wedged() {
             for (_, delivery) in
-                self.ledger.live().filter(|(_, held)| held.since <= time && is_asked(held.stream))
+                self.in_flight.live().filter(|(_, held)| held.since <= time && is_asked(held.stream))
             {
                 delivery.needs_script = true;
                 leases[delivery.stream].push(delivery.lease());

@@ -5,9 +5,9 @@
 //! others while nothing came. So each can take the consumer past its window, by one window at most.
 
 use super::Scheduler;
+use super::backoff::Kind;
 use super::closing::Stage;
-use super::effort::Kind;
-use super::ledger::{Load, SLOT};
+use super::in_flight::{Load, SLOT};
 use super::pace::{MAX_BYTES_AHEAD, MAX_BYTES_PER_STEP};
 use crate::stream::consumer::step::StreamId;
 use crate::stream::port::Want;
@@ -31,20 +31,20 @@ impl Scheduler {
         let ahead = self.entries_ahead();
         // With read-ahead, redeliveries run first anyway, and a trickle of them must not keep reads waiting.
         let claims = if ahead == 0 { self.promised.to_claims } else { 0 };
-        let taken = self.ledger.load() + self.promised.to_reads + claims;
+        let taken = self.in_flight.load() + self.promised.to_reads + claims;
         let (free, room) = (self.entries_within(stream, 0, taken), self.entries_within(stream, ahead, taken));
         let free = free.max(self.room_for_a_batch(stream, ahead, taken));
         if free == 0 && room * 2 < ahead {
             return 0;
         }
-        let largest = self.streams[stream].efforts[Kind::Read].share_of(self.pace.largest_read());
+        let largest = self.streams[stream].backoffs[Kind::Read].share_of(self.pace.largest_read());
         room.min(self.entries_that_fit()).max(free).min(largest).min(self.settings.largest_read)
     }
 
     /// What to claim from a stream now, if anything. Redeliveries run first, so read-ahead does not bar them.
     pub(super) fn want_due(&self, stream: StreamId) -> Option<Want> {
         let Promised { to_reads, to_claims } = self.promised;
-        let taken = self.ledger.load() + to_claims;
+        let taken = self.in_flight.load() + to_claims;
         let mut free = self.entries_within(stream, 0, taken);
         let room = match self.entries_ahead() {
             // Under rules a claim is also the read, and so waits as a read does for a worthwhile batch.
@@ -60,25 +60,28 @@ impl Scheduler {
             }
             _ if free == 0 && self.streams[stream].due.needs_free_slot => 0,
             0 => self.entries_within(stream, 0, taken + to_reads),
-            _ if self.ledger.bytes() >= MAX_BYTES_AHEAD => free,
+            _ if self.in_flight.bytes() >= MAX_BYTES_AHEAD => free,
             ahead => {
-                let taken = self.ledger.redelivered_load() + to_claims;
+                let taken = self.in_flight.redelivered_load() + to_claims;
                 self.entries_within(stream, ahead, taken).max(self.room_for_a_batch(stream, ahead, taken))
             }
         };
-        let effort = &self.streams[stream].efforts[Kind::Claim];
-        let count = room.min(effort.share_of(MAX_CLAIM)).min(self.settings.largest_read);
-        (count > 0).then(|| Want::Due { count, stalled: free, bytes: effort.share_of(MAX_BYTES_PER_STEP) })
+        let backoff = &self.streams[stream].backoffs[Kind::Claim];
+        let count = room.min(backoff.share_of(MAX_CLAIM)).min(self.settings.largest_read);
+        (count > 0).then(|| Want::Due { count, stalled: free, bytes: backoff.share_of(MAX_BYTES_PER_STEP) })
     }
 
     /// How many more entries may wait here behind another of their key. `None` if the stream is to have no runs:
     /// under a limit each start is granted by itself, and a batch has one entry of a key.
     pub(super) fn follower_room(&self, stream: StreamId) -> Option<usize> {
         let is_limited = self.settings.rules.as_ref().is_none_or(Rules::limits_starts);
-        let room =
-            self.entries_ahead().saturating_sub(self.ledger.runs.followers()).min(self.entries_that_fit());
-        let most =
-            self.streams[stream].efforts[Kind::Claim].share_of(MAX_CLAIM).min(self.settings.largest_read - 1);
+        let room = self
+            .entries_ahead()
+            .saturating_sub(self.in_flight.prefetches.followers())
+            .min(self.entries_that_fit());
+        let most = self.streams[stream].backoffs[Kind::Claim]
+            .share_of(MAX_CLAIM)
+            .min(self.settings.largest_read - 1);
         (!is_limited && self.streams[stream].batching.is_none()).then_some(room.min(most))
     }
 
@@ -97,17 +100,17 @@ impl Scheduler {
     }
 
     pub(super) fn has_free_slot(&self) -> bool {
-        self.ledger.load() < self.capacity()
+        self.in_flight.load() < self.capacity()
     }
 
     /// Whether some entries that it holds cannot have started.
     pub(super) fn has_queue(&self) -> bool {
-        self.ledger.load() > self.capacity()
+        self.in_flight.load() > self.capacity()
     }
 
     /// To be called before the ledger changes.
     pub(super) fn note_busy(&mut self) {
-        self.pace.note_busy(self.ledger.load().min(self.capacity()) as f64 / SLOT as f64, self.now);
+        self.pace.note_busy(self.in_flight.load().min(self.capacity()) as f64 / SLOT as f64, self.now);
     }
 
     pub(super) fn capacity(&self) -> Load {
@@ -117,12 +120,12 @@ impl Scheduler {
     /// How many of the stream's entries fit beside `taken`, in the slots and `ahead` entries more.
     fn entries_within(&self, stream: StreamId, ahead: usize, taken: Load) -> usize {
         let weight = self.streams[stream].weight;
-        let taken = taken + self.streams[stream].gathering.len() as Load * weight;
+        let taken = taken + self.streams[stream].partial.len() as Load * weight;
         ((self.capacity() + ahead as Load * weight).saturating_sub(taken) / weight) as usize
     }
 
     fn entries_that_fit(&self) -> usize {
-        self.pace.entries_in(MAX_BYTES_AHEAD.saturating_sub(self.ledger.bytes()))
+        self.pace.entries_in(MAX_BYTES_AHEAD.saturating_sub(self.in_flight.bytes()))
     }
 
     fn entries_ahead(&self) -> usize {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Scheduler;
-use super::effort::Kind;
-use super::ledger::Delivery;
+use super::backoff::Kind;
+use super::in_flight::Delivery;
 use super::outbox::Receipt;
 use super::pace::MAX_BYTES_PER_STEP;
 use crate::stream::EntryId;
@@ -14,7 +14,7 @@ use crate::stream::consumer::step::{GroupStep, StreamId};
 use crate::stream::port::{Applied, History, Lease, Settled, Settlement, Verdict};
 
 /// Our own take-overs make a late XACK harmless. Another program's XCLAIM does not, so an entry that was held
-/// long enough to tempt one is acknowledged only after a look at its owner.
+/// long enough to tempt one is acknowledged only after a poll at its owner.
 const UNCHECKED_HOLD: Duration = Duration::from_millis(100);
 /// These keep each step short.
 const MAX_ACKNOWLEDGEMENT: usize = 16_384;
@@ -32,9 +32,10 @@ impl Scheduler {
         self.pace.note_finished(done.len() + failed.len(), self.settings.concurrency, now);
         let unfinished = failed.iter().map(|failure| failure.ticket).chain(unstarted.iter().copied());
         self.note_started(started.into_iter().chain(unfinished.clone()));
-        let runs: Vec<_> = unfinished.filter_map(|ticket| self.ledger.break_run(ticket, now)).collect();
-        if !runs.is_empty() {
-            self.tell(Notice::RunsBroken { runs });
+        let prefetches: Vec<_> =
+            unfinished.filter_map(|ticket| self.in_flight.break_prefetch(ticket, now)).collect();
+        if !prefetches.is_empty() {
+            self.tell(Notice::PrefetchesBroken { prefetches });
         }
         for ticket in done {
             if let Some(delivery) = self.take(ticket) {
@@ -53,15 +54,17 @@ impl Scheduler {
                 self.hand_back(&delivery);
             }
         }
-        self.close_trial();
+        self.close_quarantine();
     }
 
     /// Acknowledges an entry on the user's word. False if the consumer does not listen to that stream.
     pub fn dismiss(&mut self, stream: &str, id: EntryId, now: Duration) -> bool {
         self.now = now;
         let Some(stream) = self.streams.iter().position(|known| &*known.name == stream) else { return false };
-        let held =
-            self.ledger.live().filter(|(_, delivery)| delivery.stream == stream && delivery.entry.id == id);
+        let held = self
+            .in_flight
+            .live()
+            .filter(|(_, delivery)| delivery.stream == stream && delivery.entry.id == id);
         held.for_each(|(_, delivery)| delivery.is_void = true);
         let lease = Lease { id, token: self.new_token() };
         self.queue(stream, Settlement { lease, verdict: Verdict::Dismissed }, None);
@@ -72,17 +75,17 @@ impl Scheduler {
         self.plan_acknowledgement(id);
         loop {
             let stream = &mut self.streams[id];
-            let (effort, outbox) = (&stream.efforts[Kind::Settle], &stream.outbox);
+            let (backoff, outbox) = (&stream.backoffs[Kind::Settle], &stream.outbox);
             // A key's entries must be finished in their order.
             let may_overlap = self.settings.rules.is_none()
                 && outbox.unsent() >= MAX_SETTLEMENT
                 && outbox.bytes() <= MAX_BYTES_PER_STEP
-                && effort.failures == 0
-                && effort.in_flight < MAX_IN_FLIGHT;
+                && backoff.failures == 0
+                && backoff.in_flight < MAX_IN_FLIGHT;
             if outbox.unsent() == 0 || !(may_overlap || stream.is_ready(Kind::Settle)) {
                 return;
             }
-            let (most, most_bytes) = (effort.share_of(MAX_SETTLEMENT), effort.share_of(MAX_BYTES_PER_STEP));
+            let (most, most_bytes) = (backoff.share_of(MAX_SETTLEMENT), backoff.share_of(MAX_BYTES_PER_STEP));
             let batch = stream.outbox.send_settlements(most, most_bytes);
             self.start(id, GroupStep::Settle(batch));
         }
@@ -101,7 +104,7 @@ impl Scheduler {
         let largest = if may_be_claimed { MAX_CHECKED_ACKNOWLEDGEMENT } else { MAX_ACKNOWLEDGEMENT };
         let ids = stream
             .outbox
-            .send_acknowledgements(stream.efforts[Kind::Acknowledge].share_of(largest), self.now);
+            .send_acknowledgements(stream.backoffs[Kind::Acknowledge].share_of(largest), self.now);
         self.start(id, GroupStep::Acknowledge { ids, may_be_claimed });
     }
 
@@ -110,7 +113,7 @@ impl Scheduler {
     fn awaits_more(&self, id: StreamId) -> bool {
         let stream = &self.streams[id];
         stream.outbox.unsent_acknowledgements() < WORTH_SENDING
-            && self.ledger.count_from(id) > stream.gathering.len()
+            && self.in_flight.count_from(id) > stream.partial.len()
             && !self.is_closing()
             && !stream
                 .alarm
@@ -158,7 +161,7 @@ impl Scheduler {
 
     /// Takes a delivery off the ledger, and gives it if its outcome counts.
     pub(super) fn take(&mut self, ticket: Ticket) -> Option<Delivery> {
-        self.ledger.remove(ticket).filter(|delivery| !delivery.is_void)
+        self.in_flight.remove(ticket).filter(|delivery| !delivery.is_void)
     }
 
     /// A stream that has deliveries is not cold, and so is awake.

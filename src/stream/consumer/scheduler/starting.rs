@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Scheduler;
-use super::effort::Kind;
+use super::backoff::Kind;
 use crate::stream::consumer::notice::Ticket;
 use crate::stream::consumer::step::{GroupStep, StreamId};
 
@@ -19,7 +19,7 @@ impl Scheduler {
             return;
         }
         for ticket in tickets {
-            let Some(delivery) = self.ledger.get_mut(ticket) else { continue };
+            let Some(delivery) = self.in_flight.get_mut(ticket) else { continue };
             let start = delivery.rate.take().map(|rate| (delivery.lease(), rate));
             self.streams[delivery.stream].starts.extend(start);
         }
@@ -32,7 +32,7 @@ impl Scheduler {
     pub(super) fn plan_starts(&mut self, id: StreamId) {
         let stream = &mut self.streams[id];
         if !stream.starts.is_empty() && stream.is_ready(Kind::NoteStarts) {
-            let count = stream.efforts[Kind::NoteStarts].share_of(MAX_NOTE).min(stream.starts.len());
+            let count = stream.backoffs[Kind::NoteStarts].share_of(MAX_NOTE).min(stream.starts.len());
             let starts = stream.starts.drain(..count).collect();
             self.start(id, GroupStep::NoteStarts(starts));
         }

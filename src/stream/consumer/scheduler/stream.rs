@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::effort::{Efforts, Kind};
-use super::gathering::Gathering;
-use super::ledger::{Load, SLOT};
+use super::backoff::{BackoffStates, Kind};
+use super::in_flight::{Load, SLOT};
 use super::outbox::Outbox;
+use super::partial::PartialBatch;
 use super::pausing::Pause;
 use crate::stream::consumer::settings::Batching;
 use crate::stream::port::{Joined, Lease, Position};
@@ -29,7 +29,7 @@ pub struct Stream {
     /// The part of a handler's slot that one of its entries takes.
     pub weight: Load,
     pub batching: Option<Batching>,
-    pub gathering: Gathering,
+    pub partial: PartialBatch,
     pub phase: Phase,
     pub attention: Attention,
     pub supply: Supply,
@@ -39,14 +39,14 @@ pub struct Stream {
     pub position: Option<Position>,
     /// The starts that the back end has yet to hear of, each with its rate's label.
     pub starts: Vec<(Lease, Arc<str>)>,
-    pub efforts: Efforts,
+    pub backoffs: BackoffStates,
     pub outbox: Outbox,
     /// What this round of renewals has yet to send.
     pub renewals: VecDeque<Lease>,
     /// Some lease of that round has been held long enough for a recall.
     pub holds_stale: bool,
-    /// Zero when a look has been asked for, and has not yet been sent.
-    pub look_at: Duration,
+    /// Zero when a poll has been asked for, and has not yet been sent.
+    pub poll_at: Duration,
     pub sweep_at: Duration,
     /// When its first timer or tick is due, as far as is known.
     pub timers_at: Option<Duration>,
@@ -60,12 +60,12 @@ pub struct Stream {
 pub enum Phase {
     Rejoining { is_restart: bool },
     Renewing { terms: Terms, at: Duration },
-    Adopting { terms: Terms, at: Duration },
+    Recovering { terms: Terms, at: Duration },
     Open,
     Left,
 }
 
-/// Which entries an adoption takes.
+/// Which entries an recovery takes.
 #[derive(Clone, Copy)]
 pub struct Terms {
     /// On the back end's clock.
@@ -90,7 +90,7 @@ pub struct Supply {
     /// When the stream last gave an entry.
     pub flowed_at: Duration,
     /// When to try again, if no blocking command covers the stream.
-    pub poll_at: Duration,
+    pub probe_at: Duration,
 }
 
 /// What is known of the entries that wait for a claim.
@@ -127,19 +127,19 @@ impl Stream {
             slot: stream.slot,
             weight: stream.batching.map_or(SLOT, |batching| SLOT / batching.size as Load),
             batching: stream.batching,
-            gathering: Gathering::default(),
+            partial: PartialBatch::default(),
             phase,
             attention: Attention::Cold,
-            supply: Supply { has_backlog: false, flowed_at: now, poll_at: now },
+            supply: Supply { has_backlog: false, flowed_at: now, probe_at: now },
             due: Due::default(),
             pause: Pause::default(),
             position: None,
             starts: Vec::new(),
-            efforts: Efforts::default(),
+            backoffs: BackoffStates::default(),
             outbox: Outbox::default(),
             renewals: VecDeque::new(),
             holds_stale: false,
-            look_at: Duration::ZERO,
+            poll_at: Duration::ZERO,
             sweep_at: now,
             timers_at: None,
             promised_read: 0,
@@ -154,41 +154,41 @@ impl Stream {
 
     /// Whether a step of this kind may start, where one is in flight at a time.
     pub fn is_ready(&self, kind: Kind) -> bool {
-        self.efforts[kind].is_idle() && self.is_rested(kind)
+        self.backoffs[kind].is_idle() && self.is_rested(kind)
     }
 
     pub fn is_rested(&self, kind: Kind) -> bool {
-        self.alarm.has_reached(self.efforts[kind].rest_until)
+        self.alarm.has_reached(self.backoffs[kind].rest_until)
     }
 
     /// Whether entries may be on their way to us.
     pub fn is_taking(&self) -> bool {
-        !self.efforts[Kind::Read].is_idle() || !self.efforts[Kind::Claim].is_idle()
+        !self.backoffs[Kind::Read].is_idle() || !self.backoffs[Kind::Claim].is_idle()
     }
 
     /// Whether no renewal is waiting, in flight or failing.
     pub fn is_renewed(&self) -> bool {
-        let effort = &self.efforts[Kind::Renew];
-        self.renewals.is_empty() && effort.is_idle() && effort.failures == 0
+        let backoff = &self.backoffs[Kind::Renew];
+        self.renewals.is_empty() && backoff.is_idle() && backoff.failures == 0
     }
 
     pub fn has_claimable(&self, now: Duration) -> bool {
         self.is_open() && (self.due.has_expired || self.due.at.is_some_and(|at| at <= now))
     }
 
-    /// For when a step other than a look has given a new position. That passes over any ring since the last watch, and
-    /// only a look learns all that a ring can mean, such as a new timer. A stream that is not cold has one soon anyway.
-    pub fn look_if_cold(&mut self) {
+    /// For when a step other than a poll has given a new position. That passes over any ring since the last watch, and
+    /// only a poll learns all that a ring can mean, such as a new timer. A stream that is not cold has one soon anyway.
+    pub fn poll_if_cold(&mut self) {
         if self.attention == Attention::Cold {
-            self.look_at = Duration::ZERO;
+            self.poll_at = Duration::ZERO;
         }
     }
 
-    /// Asks for a look, after which the stream is read.
+    /// Asks for a poll, after which the stream is read.
     pub fn wake(&mut self, now: Duration) {
         self.supply.flowed_at = now;
         if self.attention == Attention::Cold {
-            (self.attention, self.look_at) = (Attention::Waking, Duration::ZERO);
+            (self.attention, self.poll_at) = (Attention::Waking, Duration::ZERO);
         }
     }
 }

@@ -1,17 +1,17 @@
 //! Moves a stream's timers and ticks when they are due. They are the stream's, so this needs no room, and goes on while
-//! the group is paused. A look says when the first is due, and so does each move.
+//! the group is paused. A poll says when the first is due, and so does each move.
 
 use std::time::Duration;
 
 use super::Scheduler;
+use super::backoff::Kind;
 use super::closing::Stage;
-use super::effort::Kind;
 use crate::stream::consumer::step::{GroupStep, StreamId};
 
 impl Scheduler {
     pub(super) fn plan_timers(&mut self, id: StreamId) {
         let stream = &mut self.streams[id];
-        let is_wanted = stream.efforts[Kind::Timers].failures > 0
+        let is_wanted = stream.backoffs[Kind::Timers].failures > 0
             || stream.timers_at.is_some_and(|at| stream.alarm.has_reached(at));
         if is_wanted && self.stage == Stage::Running && stream.is_ready(Kind::Timers) {
             stream.timers_at = None;

@@ -10,7 +10,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::{BoxFuture, pending};
 
-use crate::advance::{Outlook, Participant};
+use crate::advance::{Activity, Participant};
 use crate::backend::redis::connection::Effect;
 use crate::backend::redis::feed::reply::Status;
 use crate::backend::redis::feed::shards::{Shard, Shards};
@@ -127,8 +127,8 @@ impl Participant for Clearer {
         self.clock.is_stopped()
     }
 
-    async fn outlook(&self, _since: Duration) -> Outlook {
-        Outlook::default()
+    async fn activity(&self, _since: Duration) -> Activity {
+        Activity::default()
     }
 
     async fn keep_up(&self, _skipped: Duration) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use super::scenario::{PAUSE_TIME, RETRY_TIME, Setback};
 use crate::duration::millis;
 use crate::stream::consumer::notice::{
-    BROKEN_RUN, FailedAttempt, Later, NO_RUN, Notice, Report, RunId, Ticket,
+    BROKEN_PREFETCH, FailedAttempt, Later, NO_PREFETCH, Notice, PrefetchId, Report, Ticket,
 };
 
 #[derive(Clone)]
@@ -13,7 +13,7 @@ pub struct Delivery {
     pub ticket: Ticket,
     pub job: usize,
     pub stream: usize,
-    pub run: RunId,
+    pub prefetch: PrefetchId,
 }
 
 /// What one handler is given: an entry, or a batch.
@@ -23,7 +23,7 @@ pub type Call = Vec<Delivery>;
 pub struct Handlers {
     queue: VecDeque<Call>,
     pub running: Vec<Call>,
-    broken: BTreeSet<RunId>,
+    broken: BTreeSet<PrefetchId>,
     /// The streams that a handler has paused, each with the ticket whose verdict is awaited.
     pausing: Vec<(Ticket, usize)>,
     pub is_closing: bool,
@@ -38,7 +38,9 @@ impl Handlers {
             Notice::Entries { .. } => {
                 self.queue.extend(deliveries.into_iter().map(|delivery| vec![delivery]))
             }
-            Notice::RunsBroken { runs } => self.broken.retain(|run| !runs.contains(run)),
+            Notice::PrefetchesBroken { prefetches } => {
+                self.broken.retain(|prefetch| !prefetches.contains(prefetch))
+            }
             Notice::Settled { ticket, .. } => self.pausing.retain(|(own, _)| own != ticket),
             Notice::Recall { .. } => self.hand_back(|_| true),
             Notice::Paused { stream } => self.hand_back(|delivery| delivery.stream.to_string() == *stream),
@@ -67,16 +69,16 @@ impl Handlers {
                     Some(Later { after: millis(PAUSE_TIME), pauses_group: true })
                 }
             };
-            self.break_run(delivery);
+            self.break_prefetch(delivery);
             let is_shared = setback == Some(Setback::Throws) && call.len() > 1;
             self.report.failed.push(FailedAttempt { ticket, later, is_shared, ..FailedAttempt::default() });
         }
     }
 
     /// Nothing more of its run may start.
-    fn break_run(&mut self, delivery: &Delivery) {
-        self.broken.extend((delivery.run > BROKEN_RUN).then_some(delivery.run));
-        self.hand_back(|other| other.run == delivery.run && other.run != NO_RUN);
+    fn break_prefetch(&mut self, delivery: &Delivery) {
+        self.broken.extend((delivery.prefetch > BROKEN_PREFETCH).then_some(delivery.prefetch));
+        self.hand_back(|other| other.prefetch == delivery.prefetch && other.prefetch != NO_PREFETCH);
     }
 
     /// Hands back what may not start, and gives the calls that now do.
@@ -85,7 +87,7 @@ impl Handlers {
             let (is_closing, pausing) = (self.is_closing, self.pausing.clone());
             let newest = self.queue.iter().rev().take(fresh).map(|call| &call[0]);
             let late: Vec<_> = newest
-                .filter(|new| new.run == BROKEN_RUN || self.broken.contains(&new.run))
+                .filter(|new| new.prefetch == BROKEN_PREFETCH || self.broken.contains(&new.prefetch))
                 .map(|new| new.ticket)
                 .collect();
             self.hand_back(|delivery| {
@@ -97,7 +99,8 @@ impl Handlers {
         let mut started = Vec::new();
         while self.running.len() < slots {
             let is_free = |call: &Call| {
-                call[0].run == NO_RUN || self.running.iter().all(|other| other[0].run != call[0].run)
+                call[0].prefetch == NO_PREFETCH
+                    || self.running.iter().all(|other| other[0].prefetch != call[0].prefetch)
             };
             let Some(call) = self.queue.iter().position(is_free).and_then(|at| self.queue.remove(at)) else {
                 break;
@@ -113,9 +116,9 @@ impl Handlers {
     fn hand_back(&mut self, matches: impl Fn(&Delivery) -> bool) {
         let mut cut = BTreeSet::new();
         self.queue.retain(|call| {
-            let goes = cut.contains(&call[0].run) || call.iter().any(&matches);
+            let goes = cut.contains(&call[0].prefetch) || call.iter().any(&matches);
             if goes {
-                cut.extend((call[0].run > BROKEN_RUN).then_some(call[0].run));
+                cut.extend((call[0].prefetch > BROKEN_PREFETCH).then_some(call[0].prefetch));
                 self.report.unstarted.extend(call.iter().map(|delivery| delivery.ticket));
             }
             !goes

@@ -26,8 +26,8 @@ impl<S: Server> World<'_, S> {
 
     pub fn arrive(&mut self, id: usize, mut step: Step, started_at: Duration) {
         let block = match &mut step {
-            Step::Read { route: Route::Outpost { block, .. }, .. }
-            | Step::Watch { route: Route::Outpost { block, .. }, .. } => take(block),
+            Step::Read { route: Route::Blocking { block, .. }, .. }
+            | Step::Watch { route: Route::Blocking { block, .. }, .. } => take(block),
             _ => Duration::ZERO,
         };
         let reply = self.server.perform(id, &step, self.now);

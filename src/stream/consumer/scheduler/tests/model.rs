@@ -9,8 +9,8 @@ use super::world::Server;
 use crate::packed::Packer;
 use crate::stream::consumer::step::{GroupStep, Reply, Step};
 use crate::stream::port::{
-    Adopted, Applied, Claim, Claimed, History, Joined, Lease, Member, News, Outlook, Position, Renewed,
-    Settled, Settlement, Standing, Taken, Verdict, Want,
+    Applied, Claim, Claimed, History, Joined, Lease, LeaseState, Member, News, Position, QueueStatus,
+    Recovered, Renewed, Settled, Settlement, Taken, Verdict, Want,
 };
 use crate::stream::{Entry, EntryId, Fields};
 
@@ -24,7 +24,7 @@ pub struct Model {
 struct Log {
     entries: Vec<Fields>,
     read: u64,
-    rings: u64,
+    signals: u64,
     unfinished: BTreeMap<u64, (Place, History)>,
 }
 
@@ -68,7 +68,7 @@ impl Server for Model {
                     let has_entry = position.entry.is_some_and(|last| last.ms < log.entries.len() as u64);
                     let news = has_entry
                         .then_some(News::Entry)
-                        .or((position.ring.ms < log.rings).then_some(News::Ring));
+                        .or((position.signal.ms < log.signals).then_some(News::Signal));
                     Some((*stream, news?))
                 };
                 Reply::News(streams.iter().filter_map(news).collect())
@@ -89,27 +89,27 @@ impl Log {
                 has_namesake: false,
                 at: now.as_millis() as u64,
             }),
-            GroupStep::Adopt(adoption) => {
-                let by = Duration::from_millis(adoption.renewed_by);
-                let count = self.seize(|holder, renewed_at| holder == consumer && renewed_at <= by);
-                Reply::Adopted(Adopted { count, has_undecided: false })
+            GroupStep::Recover(recovery) => {
+                let by = Duration::from_millis(recovery.renewed_by);
+                let count = self.reclaim(|holder, renewed_at| holder == consumer && renewed_at <= by);
+                Reply::Recovered(Recovered { count, has_undecided: false })
             }
-            GroupStep::Look(look) => {
-                let position = look
+            GroupStep::Poll(poll) => {
+                let position = poll
                     .wants_position
-                    .then(|| Position { entry: Some(id(self.read)), ring: id(self.rings) });
-                Reply::Outlook(Outlook { position, ..self.outlook(now) })
+                    .then(|| Position { entry: Some(id(self.read)), signal: id(self.signals) });
+                Reply::QueueStatus(QueueStatus { position, ..self.status(now) })
             }
             GroupStep::Claim(claim) => Reply::Claimed(self.claim(consumer, claim, now), Packer::default()),
             GroupStep::Renew(leases) => {
                 let renew = |lease| match self.held(consumer, lease) {
                     Some((Place::Held { renewed_at, .. }, _)) => {
                         *renewed_at = now;
-                        Standing::Pending
+                        LeaseState::Pending
                     }
-                    _ => Standing::Lost,
+                    _ => LeaseState::Lost,
                 };
-                Reply::Renewed(Renewed { standings: leases.iter().map(renew).collect(), has_peers: true })
+                Reply::Renewed(Renewed { states: leases.iter().map(renew).collect(), has_peers: true })
             }
             GroupStep::Acknowledge { ids, .. } => {
                 for id in ids.iter() {
@@ -124,7 +124,7 @@ impl Log {
                 Reply::Settled(Settled { applied, has_freed: false })
             }
             GroupStep::Leave => {
-                self.rings += 1;
+                self.signals += 1;
                 Reply::Done
             }
             _ => Reply::Done,
@@ -152,7 +152,7 @@ impl Log {
         })
     }
 
-    fn seize(&mut self, is_left: impl Fn(usize, Duration) -> bool) -> u64 {
+    fn reclaim(&mut self, is_left: impl Fn(usize, Duration) -> bool) -> u64 {
         let places = self.unfinished.values_mut().map(|(place, _)| place);
         let left = places.filter(|place| matches!(place, Place::Held { consumer, renewed_at, .. } if is_left(*consumer, *renewed_at)));
         left.map(|place| *place = Place::Waiting { due_at: Duration::ZERO }).count() as u64
@@ -165,24 +165,24 @@ impl Log {
         })
     }
 
-    fn outlook(&self, now: Duration) -> Outlook {
+    fn status(&self, now: Duration) -> QueueStatus {
         let first = self.waiting().min().map(|(due_at, _)| due_at);
         let renewals = self.unfinished.values().filter_map(|(place, _)| match place {
             Place::Held { renewed_at, .. } => Some(*renewed_at),
             Place::Waiting { .. } => None,
         });
         let oldest = renewals.min();
-        Outlook {
+        QueueStatus {
             next_due: first.map(|due_at| due_at.saturating_sub(now)),
             is_urgent: first == Some(Duration::ZERO),
             has_expired: oldest.is_some_and(|at| at + CLAIM_AFTER <= now),
             has_leases: oldest.is_some(),
-            ..Outlook::default()
+            ..QueueStatus::default()
         }
     }
 
     fn claim(&mut self, consumer: usize, claim: &Claim, now: Duration) -> Claimed {
-        self.seize(|_, renewed_at| claim.seize_after.is_some_and(|after| renewed_at + after <= now));
+        self.reclaim(|_, renewed_at| claim.reclaim_after.is_some_and(|after| renewed_at + after <= now));
         let Want::Due { count, bytes, .. } = claim.want else { return Claimed::default() };
         let mut due: Vec<_> = self.waiting().filter(|(due_at, _)| *due_at <= now).collect();
         due.sort();
@@ -195,7 +195,7 @@ impl Log {
                 entries.push(Taken { history: Some(Box::new(state.1.clone())), ..entry.into() });
             }
         }
-        Claimed { entries, outlook: self.outlook(now), ..Claimed::default() }
+        Claimed { entries, status: self.status(now), ..Claimed::default() }
     }
 
     fn settle(
@@ -211,7 +211,7 @@ impl Log {
             }
             Verdict::HandBack => {
                 state.0 = Place::Waiting { due_at: Duration::ZERO };
-                self.rings += 1;
+                self.signals += 1;
             }
             _ => drop(self.unfinished.remove(&lease.id.ms)),
         }

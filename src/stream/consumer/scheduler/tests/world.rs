@@ -15,8 +15,8 @@ use super::ms;
 use super::scenario::{CLAIM_AFTER, RETRIES, RETRY_TIME, Scenario, Upset, number_of};
 use crate::error::Result;
 use crate::stream::Fields;
-use crate::stream::consumer::notice::{NO_RUN, Notice, Ticket};
-use crate::stream::consumer::scheduler::ledger::SLOT;
+use crate::stream::consumer::notice::{NO_PREFETCH, Notice, Ticket};
+use crate::stream::consumer::scheduler::in_flight::SLOT;
 use crate::stream::consumer::scheduler::{NewStream, Scheduler};
 use crate::stream::consumer::settings::Settings;
 use crate::stream::consumer::step::{Action, Reply, Step};
@@ -218,27 +218,36 @@ impl<'a, S: Server> World<'a, S> {
             Some(rules) if rules.limits_starts() && scenario.batching.is_none() => self.settings.concurrency,
             _ => (2 + scenario.more_streams) * (self.settings.concurrency + 16 * 1024),
         };
-        assert!(scheduler.ledger.load() <= most as u64 * SLOT, "seed {}: it holds too much", scenario.seed);
+        assert!(
+            scheduler.in_flight.load() <= most as u64 * SLOT,
+            "seed {}: it holds too much",
+            scenario.seed
+        );
     }
 
     fn deliveries(&mut self, id: usize, notice: &Notice) -> Vec<Delivery> {
         let (first, runs) = match notice {
-            Notice::Entries { first_ticket, runs, .. } => (*first_ticket, &runs[..]),
-            Notice::Batch { first_ticket, again, .. } => (*first_ticket, &vec![NO_RUN; again.len()][..]),
+            Notice::Entries { first_ticket, prefetches: runs, .. } => (*first_ticket, &runs[..]),
+            Notice::Batch { first_ticket, again, .. } => (*first_ticket, &vec![NO_PREFETCH; again.len()][..]),
             _ => return Vec::new(),
         };
         // A read's entries are the rest of those that share its token and its stream.
-        let ledger = &self.consumers[id].scheduler.ledger;
-        let lead = ledger.get(first).unwrap();
+        let in_flight = &self.consumers[id].scheduler.in_flight;
+        let lead = in_flight.get(first).unwrap();
         let belongs = |(at, ticket): (usize, Ticket)| {
-            let held = ledger.get(ticket)?;
+            let held = in_flight.get(ticket)?;
             let is_own = if runs.is_empty() {
                 held.token == lead.token && held.stream == lead.stream
             } else {
                 at < runs.len()
             };
-            let run = runs.get(at).copied().unwrap_or(NO_RUN);
-            is_own.then(|| Delivery { ticket, job: number_of(&held.entry.fields), stream: held.stream, run })
+            let run = runs.get(at).copied().unwrap_or(NO_PREFETCH);
+            is_own.then(|| Delivery {
+                ticket,
+                job: number_of(&held.entry.fields),
+                stream: held.stream,
+                prefetch: run,
+            })
         };
         let deliveries: Vec<_> = (first..).enumerate().map_while(belongs).collect();
         deliveries.iter().for_each(|delivery| self.judge.jobs[delivery.job].was_delivered = true);

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::effort::Kind;
-use super::ledger::Load;
+use super::backoff::Kind;
+use super::in_flight::Load;
 use super::stream::Stream;
 use crate::stream::consumer::step::Route;
 
-const MAX_OUTPOSTS: usize = 8;
+const MAX_CONNECTIONS: usize = 8;
 /// An outpost that has gone unused for this long may be given to other streams.
 const ABANDONED_AFTER: Duration = Duration::from_secs(1);
 
@@ -18,19 +18,19 @@ pub type Placement = (u16, Load);
 pub type Purpose = (Kind, Placement);
 
 #[derive(Default)]
-pub struct Outposts {
+pub struct BlockingConnections {
     pub is_sharded: bool,
     slots: BTreeSet<u16>,
-    outposts: Vec<Outpost>,
+    connections: Vec<Connection>,
 }
 
-struct Outpost {
+struct Connection {
     purpose: Purpose,
     /// `None` while it is in use.
     idle_since: Option<Duration>,
 }
 
-impl Outposts {
+impl BlockingConnections {
     pub fn note_slot(&mut self, slot: u16) {
         self.slots.insert(slot);
     }
@@ -41,33 +41,34 @@ impl Outposts {
 
     /// Whether there are more placements than outposts, so that none should be spent on cold streams.
     pub fn are_scarce(&self) -> bool {
-        self.is_sharded && self.slots.len() > MAX_OUTPOSTS
+        self.is_sharded && self.slots.len() > MAX_CONNECTIONS
     }
 
     /// The outpost for this purpose, unless it is in use or there is none to be had.
     pub fn find(&self, purpose: Purpose, now: Duration) -> Option<usize> {
-        let is_abandoned =
-            |outpost: &Outpost| outpost.idle_since.is_some_and(|since| now >= since + ABANDONED_AFTER);
-        match self.outposts.iter().position(|outpost| outpost.purpose == purpose) {
-            Some(own) => self.outposts[own].idle_since.map(|_| own),
-            None if self.outposts.len() < MAX_OUTPOSTS => Some(self.outposts.len()),
-            None => self.outposts.iter().position(is_abandoned),
+        let is_abandoned = |connection: &Connection| {
+            connection.idle_since.is_some_and(|since| now >= since + ABANDONED_AFTER)
+        };
+        match self.connections.iter().position(|connection| connection.purpose == purpose) {
+            Some(own) => self.connections[own].idle_since.map(|_| own),
+            None if self.connections.len() < MAX_CONNECTIONS => Some(self.connections.len()),
+            None => self.connections.iter().position(is_abandoned),
         }
     }
 
-    pub fn take(&mut self, outpost: usize, purpose: Purpose, block: Duration) -> Route {
-        let taken = Outpost { purpose, idle_since: None };
-        let is_new = self.outposts.get(outpost).is_none_or(|known| known.purpose != purpose);
-        match self.outposts.get_mut(outpost) {
+    pub fn take(&mut self, connection: usize, purpose: Purpose, block: Duration) -> Route {
+        let taken = Connection { purpose, idle_since: None };
+        let is_new = self.connections.get(connection).is_none_or(|known| known.purpose != purpose);
+        match self.connections.get_mut(connection) {
             Some(known) => *known = taken,
-            None => self.outposts.push(taken),
+            None => self.connections.push(taken),
         }
-        Route::Outpost { outpost, is_new, block }
+        Route::Blocking { connection, is_new, block }
     }
 
     pub fn release(&mut self, route: Route, now: Duration) {
-        if let Route::Outpost { outpost, .. } = route {
-            self.outposts[outpost].idle_since = Some(now);
+        if let Route::Blocking { connection, .. } = route {
+            self.connections[connection].idle_since = Some(now);
         }
     }
 }

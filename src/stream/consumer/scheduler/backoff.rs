@@ -13,8 +13,8 @@ pub enum Kind {
     Read,
     Watch,
     Join,
-    Adopt,
-    Look,
+    Recover,
+    Poll,
     Claim,
     Renew,
     NoteStarts,
@@ -30,8 +30,8 @@ impl Kind {
     pub fn of(step: &GroupStep) -> Self {
         match step {
             GroupStep::Join => Self::Join,
-            GroupStep::Adopt(_) => Self::Adopt,
-            GroupStep::Look(_) => Self::Look,
+            GroupStep::Recover(_) => Self::Recover,
+            GroupStep::Poll(_) => Self::Poll,
             GroupStep::Claim(_) => Self::Claim,
             GroupStep::Renew(_) => Self::Renew,
             GroupStep::NoteStarts(_) => Self::NoteStarts,
@@ -45,7 +45,7 @@ impl Kind {
 }
 
 #[derive(Default)]
-pub struct Effort {
+pub struct BackoffState {
     pub in_flight: usize,
     /// In a row.
     pub failures: u32,
@@ -53,7 +53,7 @@ pub struct Effort {
     halvings: u32,
 }
 
-impl Effort {
+impl BackoffState {
     /// `rest_until` is set if the step failed. That halves the next batch, and a success doubles it again.
     /// One that `was_empty` does not, since it says nothing of what size gets through. Under a rate limit such claims
     /// follow each lost one, and the next would be as large, and be lost, for ever.
@@ -78,18 +78,18 @@ impl Effort {
 }
 
 #[derive(Default)]
-pub struct Efforts([Effort; Kind::Leave as usize + 1]);
+pub struct BackoffStates([BackoffState; Kind::Leave as usize + 1]);
 
-impl Index<Kind> for Efforts {
-    type Output = Effort;
+impl Index<Kind> for BackoffStates {
+    type Output = BackoffState;
 
-    fn index(&self, kind: Kind) -> &Effort {
+    fn index(&self, kind: Kind) -> &BackoffState {
         &self.0[kind as usize]
     }
 }
 
-impl IndexMut<Kind> for Efforts {
-    fn index_mut(&mut self, kind: Kind) -> &mut Effort {
+impl IndexMut<Kind> for BackoffStates {
+    fn index_mut(&mut self, kind: Kind) -> &mut BackoffState {
         &mut self.0[kind as usize]
     }
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 
-use super::runs::Runs;
+use super::prefetches::Prefetches;
 use crate::stream::Entry;
-use crate::stream::consumer::notice::{RunId, Ticket};
+use crate::stream::consumer::notice::{PrefetchId, Ticket};
 use crate::stream::consumer::step::StreamId;
 use crate::stream::port::{History, Lease};
 
@@ -26,7 +26,7 @@ pub struct Delivery {
     pub history: Option<Box<History>>,
     /// 0 while it is gathered for a batch, and in a run.
     pub weight: Load,
-    pub run: Option<RunId>,
+    pub prefetch: Option<PrefetchId>,
     /// The label under which a rate limit counts it, until it has started.
     pub rate: Option<Arc<str>>,
     pub is_claimed: bool,
@@ -44,9 +44,9 @@ impl Delivery {
 }
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct InFlight {
     deliveries: HashMap<Ticket, Delivery>,
-    pub runs: Runs,
+    pub prefetches: Prefetches,
     next_ticket: Ticket,
     bytes: usize,
     load: Load,
@@ -55,7 +55,7 @@ pub struct Ledger {
     counts: Vec<usize>,
 }
 
-impl Ledger {
+impl InFlight {
     /// Gives the first of the batch's consecutive tickets.
     pub fn add(&mut self, batch: impl ExactSizeIterator<Item = Delivery>) -> Ticket {
         if self.next_ticket + batch.len() as Ticket >= TICKETS {
@@ -88,7 +88,7 @@ impl Ledger {
         self.load -= delivery.weight;
         self.redelivered_load -= delivery.history.as_ref().map_or(0, |_| delivery.weight);
         self.counts[delivery.stream] -= 1;
-        delivery.run.into_iter().for_each(|run| self.runs.leave(run));
+        delivery.prefetch.into_iter().for_each(|prefetch| self.prefetches.leave(prefetch));
         Some(delivery)
     }
 
@@ -101,8 +101,8 @@ impl Ledger {
     }
 
     /// The delivery will not succeed. Gives its run, if it has one.
-    pub fn break_run(&mut self, ticket: Ticket, now: Duration) -> Option<RunId> {
-        self.deliveries.get(&ticket)?.run.inspect(|run| self.runs.break_off(*run, now))
+    pub fn break_prefetch(&mut self, ticket: Ticket, now: Duration) -> Option<PrefetchId> {
+        self.deliveries.get(&ticket)?.prefetch.inspect(|prefetch| self.prefetches.break_off(*prefetch, now))
     }
 
     /// It changes with each delivery.
@@ -121,9 +121,9 @@ impl Ledger {
     }
 
     pub fn has_claimed_since(&self, since: Duration) -> bool {
-        self.deliveries
-            .values()
-            .any(|held| held.is_claimed && (held.weight > 0 || held.run.is_some()) && held.since >= since)
+        self.deliveries.values().any(|held| {
+            held.is_claimed && (held.weight > 0 || held.prefetch.is_some()) && held.since >= since
+        })
     }
 
     pub fn count_from(&self, stream: StreamId) -> usize {
@@ -139,7 +139,7 @@ impl Ledger {
     }
 
     pub fn load(&self) -> Load {
-        self.load + self.runs.active() as Load * SLOT
+        self.load + self.prefetches.active() as Load * SLOT
     }
 
     pub fn redelivered_load(&self) -> Load {

@@ -2,19 +2,19 @@
 //! and its own after a lost reply.
 //!
 //! The consumer joins, which marks a time on the back end's clock, and renews all that it holds. What has not been
-//! renewed since that time is then nobody's, and is adopted. A live replica may share the name. It renews its entries
-//! every second, so where there is a namesake, only the entries that stay silent are adopted.
+//! renewed since that time is then nobody's, and is recovered. A live replica may share the name. It renews its entries
+//! every second, so where there is a namesake, only the entries that stay silent are recovered.
 
 use std::time::Duration;
 
 use super::Scheduler;
+use super::backoff::Kind;
 use super::closing::Stage;
-use super::effort::Kind;
+use super::quarantine::Quarantine;
 use super::stream::{Attention, Phase, Terms};
-use super::trial::Trial;
 use crate::stream::consumer::notice::Notice;
 use crate::stream::consumer::step::{GroupStep, StreamId};
-use crate::stream::port::{Adopted, Adoption, Joined};
+use crate::stream::port::{Joined, Recovered, Recovery};
 
 const NAMESAKE_SILENCE: Duration = Duration::from_secs(3);
 const NEVER: Duration = Duration::from_secs(1 << 32);
@@ -25,32 +25,32 @@ impl Scheduler {
         let stream = &mut self.streams[id];
         let is_restart = match stream.phase {
             Phase::Left | Phase::Rejoining { .. } => return,
-            Phase::Renewing { terms, .. } | Phase::Adopting { terms, .. } => terms.is_restart,
+            Phase::Renewing { terms, .. } | Phase::Recovering { terms, .. } => terms.is_restart,
             Phase::Open => false,
         };
         stream.phase = Phase::Rejoining { is_restart };
-        if self.trial.awaits(id) {
-            self.trial = Trial::None;
+        if self.quarantine.awaits(id) {
+            self.quarantine = Quarantine::None;
         }
     }
 
-    pub(super) fn plan_adoption(&mut self, id: StreamId) {
+    pub(super) fn plan_recovery(&mut self, id: StreamId) {
         let stream = &self.streams[id];
         // Entries on their way to us would look left behind.
         if self.stage != Stage::Running || stream.is_open() || stream.is_taking() {
             return;
         }
         match stream.phase {
-            Phase::Rejoining { .. } if stream.is_ready(Kind::Join) && stream.is_ready(Kind::Adopt) => {
+            Phase::Rejoining { .. } if stream.is_ready(Kind::Join) && stream.is_ready(Kind::Recover) => {
                 self.start(id, GroupStep::Join);
             }
             Phase::Renewing { terms, at } if stream.alarm.has_reached(at) && stream.is_ready(Kind::Renew) => {
-                self.streams[id].phase = Phase::Adopting { terms, at };
+                self.streams[id].phase = Phase::Recovering { terms, at };
                 self.renew_all_of(id);
-                self.plan_adoption(id);
+                self.plan_recovery(id);
             }
-            Phase::Adopting { terms, at }
-                if stream.is_renewed() && stream.is_ready(Kind::Adopt) && stream.alarm.has_reached(at) =>
+            Phase::Recovering { terms, at }
+                if stream.is_renewed() && stream.is_ready(Kind::Recover) && stream.alarm.has_reached(at) =>
             {
                 let silence = match terms.patient_until {
                     None => Duration::ZERO,
@@ -60,7 +60,7 @@ impl Scheduler {
                 let max_stalls = terms.is_restart.then_some(self.settings.policy.max_stalls);
                 self.start(
                     id,
-                    GroupStep::Adopt(Adoption { renewed_by: terms.joined_at + 1, silence, max_stalls }),
+                    GroupStep::Recover(Recovery { renewed_by: terms.joined_at + 1, silence, max_stalls }),
                 );
             }
             _ => {}
@@ -79,17 +79,17 @@ impl Scheduler {
         }
     }
 
-    pub(super) fn on_adopted(&mut self, id: StreamId, adopted: &Adopted) {
+    pub(super) fn on_recovered(&mut self, id: StreamId, recovered: &Recovered) {
         self.has_progressed = true;
         let stream = &mut self.streams[id];
-        let Phase::Adopting { terms, .. } = stream.phase else { return };
-        if adopted.has_undecided {
-            let wait = if adopted.count > 0 { Duration::ZERO } else { ASK_AGAIN };
-            stream.phase = Phase::Adopting { terms, at: self.now + wait };
+        let Phase::Recovering { terms, .. } = stream.phase else { return };
+        if recovered.has_undecided {
+            let wait = if recovered.count > 0 { Duration::ZERO } else { ASK_AGAIN };
+            stream.phase = Phase::Recovering { terms, at: self.now + wait };
             return;
         }
-        // The look finds what was adopted, which then runs before anything new.
-        (stream.phase, stream.look_at, stream.position) = (Phase::Open, Duration::ZERO, None);
+        // The look finds what was recovered, which then runs before anything new.
+        (stream.phase, stream.poll_at, stream.position) = (Phase::Open, Duration::ZERO, None);
         if stream.attention == Attention::Warm {
             stream.attention = Attention::Waking;
         }

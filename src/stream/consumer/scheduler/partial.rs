@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::stream::consumer::notice::{Redelivery, Ticket};
 
 #[derive(Default)]
-pub struct Gathering {
+pub struct PartialBatch {
     pub entries: Vec<(Ticket, Option<Redelivery>)>,
     pub bytes: usize,
     /// When the first entry's wait is over.
@@ -16,7 +16,7 @@ pub struct Gathering {
     pub is_limited: bool,
 }
 
-impl Gathering {
+impl PartialBatch {
     pub fn len(&self) -> usize {
         self.entries.len()
     }

@@ -10,57 +10,57 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 
-use crate::stream::consumer::notice::{FIRST_RUN, RunId};
+use crate::stream::consumer::notice::{FIRST_PREFETCH, PrefetchId};
 use crate::stream::consumer::step::StreamId;
 
 /// Ids stay below this, where JavaScript keeps integers unboxed.
-const RUN_IDS: RunId = 1 << 30;
+const PREFETCH_IDS: PrefetchId = 1 << 30;
 
 type Key = (StreamId, Arc<str>);
 
 #[derive(Default)]
-pub struct Runs {
-    runs: HashMap<RunId, Run>,
-    latest: HashMap<Key, RunId>,
-    broken: Vec<RunId>,
-    last_id: RunId,
+pub struct Prefetches {
+    prefetches: HashMap<PrefetchId, Prefetch>,
+    latest: HashMap<Key, PrefetchId>,
+    broken: Vec<PrefetchId>,
+    last_id: PrefetchId,
     /// How many runs have entries in hand, and how many entries those are.
     active: usize,
     entries: usize,
 }
 
-struct Run {
+struct Prefetch {
     key: Key,
     entries: usize,
     broken_at: Option<Duration>,
 }
 
-impl Runs {
+impl Prefetches {
     /// Adds an entry to its key's run, or to a new one. `None` if that run is broken.
-    pub fn enter(&mut self, key: Key, follows: bool) -> Option<RunId> {
+    pub fn enter(&mut self, key: Key, follows: bool) -> Option<PrefetchId> {
         let id = match self.latest.get(&key).filter(|_| follows) {
             Some(id) => *id,
             None => self.begin(key),
         };
-        let run = self.runs.get_mut(&id).filter(|run| run.broken_at.is_none())?;
-        self.active += usize::from(run.entries == 0);
+        let prefetch = self.prefetches.get_mut(&id).filter(|prefetch| prefetch.broken_at.is_none())?;
+        self.active += usize::from(prefetch.entries == 0);
         self.entries += 1;
-        run.entries += 1;
+        prefetch.entries += 1;
         Some(id)
     }
 
-    pub fn leave(&mut self, id: RunId) {
-        let Some(run) = self.runs.get_mut(&id) else { return };
-        run.entries -= 1;
+    pub fn leave(&mut self, id: PrefetchId) {
+        let Some(prefetch) = self.prefetches.get_mut(&id) else { return };
+        prefetch.entries -= 1;
         self.entries -= 1;
-        self.active -= usize::from(run.entries == 0);
-        if run.entries == 0 && run.broken_at.is_none() {
+        self.active -= usize::from(prefetch.entries == 0);
+        if prefetch.entries == 0 && prefetch.broken_at.is_none() {
             self.forget(id);
         }
     }
 
-    pub fn break_off(&mut self, id: RunId, now: Duration) {
-        if self.runs.get_mut(&id).is_some_and(|run| run.broken_at.replace(now).is_none()) {
+    pub fn break_off(&mut self, id: PrefetchId, now: Duration) {
+        if self.prefetches.get_mut(&id).is_some_and(|prefetch| prefetch.broken_at.replace(now).is_none()) {
             self.broken.push(id);
         }
     }
@@ -73,8 +73,11 @@ impl Runs {
 
     /// To be called with no claim in flight on the stream, whose outcomes are stored if they came before `time`.
     pub fn forget_broken(&mut self, stream: StreamId, time: Duration) {
-        let is_over = |run: &Run| run.key.0 == stream && run.entries == 0 && run.broken_at < Some(time);
-        let over: Vec<_> = self.broken.extract_if(.., |id| self.runs.get(id).is_none_or(is_over)).collect();
+        let is_over = |prefetch: &Prefetch| {
+            prefetch.key.0 == stream && prefetch.entries == 0 && prefetch.broken_at < Some(time)
+        };
+        let over: Vec<_> =
+            self.broken.extract_if(.., |id| self.prefetches.get(id).is_none_or(is_over)).collect();
         over.into_iter().for_each(|id| self.forget(id));
     }
 
@@ -87,21 +90,23 @@ impl Runs {
         self.entries - self.active
     }
 
-    fn begin(&mut self, key: Key) -> RunId {
+    fn begin(&mut self, key: Key) -> PrefetchId {
         loop {
-            self.last_id = ((self.last_id + 1) % RUN_IDS).max(FIRST_RUN);
-            if !self.runs.contains_key(&self.last_id) {
+            self.last_id = ((self.last_id + 1) % PREFETCH_IDS).max(FIRST_PREFETCH);
+            if !self.prefetches.contains_key(&self.last_id) {
                 break;
             }
         }
         self.latest.insert(key.clone(), self.last_id);
-        self.runs.insert(self.last_id, Run { key, entries: 0, broken_at: None });
+        self.prefetches.insert(self.last_id, Prefetch { key, entries: 0, broken_at: None });
         self.last_id
     }
 
-    fn forget(&mut self, id: RunId) {
-        if let Some(run) = self.runs.remove(&id).filter(|run| self.latest.get(&run.key) == Some(&id)) {
-            self.latest.remove(&run.key);
+    fn forget(&mut self, id: PrefetchId) {
+        if let Some(prefetch) =
+            self.prefetches.remove(&id).filter(|prefetch| self.latest.get(&prefetch.key) == Some(&id))
+        {
+            self.latest.remove(&prefetch.key);
         }
     }
 }
