@@ -1,9 +1,9 @@
 //! Takes packets to Node's thread, in order, without starving its event loop.
 //!
 //! Node makes up to 1,000 calls of one thread-safe function in a row, and runs no timer and serves no socket
-//! meanwhile, however long each call takes. So there are two bells for one queue, and they take turns.
+//! meanwhile, however long each call takes. So two such functions take turns to serve one queue.
 //!
-//! A reply that the event loop has read itself needs no bell, and is handed over as soon as that read is done.
+//! A reply that the event loop has read itself needs neither, and is handed over as soon as that read is done.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -21,8 +21,8 @@ use crate::api::Packet;
 const TURN: Duration = Duration::from_millis(4);
 
 type Arguments = FnArgs<(u32, bool, String, Option<Uint32Array>, Option<String>, Option<Uint8Array>)>;
-/// Each ring hands the oldest packet to JavaScript.
-type Bell = ThreadsafeFunction<(), (), Arguments, Status, false, true>;
+/// Each call hands the oldest packet to JavaScript.
+type Notifier = ThreadsafeFunction<(), (), Arguments, Status, false, true>;
 
 /// Emptied on `dispose`, so that JavaScript can collect the callback and all that it refers to.
 pub type Shared = Arc<Mutex<Option<Mailbox>>>;
@@ -30,7 +30,7 @@ pub type Shared = Arc<Mutex<Option<Mailbox>>>;
 #[cfg_attr(not(unix), allow(dead_code, reason = "only a watch needs the function and the environment"))]
 pub struct Mailbox {
     packets: Arc<Mutex<VecDeque<Packet>>>,
-    bells: [Bell; 2],
+    notifiers: [Notifier; 2],
     receive: FunctionRef<(), ()>,
     /// The address of its environment.
     env: usize,
@@ -41,15 +41,15 @@ pub struct Mailbox {
 impl Mailbox {
     pub fn new(env: &Env, receive: &Function<(), ()>) -> napi::Result<Self> {
         let packets = Arc::new(Mutex::new(VecDeque::new()));
-        let bell = || {
+        let notifier = || {
             let packets = packets.clone();
             receive.build_threadsafe_function::<()>().weak::<true>().build_callback(move |_| {
                 let oldest = packets.lock().pop_front();
-                oldest.map(arguments).ok_or_else(|| napi::Error::from_reason("A ring had no packet"))
+                oldest.map(arguments).ok_or_else(|| napi::Error::from_reason("A call had no packet"))
             })
         };
         Ok(Self {
-            bells: [bell()?, bell()?],
+            notifiers: [notifier()?, notifier()?],
             receive: receive.create_ref()?,
             env: env.raw().addr(),
             packets,
@@ -68,7 +68,7 @@ impl Mailbox {
                 return;
             }
         }
-        mailbox.ring();
+        mailbox.notify();
     }
 
     #[cfg(unix)]
@@ -82,19 +82,19 @@ impl Mailbox {
         oldest.map_or(Ok(()), |packet| event_loop.call(&receive, arguments(packet)))
     }
 
-    fn ring(&mut self) {
+    fn notify(&mut self) {
         let now = Instant::now();
         if now - self.in_use_since > TURN {
             (self.in_use, self.in_use_since) = (1 - self.in_use, now);
         }
-        self.bells[self.in_use].call((), ThreadsafeFunctionCallMode::NonBlocking);
+        self.notifiers[self.in_use].call((), ThreadsafeFunctionCallMode::NonBlocking);
     }
 
-    /// One bell is enough to keep the event loop running for both.
+    /// One of them is enough to keep the event loop running for both.
     #[allow(deprecated, reason = "napi has no other way to change this after construction")]
     pub fn keep_alive(&mut self, env: &Env, keep: bool) -> napi::Result<()> {
-        let [bell, _] = &mut self.bells;
-        if keep { bell.refer(env) } else { bell.unref(env) }
+        let [notifier, _] = &mut self.notifiers;
+        if keep { notifier.refer(env) } else { notifier.unref(env) }
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use redis::{Arg, Cmd, Pipeline, Value};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::cluster::{Cluster, Detour, pause_after};
+use super::cluster::{Cluster, Redirect, pause_after};
 use super::dial::Private;
 use super::failure;
 use super::request::Request;
@@ -75,32 +75,32 @@ impl Dedicated {
                 Some(importer) if is_asking => (ask(importer, command).await?, importer.0.address()),
                 _ => (send(&mut self.home, command).await?, self.home.0.address()),
             };
-            let detour = match cluster.detour(&answer, from) {
+            let redirect = match cluster.redirect(&answer, from) {
                 // A read that is blocked on a key as it moves away is told that the key has gone.
-                None if has_vanished(&answer) && std::mem::take(&mut may_have_moved) => Detour::Wait,
+                None if has_vanished(&answer) && std::mem::take(&mut may_have_moved) => Redirect::Wait,
                 None => {
                     self.note_hold(command, is_asking);
                     return Ok(answer);
                 }
-                Some(detour) => detour,
+                Some(redirect) => redirect,
             };
             let deadline = *first_refused.get_or_insert_with(Instant::now) + self.timeout;
             if Instant::now() + 2 * pause_after(refusals) >= deadline {
                 return Ok(answer);
             }
             sleep(pause_after(refusals)).await;
-            is_asking = matches!(detour, Detour::Ask(_));
-            match detour {
-                Detour::Moved(owner) => {
+            is_asking = matches!(redirect, Redirect::Ask(_));
+            match redirect {
+                Redirect::Moved(owner) => {
                     self.home = cluster.node(&owner).open_private(deadline).await?;
                     self.importer = None;
                 }
-                Detour::Ask(importer)
+                Redirect::Ask(importer)
                     if self.importer.as_ref().is_none_or(|held| *held.0.address() != importer) =>
                 {
                     self.importer = Some(cluster.node(&importer).open_private(deadline).await?);
                 }
-                Detour::Ask(_) | Detour::Wait => {}
+                Redirect::Ask(_) | Redirect::Wait => {}
             }
         }
         Err(Error::internal("The count of redirections overflowed"))

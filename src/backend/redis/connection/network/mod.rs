@@ -28,7 +28,7 @@ use self::cluster::Cluster;
 pub use self::dedicated::Dedicated;
 use self::node::{Endpoint, Node};
 use self::request::{Eviction, Request, Terms};
-use self::sentinel::Lookout;
+use self::sentinel::Discovery;
 pub use self::settings::{Access, Address, Limits, Sentinels, Settings, Topology};
 use super::{Bulk, Effect, Lua, Room};
 use crate::backend::Report;
@@ -57,7 +57,7 @@ impl Network {
         let node = |endpoint| Route::Node(Node::new(settings.clone(), endpoint, clock, report.clone()));
         let route = match &settings.topology {
             Topology::Single(address) => node(Endpoint::Single(address.clone())),
-            Topology::Sentinel(sentinels) => node(Endpoint::Primary(Lookout::new(sentinels))),
+            Topology::Sentinel(sentinels) => node(Endpoint::Primary(Discovery::new(sentinels))),
             Topology::Cluster(seeds) => {
                 Route::Cluster(Cluster::new(settings.clone(), seeds.clone(), clock.clone(), report))
             }

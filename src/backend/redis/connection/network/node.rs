@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::dial::{self, Connection, Private};
 use super::greeting::Role;
 use super::request::{Eviction, Request, Terms};
-use super::sentinel::{Lookout, Sighting};
+use super::sentinel::{Discovery, Sighting};
 use super::{Address, Effect, Settings, failure, reconnect};
 use crate::backend::redis::reply;
 use crate::backend::{LinkEvent, Report, Retry};
@@ -31,7 +31,7 @@ pub enum Endpoint {
     Single(Address),
     ClusterNode(Address),
     /// Whichever server the Sentinels name.
-    Primary(Lookout),
+    Primary(Discovery),
 }
 
 impl Endpoint {
@@ -252,7 +252,7 @@ impl Node {
 
     async fn stay_connected(self: Arc<Self>) {
         // Only a connection that lasts resets the second count.
-        let (mut failures, mut setbacks) = (0, 0);
+        let (mut failures, mut last_refusals) = (0, 0);
         loop {
             let failure = match self.open().await {
                 Ok((connection, sighting)) => {
@@ -271,13 +271,13 @@ impl Node {
                     failures = 0;
                     // A server that accepts and then drops us at once must not be hammered.
                     if opened.elapsed().as_secs() >= 1 {
-                        setbacks = 0;
+                        last_refusals = 0;
                     }
                     failure::unreachable(connection.address(), cause)
                 }
                 Err(failure) => failure,
             };
-            (failures, setbacks) = (failures + 1, setbacks + 1);
+            (failures, last_refusals) = (failures + 1, last_refusals + 1);
             (self.report)(LinkEvent::Error { error: failure.clone() });
             let fail_with = |failure| {
                 self.state.send_replace(State::Connecting { last_failure: Some(failure), failures })
@@ -288,7 +288,7 @@ impl Node {
                 Endpoint::ClusterNode(_) => Retry::AsUsual,
                 _ => reconnect::ask_strategy(&self.settings, failures, &failure).await,
             };
-            if !reconnect::pause(retry, setbacks, &self.settings, &self.clock).await {
+            if !reconnect::pause(retry, last_refusals, &self.settings, &self.clock).await {
                 return drop(fail_with(failure.retryable(false)));
             }
             (self.report)(LinkEvent::Reconnecting);
@@ -298,8 +298,8 @@ impl Node {
     async fn open(&self) -> Result<(Connection, Option<Sighting>)> {
         let (address, sighting) = match &self.endpoint {
             Endpoint::Single(address) | Endpoint::ClusterNode(address) => (address.clone(), None),
-            Endpoint::Primary(lookout) => {
-                let sighting = lookout.find(&self.settings, &self.clock).await?;
+            Endpoint::Primary(discovery) => {
+                let sighting = discovery.find(&self.settings, &self.clock).await?;
                 (sighting.primary.clone(), Some(sighting))
             }
         };
@@ -312,11 +312,11 @@ impl Node {
 
     /// Waits until the connection should be replaced, and says why.
     async fn until_unfit(&self, connection: &Connection, sighting: Option<Sighting>) -> &'static str {
-        let (Endpoint::Primary(lookout), Some(sighting)) = (&self.endpoint, sighting) else {
+        let (Endpoint::Primary(discovery), Some(sighting)) = (&self.endpoint, sighting) else {
             connection.retired.cancelled().await;
             return failure::LOST;
         };
-        let replaced = lookout.until_replaced(sighting, &self.settings, &self.clock);
+        let replaced = discovery.until_replaced(sighting, &self.settings, &self.clock);
         if connection.retired.run_until_cancelled(replaced).await.is_none() {
             return failure::LOST;
         }

@@ -17,7 +17,7 @@ use crate::error::{Result, quoted};
 /// Asking, unlike subscribing, misses nothing while a Sentinel is away, and shows when it has gone silent.
 const ASK_EVERY: Duration = Duration::from_millis(500);
 
-pub struct Lookout {
+pub struct Discovery {
     name: String,
     given: Vec<Address>,
     learns_peers: bool,
@@ -31,7 +31,7 @@ pub struct Sighting {
     sentinel: Private,
 }
 
-impl Lookout {
+impl Discovery {
     pub fn new(sentinels: &Sentinels) -> Self {
         Self {
             name: sentinels.name.clone(),

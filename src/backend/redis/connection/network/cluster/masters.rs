@@ -99,7 +99,8 @@ impl Cluster {
     /// Gives the masters and the layout's checksum. No redirection would tell us of a master that we have not heard of.
     pub(super) async fn refresh_layout(self: &Arc<Self>, terms: Terms) -> Result<(Vec<Address>, u32)> {
         self.connect(terms.deadline).await?;
-        let layout = timeout_at(terms.deadline, self.survey()).await.map_err(|_| self.timed_out())??;
+        let layout =
+            timeout_at(terms.deadline, self.fetch_layout()).await.map_err(|_| self.timed_out())??;
         let known = (layout.masters.clone(), layout.checksum());
         self.adopt(layout);
         Ok(known)

@@ -4,15 +4,15 @@
 //! pipeline again or discard the other replies, so a write is repeated or its outcome lost. It also takes no
 //! rustls configuration, and does not tell a command that was never sent from one whose reply was lost.
 
-mod courier;
-mod errand;
 mod keys;
 mod layout;
 mod listing;
 mod masters;
+mod refresh;
+mod request;
 mod scan;
+mod slot_queue;
 mod stalls;
-mod survey;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -24,11 +24,11 @@ use redis::{Pipeline, Value};
 use tokio::sync::{Notify, oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout_at};
 
-use self::courier::Courier;
-use self::errand::{Errand, Request};
 use self::layout::Layout;
 use self::masters::Spread;
-use self::survey::Health;
+use self::refresh::Health;
+use self::request::{Payload, Request};
+use self::slot_queue::SlotQueue;
 use super::dial::{Connection, Private};
 use super::node::{Endpoint, Node};
 use super::request::Terms;
@@ -43,13 +43,13 @@ const RECHECK: Duration = Duration::from_millis(100);
 
 /// What to do with a command that a node has refused to run.
 #[derive(Clone, PartialEq, Eq)]
-pub enum Detour {
+pub enum Redirect {
     Moved(Address),
     Ask(Address),
     Wait,
 }
 
-impl Detour {
+impl Redirect {
     fn address(&self) -> Option<&Address> {
         match self {
             Self::Moved(address) | Self::Ask(address) => Some(address),
@@ -81,20 +81,20 @@ pub struct Cluster {
     report: Report,
     started: Once,
     layout: Mutex<Layout>,
-    /// How the last survey of the layout went.
-    surveyed: watch::Sender<Option<Result<()>>>,
+    /// How the last refresh of the layout went.
+    refreshed: watch::Sender<Option<Result<()>>>,
     /// How many have failed in a row.
-    failed_surveys: AtomicU32,
-    doubted: Notify,
+    failed_refreshes: AtomicU32,
+    refresh_requested: Notify,
     /// Every master that answered has been asked whether it evicts, and has passed.
     are_masters_checked: AtomicBool,
     /// The node to which each slot's last ASK pointed.
     importers: Mutex<HashMap<u16, Address>>,
     nodes: Mutex<HashMap<Address, Arc<Node>>>,
     health: Mutex<Health>,
-    /// For each slot whose courier is running, what waits for its next batch. Commands with no key have no slot.
-    waiting: Mutex<HashMap<Option<u16>, Vec<Errand>>>,
-    /// The slots whose courier has been told to wait.
+    /// For each slot whose queue is running, what waits for its next batch. Commands with no key have no slot.
+    waiting: Mutex<HashMap<Option<u16>, Vec<Request>>>,
+    /// The slots whose queue has been told to wait.
     stalled: watch::Sender<HashSet<Option<u16>>>,
 }
 
@@ -107,9 +107,9 @@ impl Cluster {
             report,
             started: Once::new(),
             layout: Mutex::default(),
-            surveyed: watch::Sender::new(None),
-            failed_surveys: AtomicU32::default(),
-            doubted: Notify::new(),
+            refreshed: watch::Sender::new(None),
+            failed_refreshes: AtomicU32::default(),
+            refresh_requested: Notify::new(),
             are_masters_checked: AtomicBool::default(),
             importers: Mutex::default(),
             nodes: Mutex::default(),
@@ -125,14 +125,15 @@ impl Cluster {
     }
 
     pub async fn connect_within(self: &Arc<Self>, retries: u32, deadline: Instant) -> Result<()> {
-        self.started.call_once(|| self.clock.spawn(self.clone().keep_surveying()));
-        let mut surveyed = self.surveyed.subscribe();
-        let is_final = |survey: &Result<()>| {
-            !survey.as_ref().is_err_and(|failure| failure.retryable)
-                || self.failed_surveys.load(Ordering::Relaxed) > retries
+        self.started.call_once(|| self.clock.spawn(self.clone().keep_refreshing()));
+        let mut refreshed = self.refreshed.subscribe();
+        let is_final = |refresh: &Result<()>| {
+            !refresh.as_ref().is_err_and(|failure| failure.retryable)
+                || self.failed_refreshes.load(Ordering::Relaxed) > retries
         };
-        let _ = timeout_at(deadline, surveyed.wait_for(|survey| survey.as_ref().is_some_and(is_final))).await;
-        self.surveyed.borrow().clone().unwrap_or_else(|| Err(self.timed_out()))
+        let _ =
+            timeout_at(deadline, refreshed.wait_for(|refresh| refresh.as_ref().is_some_and(is_final))).await;
+        self.refreshed.borrow().clone().unwrap_or_else(|| Err(self.timed_out()))
     }
 
     /// If only some commands fail to get a reply, each of those gets its error in its reply's place.
@@ -150,7 +151,7 @@ impl Cluster {
                 collect(&mut awaited, &mut answers).await;
                 answers.push(Box::pin(self.spread(spread, terms, command)).await);
             } else {
-                awaited.push(self.dispatch(Request::Command(command.clone(), script), terms));
+                awaited.push(self.dispatch(Payload::Command(command.clone(), script), terms));
             }
         }
         collect(&mut awaited, &mut answers).await;
@@ -175,8 +176,8 @@ impl Cluster {
                 reply::SHARE_A_SLOT
             )));
         }
-        let request = Request::Transaction(commands.cmd_iter().cloned().collect());
-        self.dispatch(request, terms).await.unwrap_or_else(|_| Err(Error::closed()))
+        let payload = Payload::Transaction(commands.cmd_iter().cloned().collect());
+        self.dispatch(payload, terms).await.unwrap_or_else(|_| Err(Error::closed()))
     }
 
     /// A new connection to the node that serves `key`.
@@ -192,7 +193,7 @@ impl Cluster {
     }
 
     /// What a reply from the node at `from` asks of us, if the command was not run and may be sent again.
-    pub fn detour(&self, answer: &Value, from: &Address) -> Option<Detour> {
+    pub fn redirect(&self, answer: &Value, from: &Address) -> Option<Redirect> {
         let Value::ServerError(refusal) = answer else { return None };
         let target = || {
             let (slot, address) = refusal.details()?.split_once(' ')?;
@@ -204,18 +205,18 @@ impl Cluster {
             "MOVED" => {
                 let (slot, owner) = target()?;
                 self.layout.lock().assign(slot..=slot, &owner);
-                self.doubt();
-                Some(Detour::Moved(owner))
+                self.request_refresh();
+                Some(Redirect::Moved(owner))
             }
             "ASK" => {
                 let (slot, importer) = target()?;
                 self.importers.lock().insert(slot.try_into().ok()?, importer.clone());
-                Some(Detour::Ask(importer))
+                Some(Redirect::Ask(importer))
             }
-            "TRYAGAIN" => Some(Detour::Wait),
+            "TRYAGAIN" => Some(Redirect::Wait),
             "CLUSTERDOWN" => {
-                self.doubt();
-                Some(Detour::Wait)
+                self.request_refresh();
+                Some(Redirect::Wait)
             }
             _ => None,
         }
@@ -243,26 +244,26 @@ impl Cluster {
         node
     }
 
-    fn dispatch(self: &Arc<Self>, request: Request, terms: Terms) -> oneshot::Receiver<Result<Value>> {
-        let (errand, answer) = Errand::new(request, terms);
-        let slot = errand.key().map(slots::slot);
-        let start_courier = || {
-            self.clock.spawn(Courier::run(self.clone(), slot));
+    fn dispatch(self: &Arc<Self>, payload: Payload, terms: Terms) -> oneshot::Receiver<Result<Value>> {
+        let (request, answer) = Request::new(payload, terms);
+        let slot = request.key().map(slots::slot);
+        let start_queue = || {
+            self.clock.spawn(SlotQueue::run(self.clone(), slot));
             Vec::new()
         };
-        self.waiting.lock().entry(slot).or_insert_with(start_courier).push(errand);
+        self.waiting.lock().entry(slot).or_insert_with(start_queue).push(request);
         answer
     }
 
-    /// A courier's next batch. With none, the courier must end: the slot's next errand starts another.
-    fn take_errands(&self, slot: Option<u16>) -> Option<Vec<Errand>> {
+    /// A queue's next batch. With none, the queue must end: the slot's next request starts another.
+    fn take_requests(&self, slot: Option<u16>) -> Option<Vec<Request>> {
         let mut waiting = self.waiting.lock();
-        let errands = std::mem::take(waiting.get_mut(&slot)?);
-        if errands.is_empty() {
+        let requests = std::mem::take(waiting.get_mut(&slot)?);
+        if requests.is_empty() {
             waiting.remove(&slot);
             return None;
         }
-        Some(errands)
+        Some(requests)
     }
 
     /// The shared connection to the node that a redirection has named, or else to the one that serves the slot.
@@ -277,7 +278,7 @@ impl Cluster {
         }
         let address =
             redirected.cloned().or_else(|| self.master_for(slot)).ok_or_else(|| self.timed_out())?;
-        self.node(&address).connection(deadline).await.inspect_err(|_| self.doubt())
+        self.node(&address).connection(deadline).await.inspect_err(|_| self.request_refresh())
     }
 
     /// Any master will do where the slot has no known owner. It is always the same one while that one is up, so
@@ -291,9 +292,9 @@ impl Cluster {
         slot.and_then(|slot| layout.owner(slot)).or_else(any).cloned()
     }
 
-    /// Asks for a new survey, since the layout may have changed.
-    fn doubt(&self) {
-        self.doubted.notify_one();
+    /// Asks for a new refresh, since the layout may have changed.
+    fn request_refresh(&self) {
+        self.refresh_requested.notify_one();
     }
 
     fn timed_out(&self) -> Error {

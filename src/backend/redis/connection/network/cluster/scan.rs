@@ -101,7 +101,7 @@ impl Cluster {
             }
         };
         drop(layout);
-        // A node that is no master is dismissed at each survey, and the next has another generation.
+        // A node that is no master is dismissed at each refresh, and the next has another generation.
         let generations: Vec<u64> = servers.iter().map(|server| self.node(server).generation()).collect();
         BuildHasherDefault::<DefaultHasher>::default().hash_one((checksum, generations))
     }

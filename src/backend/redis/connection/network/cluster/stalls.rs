@@ -7,9 +7,10 @@ use redis::{Cmd, Value};
 use tokio::time::Instant;
 
 use super::Cluster;
-use super::courier::Courier;
-use super::errand::{Errand, Request};
 use super::keys::first_key;
+use super::request::{Payload, Request};
+use super::slot_queue::SlotQueue;
+use super::request::Request;
 use crate::backend::redis::connection::network::Effect;
 use crate::backend::redis::connection::network::request::{Eviction, Terms};
 use crate::backend::redis::{reply, slots};
@@ -22,8 +23,8 @@ impl Cluster {
         let _ = self.stalled.subscribe().wait_for(|stalled| stalled.contains(&slot)).await;
         let deadline = Instant::now() + self.settings.limits.timeout;
         let terms = Terms { effect: Effect::Repeatable, eviction: Eviction::Allowed, deadline };
-        let (errand, answer) = Errand::new(Request::Command(read, None), terms);
-        self.clock.spawn(Courier::overtake(self.clone(), slot, errand));
+        let (request, answer) = Request::new(Payload::Command(read, None), terms);
+        self.clock.spawn(SlotQueue::overtake(self.clone(), slot, request));
         reply::checked(answer.await.unwrap_or_else(|_| Err(Error::closed()))?)
     }
 }

@@ -16,7 +16,7 @@ use crate::backend::redis::connection::network::race::first_answer;
 use crate::backend::redis::connection::network::{Address, reconnect};
 use crate::error::{Code, Error, Result};
 
-/// Between surveys when nothing suggests a change, and when something does.
+/// Between refreshes when nothing suggests a change, and when something does.
 const LONGEST_REST: Duration = Duration::from_secs(30);
 const SHORTEST_REST: Duration = Duration::from_millis(200);
 /// How long a connected node may take to answer before the others are asked.
@@ -26,7 +26,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 pub struct Health {
     /// The nodes in use whose connection has failed.
     down: HashSet<Address>,
-    is_surveyed: bool,
+    is_refreshed: bool,
     is_ready: bool,
 }
 
@@ -37,23 +37,23 @@ impl Health {
 }
 
 impl Cluster {
-    pub(super) async fn keep_surveying(self: Arc<Self>) {
+    pub(super) async fn keep_refreshing(self: Arc<Self>) {
         loop {
-            match self.survey().await {
+            match self.fetch_layout().await {
                 Ok(layout) => {
-                    self.failed_surveys.store(0, Ordering::Relaxed);
+                    self.failed_refreshes.store(0, Ordering::Relaxed);
                     self.adopt(layout);
                     sleep(SHORTEST_REST).await;
-                    let _ = timeout(LONGEST_REST, self.doubted.notified()).await;
+                    let _ = timeout(LONGEST_REST, self.refresh_requested.notified()).await;
                 }
                 Err(failure) => {
-                    let failures = self.failed_surveys.fetch_add(1, Ordering::Relaxed) + 1;
-                    self.update_health(|health| health.is_surveyed = false);
+                    let failures = self.failed_refreshes.fetch_add(1, Ordering::Relaxed) + 1;
+                    self.update_health(|health| health.is_refreshed = false);
                     (self.report)(LinkEvent::Error { error: failure.clone() });
-                    self.surveyed.send_replace(Some(Err(failure.clone())));
+                    self.refreshed.send_replace(Some(Err(failure.clone())));
                     let retry = reconnect::ask_strategy(&self.settings, failures, &failure).await;
                     if !reconnect::pause(retry, failures, &self.settings, &self.clock).await {
-                        return drop(self.surveyed.send_replace(Some(Err(failure.retryable(false)))));
+                        return drop(self.refreshed.send_replace(Some(Err(failure.retryable(false)))));
                     }
                     (self.report)(LinkEvent::Reconnecting);
                 }
@@ -61,7 +61,7 @@ impl Cluster {
         }
     }
 
-    pub(super) async fn survey(&self) -> Result<Layout> {
+    pub(super) async fn fetch_layout(&self) -> Result<Layout> {
         // Chosen by chance, so that a node with a stale view cannot mislead us for long.
         let mut connected: Vec<_> = self.nodes.lock().values().filter_map(|node| node.live()).collect();
         if !connected.is_empty() {
@@ -100,11 +100,11 @@ impl Cluster {
         }
         self.update_health(|health| {
             health.down.retain(|address| masters.contains(address));
-            if !std::mem::replace(&mut health.is_surveyed, true) {
+            if !std::mem::replace(&mut health.is_refreshed, true) {
                 (self.report)(LinkEvent::Connect);
             }
         });
-        self.surveyed.send_replace(Some(Ok(())));
+        self.refreshed.send_replace(Some(Ok(())));
     }
 
     pub(super) fn on_node_event(&self, address: &Address, event: LinkEvent) {
@@ -112,7 +112,7 @@ impl Cluster {
             LinkEvent::Connect => {}
             LinkEvent::Ready => self.update_health(|health| _ = health.down.remove(address)),
             LinkEvent::Error { .. } => {
-                self.doubt();
+                self.request_refresh();
                 self.update_health(|health| _ = health.down.insert(address.clone()));
                 (self.report)(event);
             }
@@ -123,7 +123,7 @@ impl Cluster {
     fn update_health(&self, change: impl FnOnce(&mut Health)) {
         let mut health = self.health.lock();
         change(&mut health);
-        let is_ready = health.is_surveyed && health.down.is_empty();
+        let is_ready = health.is_refreshed && health.down.is_empty();
         if !std::mem::replace(&mut health.is_ready, is_ready) && is_ready {
             (self.report)(LinkEvent::Ready);
         }

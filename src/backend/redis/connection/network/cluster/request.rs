@@ -4,18 +4,18 @@ use redis::{Cmd, Pipeline, Value};
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::{Detour, keys};
+use super::{Redirect, keys};
 use crate::backend::redis::connection::network::request::{Eviction, Terms};
 use crate::backend::redis::connection::network::{Effect, Lua, transaction};
 use crate::error::{Error, Result};
 
-pub enum Request {
+pub enum Payload {
     /// With the script that it calls by hash, if that is one of ours.
     Command(Cmd, Option<Lua>),
     Transaction(Vec<Cmd>),
 }
 
-impl Request {
+impl Payload {
     fn commands(&self) -> &[Cmd] {
         match self {
             Self::Command(command, _) => std::slice::from_ref(command),
@@ -24,41 +24,49 @@ impl Request {
     }
 }
 
-pub struct Errand {
-    request: Request,
+pub struct Request {
+    payload: Payload,
     pub effect: Effect,
     pub eviction: Eviction,
     pub deadline: Instant,
     /// What the last node that saw it said to do.
-    pub detour: Option<Detour>,
+    pub redirect: Option<Redirect>,
     /// Why it has not run yet, which is the answer if time runs out.
-    pub setback: Option<Result<Value>>,
+    pub last_refusal: Option<Result<Value>>,
     caller: Option<oneshot::Sender<Result<Value>>>,
 }
 
-impl Errand {
+impl Request {
     pub fn new(
-        request: Request,
+        payload: Payload,
         Terms { effect, eviction, deadline }: Terms,
     ) -> (Self, oneshot::Receiver<Result<Value>>) {
         let (caller, answer) = oneshot::channel();
         (
-            Self { request, effect, eviction, deadline, detour: None, setback: None, caller: Some(caller) },
+            Self {
+                payload,
+                effect,
+                eviction,
+                deadline,
+                redirect: None,
+                last_refusal: None,
+                caller: Some(caller),
+            },
             answer,
         )
     }
 
     pub fn key(&self) -> Option<&[u8]> {
-        self.request.commands().iter().find_map(keys::first_key)
+        self.payload.commands().iter().find_map(keys::first_key)
     }
 
     pub fn script(&self) -> Option<Lua> {
-        if let Request::Command(_, script) = self.request { script } else { None }
+        if let Payload::Command(_, script) = self.payload { script } else { None }
     }
 
     /// Scripts need not: one with several keys waits out a migration that plain commands pass through.
     pub fn must_keep_its_place(&self) -> bool {
-        self.effect == Effect::Once && !self.request.commands().iter().all(keys::is_script)
+        self.effect == Effect::Once && !self.payload.commands().iter().all(keys::is_script)
     }
 
     pub fn is_awaited(&self) -> bool {
@@ -72,7 +80,7 @@ impl Errand {
     }
 
     pub fn give_up(&mut self, timed_out: impl FnOnce() -> Error) {
-        let answer = self.setback.take().unwrap_or_else(|| Err(timed_out()));
+        let answer = self.last_refusal.take().unwrap_or_else(|| Err(timed_out()));
         self.finish(answer);
     }
 
@@ -80,9 +88,9 @@ impl Errand {
         if self.is_asking() {
             batch.cmd("ASKING");
         }
-        match &self.request {
-            Request::Command(command, _) => batch.add_command(command.clone()),
-            Request::Transaction(commands) => {
+        match &self.payload {
+            Payload::Command(command, _) => batch.add_command(command.clone()),
+            Payload::Transaction(commands) => {
                 commands.iter().cloned().fold(batch.cmd("MULTI"), Pipeline::add_command).cmd("EXEC")
             }
         };
@@ -93,15 +101,15 @@ impl Errand {
         if self.is_asking() {
             replies.next();
         }
-        match &self.request {
-            Request::Command(..) => replies.next().unwrap_or_default(),
-            Request::Transaction(commands) => {
+        match &self.payload {
+            Payload::Command(..) => replies.next().unwrap_or_default(),
+            Payload::Transaction(commands) => {
                 transaction::outcome(replies.take(commands.len() + transaction::FRAME))
             }
         }
     }
 
     fn is_asking(&self) -> bool {
-        matches!(self.detour, Some(Detour::Ask(_)))
+        matches!(self.redirect, Some(Redirect::Ask(_)))
     }
 }
