@@ -2,7 +2,7 @@
 
 #[cfg(not(target_family = "wasm"))]
 mod node;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod node_loop;
 #[cfg(not(target_family = "wasm"))]
 mod node_mailbox;

@@ -7,7 +7,7 @@ use napi::bindgen_prelude::Function;
 use napi_derive::napi;
 use parking_lot::Mutex;
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 use super::node_loop::EventLoop;
 use super::node_mailbox::{Mailbox, Shared};
 use super::tokio_host::TokioHost;
@@ -17,7 +17,7 @@ use crate::api::{Gateway, Outlet};
 pub struct Core {
     gateway: Arc<Gateway>,
     host: Arc<TokioHost>,
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     event_loop: Option<EventLoop>,
     mailbox: Shared,
 }
@@ -25,7 +25,7 @@ pub struct Core {
 #[napi]
 impl Core {
     #[napi(constructor, catch_unwind)]
-    #[cfg_attr(not(unix), allow(unused_variables))]
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
     pub fn new(env: &Env, receive: Function<(), ()>, has_libuv: bool) -> napi::Result<Self> {
         let host = TokioHost::shared().map_err(napi::Error::from_reason)?;
         let mailbox = Arc::new(Mutex::new(Some(Mailbox::new(env, &receive)?)));
@@ -34,7 +34,7 @@ impl Core {
         Ok(Self {
             gateway: Gateway::new(host.clone(), outlet),
             host,
-            #[cfg(unix)]
+            #[cfg(target_os = "linux")]
             event_loop: has_libuv.then(|| EventLoop::of(env)).flatten(),
             mailbox,
         })
@@ -44,7 +44,7 @@ impl Core {
     pub fn call(&self, id: u32, name: String, json: String, packed: Option<&[u8]>) {
         let _runtime = self.host.runtime.enter();
         let call = || self.gateway.call(id, &name, &json, packed.unwrap_or_default());
-        #[cfg(unix)]
+        #[cfg(target_os = "linux")]
         if let Some(event_loop) = self.event_loop {
             return event_loop.enter(call);
         }

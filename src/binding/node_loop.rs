@@ -1,5 +1,7 @@
 //! Has Node's event loop watch a socket. Node-API gives the loop but no way to use it, so this calls libuv, which
 //! Node exports. A watch never keeps the process alive, and ends with its thread at the latest.
+//!
+//! It is for Linux alone, where it is tested, and where it makes calls that are awaited one by one half again as fast.
 #![allow(unsafe_code, reason = "libuv has a C interface")]
 
 use std::cell::{Cell, RefCell};
@@ -13,7 +15,7 @@ use std::sync::LazyLock;
 
 use libloading::os::unix::Library;
 use napi::bindgen_prelude::JsValuesTupleIntoVec;
-use napi::{Env, JsValue, sys};
+use napi::{Env, JsValue, check_status, sys};
 
 use crate::clock::OnReadable;
 
@@ -118,7 +120,7 @@ impl EventLoop {
         let (mut has_thrown, mut thrown) = (false, null_mut());
         // SAFETY: the values are this environment's, and `on_polled` has a scope open for them.
         unsafe {
-            sys::napi_make_callback(
+            let called = sys::napi_make_callback(
                 env,
                 null_mut(),
                 this,
@@ -127,13 +129,13 @@ impl EventLoop {
                 arguments.as_ptr(),
                 null_mut(),
             );
-            sys::napi_is_exception_pending(env, &mut has_thrown);
-            if has_thrown {
-                sys::napi_get_and_clear_last_exception(env, &mut thrown);
-                sys::napi_fatal_exception(env, thrown);
+            check_status!(sys::napi_is_exception_pending(env, &mut has_thrown))?;
+            if !has_thrown {
+                return check_status!(called);
             }
+            check_status!(sys::napi_get_and_clear_last_exception(env, &mut thrown))?;
+            check_status!(sys::napi_fatal_exception(env, thrown))
         }
-        Ok(())
     }
 
     pub fn watch(self, socket: TcpStream, on_readable: OnReadable) -> io::Result<()> {
@@ -145,28 +147,35 @@ impl EventLoop {
             let watch =
                 Box::new(Watch { event_loop: self, handle, cleanup: null_mut(), on_readable, socket });
             let (handle, mut uv_loop) = (watch.handle(), null_mut());
-            sys::napi_get_uv_event_loop(self.env, &mut uv_loop);
-            let status = (libuv.poll_init)(uv_loop, handle, watch.socket.as_raw_fd());
-            if status < 0 {
-                return Err(io::Error::from_raw_os_error(-status));
-            }
+            napi_result(sys::napi_get_uv_event_loop(self.env, &mut uv_loop))?;
+            uv_result((libuv.poll_init)(uv_loop, handle, watch.socket.as_raw_fd()))?;
             let watch = Box::into_raw(watch);
             (libuv.handle_set_data)(handle, watch);
             (libuv.unref)(handle);
-            sys::napi_add_async_cleanup_hook(
+            let cleanup = &mut (*watch).cleanup;
+            napi_result(sys::napi_add_async_cleanup_hook(
                 self.env,
                 Some(on_thread_end),
                 watch.cast(),
-                &mut (*watch).cleanup,
-            );
-            let status = (libuv.poll_start)(handle, UV_READABLE, on_polled);
-            if status < 0 {
-                (*watch).close();
-                return Err(io::Error::from_raw_os_error(-status));
-            }
+                cleanup,
+            ))
+            .and_then(|()| uv_result((libuv.poll_start)(handle, UV_READABLE, on_polled)))
+            .inspect_err(|_| (*watch).close())
         }
-        Ok(())
     }
+}
+
+fn napi_result(status: sys::napi_status) -> io::Result<()> {
+    check_status!(status).map_err(|error| io::Error::other(error.to_string()))
+}
+
+fn uv_result(status: c_int) -> io::Result<()> {
+    if status < 0 { Err(io::Error::from_raw_os_error(-status)) } else { Ok(()) }
+}
+
+/// Gives nothing if `work` panics. A panic that reached libuv would abort the process.
+fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
 impl Watch {
@@ -175,7 +184,8 @@ impl Watch {
     }
 
     fn close(&mut self) {
-        if self.on_readable.take().is_some() {
+        if let Some(on_readable) = self.on_readable.take() {
+            contained(|| drop(on_readable));
             // SAFETY: the handle is open, since `on_readable` was still there.
             unsafe { (self.event_loop.libuv.close)(self.handle(), on_closed) }
         }
@@ -195,19 +205,23 @@ unsafe extern "C" fn on_polled(handle: Handle, status: c_int, _events: c_int) {
     let Some(on_readable) = &mut watch.on_readable else { return };
     let event_loop = watch.event_loop;
     AFTERWARDS.set(Some(Vec::new()));
-    let goes_on = event_loop.enter(|| catch_unwind(AssertUnwindSafe(on_readable)).unwrap_or(false));
+    let goes_on = event_loop.enter(|| contained(on_readable).unwrap_or(false));
     if !goes_on || status < 0 {
         watch.close();
     }
     for work in AFTERWARDS.take().into_iter().flatten() {
-        let mut scope = null_mut();
-        // SAFETY: this is the environment's thread.
-        unsafe {
-            sys::napi_open_handle_scope(event_loop.env, &mut scope);
-            // It fails only when the thread is being terminated, and then nobody awaits it.
-            drop(work(event_loop));
-            sys::napi_close_handle_scope(event_loop.env, scope);
-        }
+        // It fails only when the thread is being terminated, and then nobody awaits it.
+        drop(in_handle_scope(event_loop, work));
+    }
+}
+
+fn in_handle_scope(event_loop: EventLoop, work: Afterwards) -> napi::Result<()> {
+    let mut scope = null_mut();
+    // SAFETY: this is the environment's thread, and the scope is closed whatever `work` does.
+    unsafe {
+        check_status!(sys::napi_open_handle_scope(event_loop.env, &mut scope))?;
+        let outcome = contained(|| work(event_loop)).unwrap_or(Ok(()));
+        check_status!(sys::napi_close_handle_scope(event_loop.env, scope)).and(outcome)
     }
 }
 
@@ -220,6 +234,11 @@ unsafe extern "C" fn on_closed(handle: Handle) {
     // SAFETY: this is libuv's last word on the handle.
     unsafe {
         let watch = Box::from_raw(watch_of(handle));
-        sys::napi_remove_async_cleanup_hook(watch.cleanup);
+        if !watch.cleanup.is_null()
+            && napi_result(sys::napi_remove_async_cleanup_hook(watch.cleanup)).is_err()
+        {
+            // The hook may still run, and must find its watch.
+            std::mem::forget(watch);
+        }
     }
 }

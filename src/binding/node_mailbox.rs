@@ -14,7 +14,7 @@ use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use napi::{Env, Status};
 use parking_lot::Mutex;
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 use super::node_loop::EventLoop;
 use crate::api::Packet;
 
@@ -27,7 +27,10 @@ type Notifier = ThreadsafeFunction<(), (), Arguments, Status, false, true>;
 /// Emptied on `dispose`, so that JavaScript can collect the callback and all that it refers to.
 pub type Shared = Arc<Mutex<Option<Mailbox>>>;
 
-#[cfg_attr(not(unix), allow(dead_code, reason = "only a watch needs the function and the environment"))]
+#[cfg_attr(
+    not(target_os = "linux"),
+    allow(dead_code, reason = "only a watch needs the function and the environment")
+)]
 pub struct Mailbox {
     packets: Arc<Mutex<VecDeque<Packet>>>,
     notifiers: [Notifier; 2],
@@ -61,7 +64,7 @@ impl Mailbox {
     pub fn post(shared: &Shared, packet: Packet) {
         let Some(mailbox) = &mut *shared.lock() else { return };
         mailbox.packets.lock().push_back(packet);
-        #[cfg(unix)]
+        #[cfg(target_os = "linux")]
         {
             let shared = shared.clone();
             if EventLoop::after_watch(mailbox.env, move |event_loop| Self::hand_over(&shared, event_loop)) {
@@ -71,7 +74,7 @@ impl Mailbox {
         mailbox.notify();
     }
 
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     fn hand_over(shared: &Shared, event_loop: EventLoop) -> napi::Result<()> {
         let env = event_loop.env();
         // JavaScript needs the lock, so it is let go before the call.

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 use super::node_loop::EventLoop;
 use crate::clock::Host;
 
@@ -87,12 +87,12 @@ impl Host for TokioHost {
         rand::random()
     }
 
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     fn can_watch(&self) -> bool {
         EventLoop::current().is_some()
     }
 
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     fn watch(
         &self,
         socket: std::net::TcpStream,
