@@ -20,7 +20,6 @@ const UNRULY = {
     'local t = setmetatable({}, { __index = function(t, k) return t[k] end }) return t.x',
   'recurses through the string library': "local function f() return (string.gsub('a', 'a', f)) end return f()",
   'asks for one huge string': "return string.rep('x', 2^40)",
-  'matches a pattern that backtracks without end': "return string.find(('a'):rep(60), ('a*'):rep(20) .. 'b')",
   'substitutes its way to 4 GiB': "return #string.gsub(('a'):rep(2^20), 'a', ('b'):rep(2^12))",
   'is one endless expression': `return 1${' + 1'.repeat(100_000)}`,
   'doubles a string without end': "local s = 'x' while true do s = s .. s end",

@@ -1,11 +1,7 @@
 //! `bindgen MODULE FOLDER` does what `wasm-bindgen --target web` does, and compiles far sooner than that
 //! command, which brings a test runner and an HTTP stack with it.
 
-mod order;
-
 use std::error::Error;
-use std::fs;
-use std::path::Path;
 
 use wasm_bindgen_cli_support::Bindgen;
 
@@ -18,7 +14,5 @@ fn main() -> Result<(), Box<dyn Error>> {
         .typescript(false)
         .omit_default_module_path(true)
         .generate(&folder)?;
-    let bound = Path::new(&folder).join("feedwire_bg.wasm");
-    fs::write(&bound, order::by_name(&fs::read(&bound)?)?)?;
     Ok(())
 }

@@ -49,7 +49,7 @@ pub fn remedy(problem: &CertificateError) -> Option<&'static str> {
         Expired | ExpiredContext { .. } | NotValidYet | NotValidYetContext { .. } => {
             "Give the server a current one, or correct this machine's clock."
         }
-        _ if is_named(problem, "UnsupportedCertVersion") => {
+        _ if is_webpki(problem, &webpki::Error::UnsupportedCertVersion) => {
             "Issue it again as X.509 v3, with a subject alternative name."
         }
         _ => return None,
@@ -57,8 +57,8 @@ pub fn remedy(problem: &CertificateError) -> Option<&'static str> {
 }
 
 /// For the errors of webpki that rustls passes on with no variant of their own.
-fn is_named(problem: &CertificateError, name: &str) -> bool {
-    matches!(problem, CertificateError::Other(cause) if format!("{cause:?}").contains(name))
+fn is_webpki(problem: &CertificateError, error: &webpki::Error) -> bool {
+    matches!(problem, CertificateError::Other(cause) if cause.0.downcast_ref() == Some(error))
 }
 
 type Verdict<T> = Result<T, rustls::Error>;
@@ -87,7 +87,9 @@ impl Authorities {
         match verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, chain, now, algorithms.all) {
             // `openssl req -x509` makes a certificate that is its own authority. Node accepts one that is
             // trusted, and webpki objects to it only after it has checked the dates.
-            Err(rustls::Error::InvalidCertificate(problem)) if is_named(&problem, "CaUsedAsEndEntity") => {
+            Err(rustls::Error::InvalidCertificate(problem))
+                if is_webpki(&problem, &webpki::Error::CaUsedAsEndEntity) =>
+            {
                 if self.certificates.contains(leaf) {
                     Ok(())
                 } else {

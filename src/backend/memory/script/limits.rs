@@ -10,9 +10,8 @@ use rilua::compiler::token::Token;
 use rilua::stdlib::{base, string, table};
 use rilua::vm::closure::{Closure, RustClosure};
 use rilua::vm::state::{LuaState, MASK_COUNT};
-use rilua::{Lua, LuaApiMut, LuaError, LuaResult, RustFn, Table, Val, runtime_error};
+use rilua::{Lua, LuaApiMut, LuaError, LuaResult, Table, Val, runtime_error};
 
-use super::patterns::{self, Matches};
 use super::values;
 use crate::clock::Host;
 
@@ -26,15 +25,6 @@ const MAX_UNPACKED: i64 = 7999;
 /// In tokens. The compiler recurses once for each link of a chain such as `a + b + c`, on the native stack.
 const LONGEST_CHAIN: usize = 1000;
 
-const STRING_FUNCTIONS: [(&str, RustFn); 6] = [
-    ("rep", repeat),
-    ("find", find),
-    ("match", |state| check_pattern(state, Matches::First).and_then(|()| string::str_match(state))),
-    ("gmatch", each_match),
-    ("gfind", each_match),
-    ("gsub", substitute),
-];
-
 struct Allowance {
     host: Arc<dyn Host>,
     until: Duration,
@@ -46,12 +36,11 @@ thread_local! {
     static ALLOWANCE: RefCell<Option<Allowance>> = const { RefCell::new(None) };
 }
 
-/// Sets the hook, and guards the library's functions that can take any time or memory in one call.
+/// Sets the hook, and guards the library's functions that can take any amount of memory in one call.
 pub fn install(lua: &mut Lua) -> LuaResult<()> {
     let (strings, tables): (Table, Table) = (lua.global("string")?, lua.global("table")?);
-    for (name, function) in STRING_FUNCTIONS {
-        lua.table_set_function(&strings, name, function)?;
-    }
+    lua.table_set_function(&strings, "rep", repeat)?;
+    lua.table_set_function(&strings, "gsub", substitute)?;
     lua.table_set_function(&tables, "concat", concatenate)?;
     lua.register_function("unpack", unpack)?;
 
@@ -122,31 +111,7 @@ fn repeat(state: &mut LuaState) -> LuaResult<u32> {
     values::give_string(state, &part.repeat(count))
 }
 
-/// For a function that takes a text and a pattern. It refuses other arguments itself.
-fn check_pattern(state: &LuaState, wanted: Matches) -> LuaResult<()> {
-    let [text, pattern] =
-        [0, 1].map(|place| values::bytes(state, values::argument(state, place)).unwrap_or_default());
-    if patterns::is_too_slow(text, pattern, wanted) {
-        return Err(values::located(state, "pattern too complex: it would take too long in memory"));
-    }
-    Ok(())
-}
-
-fn find(state: &mut LuaState) -> LuaResult<u32> {
-    let is_plain = values::argument(state, 3).is_truthy();
-    if !is_plain {
-        check_pattern(state, Matches::First)?;
-    }
-    string::str_find(state)
-}
-
-fn each_match(state: &mut LuaState) -> LuaResult<u32> {
-    check_pattern(state, Matches::All)?;
-    string::str_gmatch(state)
-}
-
 fn substitute(state: &mut LuaState) -> LuaResult<u32> {
-    check_pattern(state, Matches::All)?;
     let length = |place| values::bytes(state, values::argument(state, place)).map_or(0, <[u8]>::len);
     let (text, replacement) = (length(0), length(2));
     if make_room(state, replacement.saturating_mul(text + 1)).is_err() {

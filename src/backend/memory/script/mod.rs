@@ -5,7 +5,6 @@ mod interpreter;
 mod json;
 mod library;
 mod limits;
-mod patterns;
 mod values;
 
 use std::sync::Arc;

@@ -8,8 +8,8 @@ use tokio::time::Instant;
 
 use super::Cluster;
 use super::keys::first_key;
-use super::queue::SlotQueue;
 use super::request::Request;
+use super::slot_queue::SlotQueue;
 use crate::backend::redis::connection::network::Effect;
 use crate::backend::redis::connection::network::request::{Eviction, Terms};
 use crate::backend::redis::{reply, slots};
