@@ -42,4 +42,27 @@ const bulk = {
   rounds: 3,
 }
 
-export default [bulk]
+const transaction = (client) => client.multi().incr('count').set('last', 'done').exec()
+
+/** @type {import('../lib/scenario.mjs').Scenario} */
+const transactions = {
+  title: '`multi()` of two commands, 64 in flight',
+  unit: 'transaction',
+  baseline: ['node-redis', 'ioredis'],
+  workload: ({ quick }) => ({ inFlight: 64, count: quick ? 256 : 32_000 }),
+  contenders: {
+    feedwire: contender(openFeedwire, transaction),
+    'node-redis': contender(openNodeRedis, transaction),
+    ioredis: contender(openIoredis, transaction),
+  },
+  reset: ({ server }) => server.cli('DEL', 'count'),
+
+  async verify({ server, workload }) {
+    assert.equal(Number(await server.cli('GET', 'count')), workload.count)
+    return workload.count
+  },
+  target: 1,
+  rounds: 3,
+}
+
+export default [bulk, transactions]

@@ -2,26 +2,19 @@
 
 use std::sync::Arc;
 
+use futures_util::future::join_all;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::gateway::Gateway;
 use super::router::Router;
 use crate::command::tail::Tail;
-use crate::command::{Request, Runner};
+use crate::command::{Reply, Request, Runner};
 use crate::error::Result;
 use crate::options::Options;
 use crate::packed::{Packer, Unpacker};
 use crate::stream::EntryId;
 use crate::stream::message::EntryPacker;
-
-/// Beside it, packed: the commands. Their replies come back packed too.
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-struct RunCommands {
-    runner: u32,
-    atomic: bool,
-}
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -39,6 +32,7 @@ pub fn routes(router: &mut Router) {
         Ok(())
     });
     router.call_packed("command.run", run);
+    router.call_packed("command.transact", transact);
     router.call("command.streams", |gateway, (): ()| async move {
         Runner::new(gateway.backend()?.commands(), gateway.clock.clone()).streams().await
     });
@@ -65,21 +59,53 @@ pub fn routes(router: &mut Router) {
     });
 }
 
-async fn run(gateway: Arc<Gateway>, batch: RunCommands, packed: Vec<u8>) -> Result<((), Option<Packer>)> {
-    let runner = gateway.resource::<Runner>(batch.runner)?;
-    let mut packed = Unpacker::new(&packed);
-    let mut requests = Vec::new();
+/// The commands come packed, and so do their replies.
+async fn run(gateway: Arc<Gateway>, runner: u32, packed: Vec<u8>) -> Result<((), Option<Packer>)> {
+    let (requests, as_bytes) = unpack_requests(&gateway, &packed)?;
+    let mut packer = Packer::default();
+    pack_replies(&mut packer, &gateway.resource::<Runner>(runner)?.run(requests).await, &as_bytes);
+    Ok(((), Some(packer)))
+}
+
+/// Each transaction comes as one byte string of packed commands. Its answer is its failure, or else nil and its replies.
+async fn transact(gateway: Arc<Gateway>, runner: u32, packed: Vec<u8>) -> Result<((), Option<Packer>)> {
+    let (runner, gateway) = (&gateway.resource::<Runner>(runner)?, &gateway);
+    let (mut packed, mut transactions) = (Unpacker::new(&packed), Vec::new());
+    while !packed.is_empty() {
+        let commands = packed.bytes()?;
+        transactions.push(async move {
+            let (requests, as_bytes) = unpack_requests(gateway, commands)?;
+            runner.transact(requests).await.map(|replies| (replies, as_bytes))
+        });
+    }
+    let mut packer = Packer::default();
+    for outcome in join_all(transactions).await {
+        match outcome {
+            Ok((replies, as_bytes)) => {
+                Reply::Nil.pack(&mut packer, false);
+                pack_replies(&mut packer, &replies, &as_bytes);
+            }
+            Err(error) => Reply::Failure(error).pack(&mut packer, false),
+        }
+    }
+    Ok(((), Some(packer)))
+}
+
+/// The requests, and whether each wants its reply as bytes.
+fn unpack_requests<'a>(gateway: &Gateway, packed: &'a [u8]) -> Result<(Vec<Request<'a>>, Vec<bool>)> {
+    let (mut packed, mut requests) = (Unpacker::new(packed), Vec::new());
     while !packed.is_empty() {
         let request = Request::unpack(&mut packed)?;
         let addition =
-            request.addition().map(|parts| super::stream::add_command(&gateway, parts)).transpose()?;
+            request.addition().map(|parts| super::stream::add_command(gateway, parts)).transpose()?;
         requests.push(addition.map_or(request, Request::of_addition));
     }
-    let as_bytes: Vec<bool> = requests.iter().map(Request::wants_bytes).collect();
-    let replies = if batch.atomic { runner.transact(requests).await? } else { runner.run(requests).await };
-    let mut packer = Packer::default();
+    let as_bytes = requests.iter().map(Request::wants_bytes).collect();
+    Ok((requests, as_bytes))
+}
+
+fn pack_replies(packer: &mut Packer, replies: &[Reply], as_bytes: &[bool]) {
     for (reply, as_bytes) in replies.iter().zip(as_bytes) {
-        reply.pack(&mut packer, as_bytes);
+        reply.pack(packer, *as_bytes);
     }
-    Ok(((), Some(packer)))
 }

@@ -6,7 +6,7 @@ import { type AddOptions, optionsIn } from '../stream/add-options.js'
 import { tracedAdd } from '../stream/tracing.js'
 import { ADDITION_ROW } from './addition.js'
 import { packCommand } from './codec.js'
-import { argumentsOf, type Dispatcher, readReply } from './dispatcher.js'
+import { argumentsOf, type Dispatcher } from './dispatcher.js'
 import type { CommandRow, RedisValue } from './row.js'
 import { type ChainedMethods, defineCommands, RAW, TABLE } from './table.js'
 
@@ -54,6 +54,10 @@ export interface Batch<Result = unknown[]> extends ChainedMethods<Batch<Result>>
 /** The methods of a batch that each queue one named command. Its other members are its own workings. */
 export const QUEUED_COMMANDS: ReadonlySet<string> = new Set([...TABLE.keys(), 'add' satisfies keyof Batch])
 
+const MAX_SPARE_PACKERS = 4
+/** A new buffer would cost more than the rest of a small transaction. */
+const sparePackers: Packer[] = []
+
 export class CommandQueue {
   static #methodFor(row: CommandRow) {
     return function (this: CommandQueue, ...args: unknown[]) {
@@ -69,7 +73,8 @@ export class CommandQueue {
   readonly #keyPrefix: string
   readonly #isAtomic: boolean
   readonly #present: (replies: unknown[]) => unknown
-  readonly #packer = new Packer()
+  /** Taken with the first command, and given back by `exec`. */
+  #packer: Packer | undefined
   readonly #rows: CommandRow[] = []
   /** One for each traced `add`, whose trace ends with `exec`. */
   readonly #watchers: ((replies: Promise<unknown[]>) => void)[] = []
@@ -143,6 +148,7 @@ export class CommandQueue {
   #queue(named: CommandRow, given: unknown[]): this {
     try {
       const row = named.choose?.(given) ?? named
+      this.#packer ??= sparePackers.pop() ?? new Packer()
       packCommand(this.#packer, argumentsOf(row, given, this.#keyPrefix), row.flags)
       this.#rows.push(row)
     } catch (error) {
@@ -159,11 +165,18 @@ export class CommandQueue {
   }
 
   /** Empties the queue, so that a second `exec` repeats no write. */
-  async #send(atomic: boolean): Promise<unknown[]> {
-    if (this.#mistake) throw this.#mistake
-    const rows = this.#rows.splice(0)
-    const replies = await this.#dispatcher().run(this.#packer.take(), atomic)
-    return rows.map((row) => readReply(row, replies))
+  #send(atomic: boolean): Promise<unknown[]> {
+    const packer = this.#packer ?? new Packer()
+    try {
+      if (this.#mistake) throw this.#mistake
+      const [dispatcher, rows] = [this.#dispatcher(), this.#rows.splice(0)]
+      const replies = atomic ? dispatcher.transact(rows, packer.take()) : dispatcher.pipeline(rows, packer.take())
+      if (this.#packer && sparePackers.length < MAX_SPARE_PACKERS) sparePackers.push(packer)
+      this.#packer = undefined
+      return replies
+    } catch (error) {
+      return Promise.reject(error)
+    }
   }
 }
 

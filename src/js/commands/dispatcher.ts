@@ -1,57 +1,30 @@
 import { describeThrown, FeedwireError } from '../core/errors.js'
 import type { Gateway } from '../core/gateway.js'
 import { isBytes, Packer, type Unpacker } from '../core/packed.js'
+import { CallBuffer } from './call-buffer.js'
 import { decodeText, packCommand, unpackReply, WITHIN_PREFIX } from './codec.js'
 import type { CommandRow } from './row.js'
 
-/** A full batch leaves at once, so that the server works on it while the next is being gathered. */
-const BATCH_COMMANDS = 128
-const BATCH_BYTES = 256 * 1024
+/** How many cross together at most. Over 30, the core's `join_all` would not promise to start transactions in order. */
+const MAX_COMMANDS = 128
+const MAX_TRANSACTIONS = 30
 
-/** The commands that cross together. They share one promise, since resolvers for each would be costly. */
-class Gathering {
-  readonly rows: CommandRow[] = []
-  #replies: Unpacker | FeedwireError | undefined
-  #taken = 0
-  #resolve!: () => void
-  readonly #settled = new Promise<void>((resolve) => {
-    this.#resolve = resolve
-  })
-
-  /** Reactions run in the order in which they were added, so each takes its own reply. */
-  join(row: CommandRow): Promise<unknown> {
-    this.rows.push(row)
-    return this.#settled.then(this.#takeReply)
-  }
-
-  settle(replies: Unpacker | FeedwireError | undefined): void {
-    this.#replies = replies
-    this.#resolve()
-  }
-
-  // Bound, since the bundler would name an arrow function anew for each gathering, which is slow.
-  readonly #takeReply = this.#nextReply.bind(this)
-
-  #nextReply(): unknown {
-    if (this.#replies instanceof FeedwireError) throw this.#replies
-    return unlessRefused(readReply(this.rows[this.#taken++] as CommandRow, this.#replies as Unpacker))
-  }
-}
-
-/** Gathers the commands that a client gets in one turn, and takes them across the boundary together. */
+/** Takes a client's commands across the boundary. Those of one turn cross together, and so do its transactions. */
 export class Dispatcher {
   readonly gateway: Gateway
   /** The handle of the core's side. */
   readonly runner: number
-  readonly #packer = new Packer()
-  #gathering = new Gathering()
   readonly #keyPrefix: string
+  readonly #commands: CallBuffer<CommandRow, unknown>
+  readonly #transactions: CallBuffer<CommandRow[], unknown[]>
 
   constructor({ gateway, keyPrefix }: { gateway: Gateway; keyPrefix: string }) {
     this.gateway = gateway
     this.#keyPrefix = keyPrefix
     this.runner = gateway.ask('command.open', null)
     gateway.beforeClose.add(() => gateway.ask('command.interrupt', this.runner))
+    this.#commands = new CallBuffer(gateway, this.runner, 'command.run', MAX_COMMANDS, readAcceptedReply)
+    this.#transactions = new CallBuffer(gateway, this.runner, 'command.transact', MAX_TRANSACTIONS, readTransaction)
   }
 
   /** Throws for a bad argument. */
@@ -59,41 +32,39 @@ export class Dispatcher {
     const row = named.choose?.(given) ?? named
     const args = argumentsOf(row, given, this.#keyPrefix)
     if (mayHoldUp(args)) return this.#sendAlone(row, args)
-    packCommand(this.#packer, args, row.flags)
-    this.gateway.gather(this.#flush)
-    const reply = this.#gathering.join(row)
-    const { length } = this.#gathering.rows
-    if (length >= BATCH_COMMANDS || this.#packer.length >= BATCH_BYTES) this.#flush()
-    // A promise, since fake timers can replace `queueMicrotask`.
-    else if (length === 1) Promise.resolve().then(this.#flush)
-    return reply
+    packCommand(this.#commands.packer, args, row.flags)
+    return this.#commands.add(row)
   }
 
-  /** Sends packed commands as a batch of their own, and gives their packed replies. */
-  async run(commands: Uint8Array, atomic: boolean): Promise<Unpacker> {
-    const [, replies] = await this.gateway.callPacked('command.run', { runner: this.runner, atomic }, commands)
-    return replies
+  /** Sends packed commands by themselves, and gives each one's reply or error. */
+  async pipeline(rows: CommandRow[], commands: Uint8Array): Promise<unknown[]> {
+    const [, replies] = await this.gateway.callPacked('command.run', this.runner, commands)
+    return rows.map((row) => readReply(row, replies))
+  }
+
+  /** As `pipeline`, with nothing between the commands. It rejects if none of them has run. */
+  transact(rows: CommandRow[], commands: Uint8Array): Promise<unknown[]> {
+    this.#transactions.packer.bytes(commands)
+    return this.#transactions.add(rows)
   }
 
   /** A batch is answered as a whole, so a command that waits would hold up its neighbours. */
   async #sendAlone(row: CommandRow, args: unknown[]): Promise<unknown> {
     const packer = new Packer()
     packCommand(packer, args, row.flags)
-    return unlessRefused(readReply(row, await this.run(packer.take(), false)))
+    const [reply] = await this.pipeline([row], packer.take())
+    return unlessRefused(reply)
   }
+}
 
-  readonly #flush = (): void => {
-    const gathering = this.#gathering
-    if (gathering.rows.length === 0) return
-    this.#gathering = new Gathering()
-    this.gateway.send(
-      'command.run',
-      { runner: this.runner, atomic: false },
-      this.#packer.take(),
-      (_, replies) => gathering.settle(replies),
-      (error) => gathering.settle(error),
-    )
-  }
+function readAcceptedReply(row: CommandRow, replies: Unpacker): unknown {
+  return unlessRefused(readReply(row, replies))
+}
+
+/** The transaction's own outcome comes before its commands' replies. */
+function readTransaction(rows: CommandRow[], replies: Unpacker): unknown[] {
+  unlessRefused(unpackReply(replies))
+  return rows.map((row) => readReply(row, replies))
 }
 
 function unlessRefused(reply: unknown): unknown {
@@ -127,7 +98,7 @@ function checkPattern(words: unknown[], prefix: string): void {
 }
 
 /** The next reply in its method's shape, or its error. */
-export function readReply({ decode }: CommandRow, replies: Unpacker): unknown {
+function readReply({ decode }: CommandRow, replies: Unpacker): unknown {
   const reply = unpackReply(replies)
   if (decode === undefined || reply instanceof FeedwireError) return reply
   try {
@@ -138,7 +109,7 @@ export function readReply({ decode }: CommandRow, replies: Unpacker): unknown {
 }
 
 /**
- * Whether a command blocks, or goes to every master of a Cluster. Errs towards yes, which costs only the gathering.
+ * Whether a command blocks, or goes to every master of a Cluster. Errs towards yes, which costs only a crossing of its own.
  * The core has the last word.
  */
 function mayHoldUp(args: readonly unknown[]): boolean {

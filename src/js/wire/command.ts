@@ -2,8 +2,6 @@
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
-export type RunCommands = { runner: number, atomic: boolean, };
-
 export type TailOf = { runner: number, stream: string, };
 
 export interface Asks {
@@ -15,7 +13,8 @@ export interface Asks {
 }
 
 export interface Calls {
-  'command.run': { request: RunCommands; reply: null }
+  'command.run': { request: number; reply: null }
+  'command.transact': { request: number; reply: null }
   'command.streams': { request: null; reply: Array<string> }
   'command.tailStart': { request: [TailOf, JsonValue]; reply: string }
   'command.tailNext': { request: number; reply: null }
