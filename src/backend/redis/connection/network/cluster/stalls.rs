@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::Cluster;
 use super::keys::first_key;
-use super::request::Request;
+use super::request::{Payload, Request};
 use super::slot_queue::SlotQueue;
 use crate::backend::redis::connection::network::Effect;
 use crate::backend::redis::connection::network::request::{Eviction, Terms};
