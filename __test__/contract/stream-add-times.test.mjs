@@ -50,7 +50,7 @@ forEachBackend((backend) => {
         const { oldestAge } = await stats()
         assert.ok(oldestAge >= 20 && oldestAge < MINUTE, `${oldestAge}`)
         assert.equal(await unreadFrom(Date.now() - MINUTE), 2)
-        assert.equal(await unreadFrom(Date.now() + MINUTE), 0)
+        assert.equal(await unreadFrom(Date.now() + 1000), 0)
         await write(first + 2n)
         assert.equal((await stats()).lag, 1)
         assert.equal((await retain('7d')).length, 3)

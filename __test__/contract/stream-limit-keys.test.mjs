@@ -49,7 +49,8 @@ forEachBackend((backend) => {
     await client.createProducer().add('jobs', { n: 0 })
     await consumer.drain()
     const [log] = await limitKeys(client)
-    await client.expire(log, 3600)
+    // As in format 1, which had no index of the logs.
+    await Promise.all([client.expire(log, 3600), client.del(`${log}-expiry`)])
     await client.createProducer().addMany('jobs', numbered(2, 1))
     await messages(2)
     await consumer.close()

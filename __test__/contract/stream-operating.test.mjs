@@ -62,13 +62,13 @@ forEachBackend((backend) => {
     assert.deepEqual(await group.explain(id), { ...dead, state: 'dead' })
   })
 
-  it('lists a hung handler as running, and what was only read ahead as waiting for a slot', async (t) => {
+  it('gives a hung handler a start, and says that what was only prefetched waits for a slot', async (t) => {
     const { client, group, add, explained } = open(t)
     const { handler, release } = blocker()
     const { consumer } = await consume(client, 'jobs', { handler: ({ message }) => message.n === 50 && handler() })
     const ids = await add(numbered(60))
     const [running, ...others] = await until(async () => {
-      const listed = await group.list({ state: 'running' })
+      const listed = (await group.list({ state: 'running' })).filter(({ startedAt }) => startedAt)
       return listed.length > 0 && listed
     })
     assert.deepEqual(
@@ -98,6 +98,7 @@ forEachBackend((backend) => {
 
     assert.equal(await group.remove([ids[0], '1-1']), 1)
     await explained(ids[2], 'done')
+    await explained(ids[0], 'skipped')
   })
 
   for (const [reason, options] of [
@@ -148,7 +149,7 @@ forEachBackend((backend) => {
     assert.equal((await drained(client, 'jobs')).dead, 0)
   })
 
-  it('seeks by id and by time, which forgets retries and keeps dead letters', async (t) => {
+  it('seeks by id and by time, where a dead letter stays until its entry fails again', async (t) => {
     const { client, group } = open(t)
     const times = [1, 2, 3].map((day) => Date.UTC(2020, 0, day))
     for (const time of times) await client.xAdd('jobs', `${time}-0`, { n: String(time) })
@@ -157,12 +158,13 @@ forEachBackend((backend) => {
       await consume(client, 'jobs', { retries: 0, handler }).then(async (one) => (await drained(client, 'jobs')) && one)
     ).consumer.close()
     await group.seek('0')
+    assert.equal(await client.deadLetters('jobs').count(), 1)
     const { seen } = await consume(client, 'jobs', { retryTime: '1h', handler })
     await until(async () => seen.length === 3 && (await client.streamStats('jobs')).groups[0].retrying === 1)
     await group.seek(new Date(times[2]))
     await until(() => seen.length === 4)
     assert.equal(seen[3].id, `${times[2]}-0`)
-    assert.equal((await drained(client, 'jobs')).dead, 1)
+    assert.equal((await group.explain(`${times[0]}-0`)).state, 'retrying')
     await assert.rejects(group.seek(new Date('soon')), { code: 'invalid_option' })
   })
 

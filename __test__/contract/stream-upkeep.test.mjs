@@ -5,6 +5,7 @@ import { forEachBackend } from '../support/backends.mjs'
 import { consume, drained, numbered } from '../support/consuming.mjs'
 import { deferred, until } from '../support/wait.mjs'
 
+const NO_TIMERS = { timers: 0, overdueTimers: 0, overdueAge: null, oldestAge: null }
 const groupStats = async (client) => (await client.streamStats('jobs')).groups[0]
 
 /** Creates a group that has read up to `id`, and leaves no consumer in it. */
@@ -17,7 +18,7 @@ async function placeGroup(client, group, id) {
 forEachBackend((backend) => {
   it('describes a missing stream as an empty one', async (t) => {
     const client = backend.connect(t)
-    assert.deepEqual(await client.streamStats('jobs'), { length: 0, timers: 0, groups: [] })
+    assert.deepEqual(await client.streamStats('jobs'), { length: 0, ...NO_TIMERS, groups: [] })
     assert.equal(await client.trimAcknowledged('jobs'), 0)
     assert.equal(await client.streamExists('jobs'), false)
     for (const bad of ['', undefined]) {
@@ -39,12 +40,12 @@ forEachBackend((backend) => {
     await placeGroup(client, 'audit', '0')
     await until(async () => seen.length === 7 && (await client.streamStats('jobs')).groups[1].pending === 2)
     const stats = await client.streamStats('jobs')
-    const groups = stats.groups.map(({ held, isPaused, oldestAge, ...counts }) => counts)
+    const groups = stats.groups.map(({ held, isPaused, isLagExact, oldestAge, ...counts }) => counts)
     assert.deepEqual(
       { ...stats, groups },
       {
         length: 5,
-        timers: 0,
+        ...NO_TIMERS,
         groups: [
           { name: 'audit', lag: 5, pending: 0, retrying: 0, dead: 0, consumers: 0 },
           { name: 'workers', lag: 0, pending: 2, retrying: 1, dead: 1, consumers: 1 },
@@ -70,7 +71,7 @@ forEachBackend((backend) => {
     gate.resolve()
   })
 
-  it('knows the lag of long streams from either end, and is never wrong in between', async (t) => {
+  it('knows the lag of long streams from either end, and in between', async (t) => {
     const client = backend.connect(t)
     const ids = await client.createProducer().addMany('jobs', numbered(12_000))
     for (const [group, read] of Object.entries({ a: 10, b: 20, c: 6000, d: 11_000, e: 12_000 })) {
@@ -78,7 +79,7 @@ forEachBackend((backend) => {
     }
     assert.equal(await client.trimAcknowledged('jobs'), 10)
     const [a, b, c, d, e] = (await client.streamStats('jobs')).groups.map(({ lag }) => lag)
-    assert.deepEqual([a, b, c ?? 6000, d, e], [11_990, 11_980, 6000, 1000, 0])
+    assert.deepEqual([a, b, c, d, e], [11_990, 11_980, 6000, 1000, 0])
   })
 
   it('trims nothing from a stream with no group', async (t) => {

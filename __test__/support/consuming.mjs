@@ -38,7 +38,10 @@ export const fail = () => Promise.reject(new Error('down'))
 export function drained(client, stream, waitOptions) {
   return until(async () => {
     const { groups } = await client.streamStats(stream)
-    return groups.every(({ lag, pending, retrying }) => lag === 0 && pending + retrying === 0) && groups[0]
+    // Only a dead letter that stops its key can keep entries held when nothing else is left.
+    const isDone = ({ lag, pending, retrying, held, dead }) =>
+      lag + pending + retrying === 0 && (held === 0 || dead > 0)
+    return groups.every(isDone) && groups[0]
   }, waitOptions)
 }
 
@@ -47,7 +50,7 @@ export function numbered(count, from = 0) {
   return Array.from({ length: count }, (_, at) => ({ n: from + at }))
 }
 
-/** The kinds of the side keys that the client's streams have, such as `waiting`. */
+/** The kinds of the side keys that the client's streams have, such as `ready`. */
 export async function sideKeys(client) {
   return (await scanKeys(client, '*feedwire1*')).map((key) => key.split(':').at(-1)).sort()
 }

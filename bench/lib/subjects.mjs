@@ -2,7 +2,7 @@
 const SUBJECTS = {
   Adding: ['add', 'add-keyed', 'commands'],
   Consuming: ['consume', 'consume-cost', 'delay', 'consume-far', 'waiting-retries', 'backlog-memory'],
-  'Order and timers': ['ordered', 'timers'],
+  'Order and timers': ['ordered', 'limits', 'timers'],
   Feeds: ['feed', 'cassandra-feed', 'long-reads', 'publish', 'scale', 'import', 'live-delay', 'subscribers'],
   'The viewer': ['home', 'viewer-large'],
   'Entities and the rest': ['entity-selective', 'entity-sorted', 'entity-heavy-search', 'load-related', 'large-value'],

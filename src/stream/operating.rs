@@ -14,13 +14,8 @@ const IDS_PER_STEP: usize = 500;
 /// Steps refuse with `group_not_found` if the group is not there, and create nothing.
 #[async_trait]
 pub trait OperatorPort: Send + Sync {
-    /// Up to `limit` entries after an id, in order. It may stop early, and then says after which id to go on.
-    async fn list(
-        &self,
-        state: State,
-        after: EntryId,
-        limit: usize,
-    ) -> Result<(Vec<EntryStatus>, Option<EntryId>)>;
+    /// Entries in the order of their ids. With an offset it lists nothing, and only passes over some.
+    async fn list(&self, page: &Page) -> Result<Listed>;
 
     /// With the label of the entry's key, if another entry may have that key's lock.
     async fn explain(&self, id: EntryId) -> Result<(EntryStatus, Option<String>)>;
@@ -31,11 +26,12 @@ pub trait OperatorPort: Send + Sync {
     /// Makes these retries due or, with no ids, up to `most`. Gives their number, and that of the others not yet due.
     async fn retry_now(&self, ids: &[EntryId], most: usize) -> Result<(u64, u64)>;
 
-    /// Has the group count these as finished, if they wait or are held. Gives their number.
+    /// Has the group skip these, if they are retrying or held. Gives their number.
     async fn remove(&self, ids: &[EntryId]) -> Result<u64>;
 
     async fn set_paused(&self, is_paused: bool) -> Result<()>;
 
+    /// It is refused if that lies in the future.
     async fn seek(&self, to: Position) -> Result<()>;
 
     /// False if there was nothing of the group. It is refused while a consumer is alive.
@@ -43,6 +39,22 @@ pub trait OperatorPort: Send + Sync {
 
     /// False if the earlier marks had expired.
     async fn mark_running(&self, marks: &Marks) -> Result<bool>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Page {
+    pub state: State,
+    pub after: EntryId,
+    pub offset: u64,
+    pub limit: usize,
+}
+
+pub struct Listed {
+    pub entries: Vec<EntryStatus>,
+    /// The id to go on after, unless nothing is left.
+    pub rest_after: Option<EntryId>,
+    /// How much of the offset is done.
+    pub passed: u64,
 }
 
 /// Where a group is to read on.
@@ -53,7 +65,7 @@ pub enum Position {
 }
 
 /// What has changed among one consumer's running handlers.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Marks {
@@ -75,6 +87,8 @@ pub enum State {
     Held,
     Dead,
     Done,
+    Skipped,
+    Unknown,
     Missing,
 }
 
@@ -116,6 +130,19 @@ pub struct Facts {
     details: Option<String>,
 }
 
+/// Passes over the page's offset, and lists what follows. That may stop early, if the entries are large.
+pub async fn list(port: &dyn OperatorPort, mut page: Page) -> Result<Listed> {
+    loop {
+        let listed = port.list(&page).await?;
+        match listed.rest_after {
+            Some(after) if page.offset > 0 => {
+                (page.after, page.offset) = (after, page.offset - listed.passed)
+            }
+            _ => return Ok(listed),
+        }
+    }
+}
+
 pub async fn explain(port: &dyn OperatorPort, id: EntryId) -> Result<EntryStatus> {
     let (mut status, label) = port.explain(id).await?;
     let Some(label) = label else { return Ok(status) };
@@ -127,12 +154,11 @@ pub async fn explain(port: &dyn OperatorPort, id: EntryId) -> Result<EntryStatus
     }
     if let Some(first) = out.into_iter().min().filter(|first| *first != id) {
         let facts = &mut status.facts;
-        if facts.state == State::Running {
+        if facts.state == State::Running && facts.reason.is_none() {
             // Its consumer holds it behind that one, so this attempt has not begun.
             facts.attempts = facts.attempts.map(|attempts| attempts - 1);
         }
-        (facts.state, facts.reason, facts.behind) =
-            (State::Held, Some(Reason::Order), Some(first.to_string()));
+        (facts.reason, facts.behind) = (Some(Reason::Order), Some(first.to_string()));
     }
     Ok(status)
 }

@@ -1,13 +1,14 @@
 //! What producers and consumers need from storage.
 //!
-//! A first delivery lives in the group's pending list. An entry that needs a second one, for whatever reason,
-//! leaves that list and is *tracked*: it has a record, and is either waiting or under a lease. So whoever can
-//! still acknowledge an entry owns it, and the common case needs no script.
+//! A first delivery lives in the group's pending list. An entry that needs a second one, or must wait for its key or
+//! a limit, leaves that list and has a record with its state. So whoever can still acknowledge an entry owns it, and the
+//! common case needs no script.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::adding::NewEntry;
@@ -59,14 +60,18 @@ impl Start {
     }
 }
 
-/// One consumer of a group.
-#[derive(Clone)]
+/// One consumer of a group. Its JSON is what scripts are given.
+#[derive(Clone, Serialize)]
 pub struct Member {
+    #[serde(skip)]
     pub group: String,
     /// Replicas may share this.
     pub name: String,
     /// No other consumer has this, and it holds no space.
     pub instance: String,
+    /// How many handlers it runs at once.
+    pub concurrency: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub rules: Option<Rules>,
 }
 
@@ -106,8 +111,8 @@ pub enum News {
 /// None is refused because the client's queue is full.
 #[async_trait]
 pub trait GroupPort: Send + Sync {
-    /// Creates the group if it is missing, and records that the member is alive. It is refused while a live member
-    /// orders by another key. With `sets_limits`, the figures of the member's limits become the group's.
+    /// Creates the group if it is missing, and records that the member is alive. With `sets_limits`,
+    /// the figures of the member's limits become the group's.
     async fn join(&self, start: Start, sets_limits: bool) -> Result<Joined>;
 
     /// Puts some of the entries that were left under the member's name at the head of the waiting ones.
@@ -116,13 +121,14 @@ pub trait GroupPort: Send + Sync {
     /// Records that the member is alive, and says what there is to claim. It takes nothing.
     async fn poll(&self, poll: &Poll) -> Result<QueueStatus>;
 
-    /// Leases entries that are due and, for a member with rules, new ones that the rules let start.
+    /// Leases entries that are due and, for a member with rules or in an ordered group, new ones that the rules let start.
     async fn claim(&self, claim: &Claim) -> Result<Claimed>;
 
     /// Records that the member is alive, and renews its leases.
     async fn renew(&self, leases: &[Lease]) -> Result<Renewed>;
 
-    /// Records that entries have started, each under its rate's label. Safe to repeat.
+    /// Records that entries have started. Until then, or until it is settled or reclaimed, each has a permit reserved.
+    /// Safe to repeat.
     async fn note_starts(&self, starts: &[(Lease, Arc<str>)]) -> Result<QueueStatus>;
 
     /// Finishes first deliveries, with no questions asked.
@@ -142,8 +148,9 @@ pub trait GroupPort: Send + Sync {
     /// What the group has yet to start. It changes nothing.
     async fn prospects(&self) -> Result<Prospects>;
 
-    /// Whether anything is unread, running or due, with any member. It changes nothing.
-    async fn has_work(&self) -> Result<bool>;
+    /// Whether anything is unread, running or due, with any member. It changes nothing. Without `waits_for_limits`,
+    /// entries that only a rate limit holds back do not count.
+    async fn has_work(&self, waits_for_limits: bool) -> Result<bool>;
 }
 
 #[derive(Default)]
@@ -160,6 +167,8 @@ pub struct Joined {
     /// Another member has used this name, and has not left.
     pub has_namesake: bool,
     pub at: u64,
+    /// As in [`QueueStatus`].
+    pub is_ordered: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -188,6 +197,8 @@ pub struct Poll {
 #[derive(Default)]
 pub struct QueueStatus {
     pub is_paused: bool,
+    /// A live member names an order key, so every member must claim new entries, and none may read them.
+    pub is_ordered: bool,
     /// Until something can be claimed or, in a pause, until that ends.
     pub next_due: Option<Duration>,
     /// That entry was recovered, handed back or stalled, so it should run before any new one.
@@ -220,8 +231,6 @@ pub struct Claim {
     pub per_slot: usize,
     /// How many more fit in the batch that is being gathered, which has its slot already.
     pub in_slot: usize,
-    /// The entries will have started within this.
-    pub start_delay: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -236,12 +245,13 @@ pub enum Want {
 pub struct Claimed {
     pub at: u64,
     pub entries: Vec<Taken>,
-    /// Entries whose bodies are gone. They are no longer tracked.
+    /// Entries whose bodies are gone. The group has dropped them.
     pub lost: Vec<EntryId>,
     /// The next entry has just stalled, and the claim allowed for no more of those.
     pub needs_free_slot: bool,
-    /// An entry had no value for the order's key, or for the rate limit's.
-    pub lacks_order_key: bool,
+    /// The order's key, if an entry had no value for it.
+    pub lacks_order_key: Option<String>,
+    /// An entry had no value for the rate limit's.
     pub lacks_rate_key: bool,
     pub status: QueueStatus,
 }
@@ -308,7 +318,8 @@ pub struct Settlement {
 #[derive(Clone)]
 pub enum Verdict {
     Done,
-    /// Acknowledged on the user's word, whoever holds it.
+    /// Acknowledged on the user's word, whoever holds it. If a consumer does, it keeps its key's lock and its slot until
+    /// that sends any verdict, or loses the lease.
     Dismissed,
     /// Never started, so it is due again at once.
     HandBack,

@@ -31,7 +31,7 @@ pub struct Rules {
 pub struct Order {
     #[serde(rename = "order")]
     pub key: String,
-    /// A dead letter keeps its key's turn.
+    /// A dead letter keeps its key's lock.
     pub holds: bool,
 }
 

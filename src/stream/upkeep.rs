@@ -16,6 +16,7 @@ const LETTERS_PER_STEP: usize = 256;
 /// Of any list that a user pages through.
 pub const DEFAULT_PAGE: u64 = 100;
 pub const MAX_PAGE: u64 = 1000;
+pub const MAX_OFFSET: u64 = 1 << 40;
 /// A step that lists dead letters ends once it has this much.
 pub const LISTED_BYTES: usize = 8 << 20;
 
@@ -96,9 +97,15 @@ pub struct Trimmed {
 
 #[derive(Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub struct StreamStats {
     pub length: u64,
     pub timers: u64,
+    /// Timers and schedules that are due, and the milliseconds for which the first has been.
+    pub overdue_timers: u64,
+    pub overdue_age: Option<u64>,
+    /// In milliseconds, of the first entry of a stream that has no group.
+    pub oldest_age: Option<u64>,
     pub groups: Vec<GroupStats>,
 }
 
@@ -107,15 +114,17 @@ pub struct StreamStats {
 #[serde(rename_all = "camelCase")]
 pub struct GroupStats {
     pub name: String,
-    /// Entries never delivered. `None` where the back end cannot be sure at a fair cost.
-    pub lag: Option<u64>,
+    /// Entries that the group has not read.
+    pub lag: u64,
+    /// False where they are too many to count, and `lag` is a lower bound.
+    pub is_lag_exact: bool,
     /// Entries that consumers hold: the pending list, and the leased.
     pub pending: u64,
     /// Entries that wait for another delivery.
     pub retrying: u64,
     pub dead: u64,
     pub consumers: u64,
-    /// Entries that stand behind their key's turn, or their value's rate limit.
+    /// Entries that were read, and wait for their key, their value's rate limit or a free consumer.
     pub held: u64,
     pub is_paused: bool,
     /// In milliseconds, of the oldest entry that is not finished.

@@ -12,12 +12,13 @@ use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::packed::Packer;
 use crate::stream::message::EntryPacker;
-use crate::stream::operating::{self, EntryStatus, Facts, Marks, OperatorPort, Position, State};
+use crate::stream::operating::{self, EntryStatus, Facts, Marks, OperatorPort, Page, Position, State};
 use crate::stream::port::Start;
-use crate::stream::upkeep::{DEFAULT_PAGE, MAX_PAGE};
+use crate::stream::upkeep::{DEFAULT_PAGE, MAX_OFFSET, MAX_PAGE};
 use crate::stream::{EntryId, check_name};
 
-const LISTED_STATES: [(&str, State); 4] = [
+const LISTED_STATES: [(&str, State); 5] = [
+    ("unread", State::Unread),
     ("running", State::Running),
     ("retrying", State::Retrying),
     ("held", State::Held),
@@ -69,7 +70,7 @@ fn port(gateway: &Gateway, of: &GroupOf) -> Result<Box<dyn OperatorPort>> {
 }
 
 /// An id that is given twice counts once.
-fn read_ids(ids: Vec<String>) -> Result<Vec<EntryId>> {
+pub(super) fn read_ids(ids: Vec<String>) -> Result<Vec<EntryId>> {
     let ids =
         ids.iter().map(|id| EntryId::from_user(id)).collect::<Result<std::collections::BTreeSet<_>>>()?;
     Ok(ids.into_iter().collect())
@@ -84,14 +85,16 @@ async fn list(
     let state = page.choice("state", &LISTED_STATES)?;
     let limit = page.integer("limit", 1..=MAX_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
     let after = page.text("after")?.map(|id| EntryId::from_user(&id)).transpose()?;
+    let offset = page.integer("offset", 0..=MAX_OFFSET)?.unwrap_or(0);
     page.finish()?;
-    let state =
-        state.ok_or_else(|| Error::invalid_option("list needs a state: running, retrying, held or dead."))?;
+    let state = state.ok_or_else(|| {
+        Error::invalid_option("list needs a state: unread, running, retrying, held or dead.")
+    })?;
 
-    let (listed, rest_after) =
-        port(&gateway, &of)?.list(state, after.unwrap_or(EntryId::ZERO), limit).await?;
-    let rest = rest_after.filter(|_| listed.len() < limit).map(|id| (id.to_string(), limit - listed.len()));
-    Ok(pack(listed, rest))
+    let page = Page { state, after: after.unwrap_or(EntryId::ZERO), offset, limit };
+    let listed = operating::list(&*port(&gateway, &of)?, page).await?;
+    let wanted = limit - listed.entries.len();
+    Ok(pack(listed.entries, listed.rest_after.filter(|_| wanted > 0).map(|id| (id.to_string(), wanted))))
 }
 
 fn pack(listed: Vec<EntryStatus>, rest: Option<(String, usize)>) -> (EntryStatuses, Option<Packer>) {

@@ -16,7 +16,7 @@ use crate::stream::adding::read_key;
 use crate::stream::message::{EntryPacker, Message};
 use crate::stream::timers::schedule::Definition;
 use crate::stream::timers::{Runner, StoredSchedule, TimerPort};
-use crate::stream::upkeep::{DEFAULT_PAGE, MAX_PAGE};
+use crate::stream::upkeep::{DEFAULT_PAGE, MAX_OFFSET, MAX_PAGE};
 use crate::stream::{Entry, EntryId, Fields, check_name};
 
 /// Beside it, packed: the timers' messages.
@@ -97,9 +97,10 @@ async fn list_timers(
         }
         key => (key.map(|key| read_key("after", key)).transpose()?.unwrap_or_default(), None),
     };
+    let offset = page.integer("offset", 0..=MAX_OFFSET)?.unwrap_or(0);
     page.finish()?;
 
-    let listed = port(&gateway, &stream)?.list(&after, from.unwrap_or(0), limit).await?;
+    let listed = port(&gateway, &stream)?.list(&after, from.unwrap_or(0), offset, limit).await?;
     let rest = if listed.is_empty() { 0 } else { limit - listed.len() };
     let (timers, messages) =
         listed.into_iter().map(|timer| ((timer.key, timer.due_at), timer.fields)).unzip();

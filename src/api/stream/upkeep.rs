@@ -68,8 +68,7 @@ pub fn routes(router: &mut Router) {
     router.call_packed("stream.listLetters", list);
 
     router.call("stream.removeLetters", |gateway, Removal { of, ids, replays }| async move {
-        let ids: Option<Vec<_>> =
-            ids.map(|ids| ids.iter().map(|id| EntryId::from_user(id)).collect()).transpose()?;
+        let ids = ids.map(super::operating::read_ids).transpose()?;
         let fate = if replays { Fate::Replay } else { Fate::Purge };
         upkeep::remove_letters(&*letters(&gateway, &of)?, ids.as_deref(), fate).await
     });

@@ -53,7 +53,7 @@ export class Group<T = Message> {
     return this.#gateway.call('stream.retryNow', [this.#of, idsOrAll('retryNow', given)])
   }
 
-  /** Has the group count these waiting retries or held entries as finished. Gives their number. */
+  /** Has the group skip these waiting retries or held entries. Gives their number. */
   async remove(...given: [ids: string | readonly string[]]): Promise<number> {
     return this.#gateway.call('stream.removeEntries', [this.#of, idList('remove', given)])
   }
@@ -70,8 +70,8 @@ export class Group<T = Message> {
   }
 
   /**
-   * Has the group read on after an id, from the beginning (`'0'`), from the end (`'$'`), or from a time. Waiting retries
-   * and held entries are forgotten. Dead letters stay.
+   * Has the group read on after an id, from the beginning (`'0'`), from the end (`'$'`), or from a time that is not in
+   * the future. Running handlers go on, and no retry is lost. A seek forward skips the held entries that it passes.
    */
   async seek(to: string | Date, ...extra: []): Promise<void> {
     refuseExtra('seek(to)', extra)

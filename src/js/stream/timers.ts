@@ -23,6 +23,8 @@ export interface TimerPage {
   limit?: number | undefined
   /** The last timer of the page before, or its key. */
   after?: Pick<Timer, 'key' | 'dueAt'> | string | number | bigint | undefined
+  /** How many to pass over first. */
+  offset?: number | undefined
 }
 
 /** The messages that wait to enter one stream. Get them from `client.timers()`. */

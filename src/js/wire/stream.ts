@@ -48,7 +48,7 @@ export type GroupStats = { name: string,
 /**
  * Entries never delivered. `None` where the back end cannot be sure at a fair cost.
  */
-lag: number | null, 
+lag: number, isLagExact: boolean, 
 /**
  * Entries that consumers hold: the pending list, and the leased.
  */
@@ -114,9 +114,9 @@ facts: Array<[string, Facts]>,
  */
 rest: [string, number] | null, };
 
-export type State = "unread" | "running" | "retrying" | "held" | "dead" | "done" | "missing";
+export type State = "unread" | "running" | "retrying" | "held" | "dead" | "done" | "skipped" | "unknown" | "missing";
 
-export type StreamStats = { length: number, timers: number, groups: Array<GroupStats>, };
+export type StreamStats = { length: number, timers: number, overdueTimers: number, overdueAge: number | null, oldestAge: number | null, groups: Array<GroupStats>, };
 
 export type Target = { stream: string, maxLen: number | null, options: JsonValue, };
 

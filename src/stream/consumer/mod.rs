@@ -64,6 +64,7 @@ impl Consumer {
             group: settings.group.clone(),
             name,
             instance: instance.clone(),
+            concurrency: settings.concurrency,
             rules: settings.rules.clone(),
         };
         let (settings, chance) = (Arc::new(settings), clock.clone());

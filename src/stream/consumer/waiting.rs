@@ -64,7 +64,7 @@ impl Consumer {
                 continue;
             };
             let groups = self.groups();
-            match try_join_all(groups.iter().map(|group| group.has_work())).await {
+            match try_join_all(groups.iter().map(|group| group.has_work(true))).await {
                 // A handler that ran meanwhile may have added to a stream that had been found empty.
                 Ok(found) if !found.contains(&true) && self.scheduler.lock().idle_mark() == Some(mark) => {
                     return Ok(());

@@ -17,8 +17,8 @@ pub trait TimerPort: Send + Sync {
     async fn count(&self) -> Result<u64>;
 
     /// Up to `limit`, soonest first, and fewer if they are large. They follow the timer called `after` or, if that has
-    /// gone, begin at the time `from`.
-    async fn list(&self, after: &str, from: u64, limit: usize) -> Result<Vec<Timer>>;
+    /// gone, begin at the time `from`. The first `offset` of those are passed over.
+    async fn list(&self, after: &str, from: u64, offset: u64, limit: usize) -> Result<Vec<Timer>>;
 
     /// Adds some of the due timers to the stream, and clears some expired keys. It is safe for any number of
     /// processes to do so.
@@ -44,7 +44,7 @@ pub trait TimerPort: Send + Sync {
     async fn scan_schedules(&self, cursor: u64) -> Result<(Vec<StoredSchedule>, u64)>;
 
     /// Adds an entry for each tick and moves the schedule on to `next`, unless it has changed or moved since it was
-    /// found due. So no tick is added twice.
+    /// found due. So no tick is added twice. Unless every tick is to run, they replace the earlier ones that have not started.
     async fn add_ticks(&self, schedule: &DueSchedule, ticks: &[u64], next: u64) -> Result<()>;
 }
 

@@ -22,6 +22,10 @@ pub fn id(reply: Value) -> Result<EntryId> {
     EntryId::parse(&reply::text(reply)?).ok_or_else(|| reply::unexpected("an entry id"))
 }
 
+pub fn id_texts(ids: &[EntryId]) -> Vec<String> {
+    ids.iter().map(EntryId::to_string).collect()
+}
+
 pub fn entry(reply: Value) -> Result<Entry> {
     let [entry_id, body] = reply::tuple(reply)?;
     Ok(Entry { id: id(entry_id)?, fields: fields(body)? })

@@ -4,45 +4,92 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use redis::{Cmd, ToRedisArgs, Value};
+use redis::{Cmd, Value};
+use serde::Serialize;
+use serde_json::json;
 
 use super::scripts::{
-    self, ACKNOWLEDGE, ADOPT, CLAIM, HAS_WORK, JOIN, Keys, LEAVE, LOOK, NOTE_STARTS, PROSPECTS, RENEW,
-    SETTLE, SWEEP,
+    ACKNOWLEDGE, CLAIM, Caller, HAS_WORK, JOIN, LEAVE, NO_DATA, NOTE_STARTS, POLL, PROSPECTS, RECOVER, RENEW,
+    SWEEP, flag,
 };
+use super::settling::{self, Span};
 use super::{entries, timers};
 use crate::backend::redis::connection::{Effect, Link, Room};
 use crate::backend::redis::reply;
-use crate::backend::redis::script::Script;
 use crate::duration::millis;
-use crate::error::{Error, Result, quoted};
+use crate::error::Result;
 use crate::stream::port::{
-    Applied, Claim, Claimed, GroupPort, History, Joined, Lease, LeaseState, Member, Poll, Position,
-    Prospects, QueueStatus, Recovered, Recovery, Renewed, Settled, Settlement, Start, Taken, Verdict, Want,
+    Claim, Claimed, GroupPort, History, Joined, Lease, LeaseState, Member, Poll, Position, Prospects,
+    QueueStatus, Recovered, Recovery, Renewed, Settled, Settlement, Start, Taken, Want,
 };
 use crate::stream::{Entry, EntryId};
 
 pub struct RedisGroup {
-    link: Arc<Link>,
-    keys: Keys,
-    member: Member,
-    /// The member's rules as JSON, or nothing.
-    rules: String,
+    caller: Caller,
+    name: String,
 }
 
 impl RedisGroup {
-    pub fn new(link: Arc<Link>, stream: &str, member: Member) -> Self {
-        let rules = or_empty(member.rules.as_ref().map(|rules| serde_json::json!(rules)));
-        Self { keys: scripts::group_keys(&link, stream, &member.group), link, member, rules }
+    pub fn new(link: Arc<Link>, stream: &str, member: &Member) -> Self {
+        Self { caller: Caller::for_member(link, stream, member), name: member.group.clone() }
     }
+}
 
-    async fn run(&self, script: &Script, args: impl ToRedisArgs) -> Result<Value> {
-        self.run_on(&self.link, script, args).await
-    }
+/// The options of these scripts are the fields of [`Recovery`], [`Poll`] and [`Claim`], with times in milliseconds.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct RecoverOptions {
+    renewed_by: u64,
+    silence: u64,
+    is_stall: bool,
+}
 
-    async fn run_on(&self, link: &Link, script: &Script, args: impl ToRedisArgs) -> Result<Value> {
-        let Member { group, name, instance, .. } = &self.member;
-        link.eval_in(Room::Reserved, script, &self.keys, &(group, name, instance, args)).await
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PollOptions {
+    claim_after: u64,
+    absence: u64,
+    wants_position: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ClaimOptions<'a> {
+    token: &'a str,
+    reclaim_after: Option<u64>,
+    max_stalls: u32,
+    wants_quarantined: bool,
+    /// The most entries that need a slot of their own, and how many of those would start at once.
+    count: usize,
+    free: usize,
+    followers: Option<usize>,
+    bytes: usize,
+    first_read: usize,
+    keeps_up: bool,
+    per_slot: usize,
+    in_slot: usize,
+}
+
+impl<'a> From<&'a Claim> for ClaimOptions<'a> {
+    fn from(claim: &'a Claim) -> Self {
+        let (count, free, followers, bytes) = match claim.want {
+            Want::Due { count, stalled, bytes } => (count, stalled, claim.followers, bytes),
+            Want::Poison => (1, 1, None, 0),
+        };
+        Self {
+            token: &claim.token,
+            reclaim_after: claim.reclaim_after.map(millis),
+            max_stalls: claim.max_stalls,
+            wants_quarantined: claim.want == Want::Poison,
+            count,
+            free,
+            followers,
+            bytes,
+            first_read: claim.first_read,
+            keeps_up: claim.keeps_up,
+            per_slot: claim.per_slot,
+            in_slot: claim.in_slot,
+        }
     }
 }
 
@@ -50,59 +97,56 @@ impl RedisGroup {
 impl GroupPort for RedisGroup {
     async fn join(&self, start: Start, sets_limits: bool) -> Result<Joined> {
         // Only joining refuses a server that evicts. Work that is in hand can always be settled.
-        let joined = self
-            .run_on(&self.link.for_storing(), &JOIN, (entries::start_id(start), sets_limits, &self.rules))
-            .await?;
-        if let Value::BulkString(other) = joined {
-            return Err(Error::invalid_option(format!(
-                "A running consumer of the group {} orders by {}. Use that key, or close it first.",
-                quoted(&self.member.group),
-                quoted(&String::from_utf8_lossy(&other))
-            )));
-        }
-        let [created, namesake, at] = reply::tuple(joined)?;
-        Ok(Joined { created_group: flag(created)?, has_namesake: flag(namesake)?, at: reply::number(at)? })
+        let mut caller = self.caller.clone();
+        caller.link = caller.link.for_storing();
+        let options = json!({ "start": entries::start_id(start), "setsLimits": sets_limits });
+        let [created, namesake, at, is_ordered] = reply::tuple(caller.call(&JOIN, options, NO_DATA).await?)?;
+        Ok(Joined {
+            created_group: flag(created)?,
+            has_namesake: flag(namesake)?,
+            at: reply::number(at)?,
+            is_ordered: flag(is_ordered)?,
+        })
     }
 
     async fn recover(&self, recovery: &Recovery) -> Result<Recovered> {
-        let args = (recovery.renewed_by, millis(recovery.silence), or_empty(recovery.max_stalls));
-        let [count, undecided] = reply::tuple(self.run(&ADOPT, args).await?)?;
+        let options = RecoverOptions {
+            renewed_by: recovery.renewed_by,
+            silence: millis(recovery.silence),
+            is_stall: recovery.max_stalls.is_some(),
+        };
+        let [count, undecided] = reply::tuple(self.caller.call(&RECOVER, options, NO_DATA).await?)?;
         Ok(Recovered { count: reply::number(count)?, has_undecided: flag(undecided)? })
     }
 
     async fn poll(&self, poll: &Poll) -> Result<QueueStatus> {
-        let args = (millis(poll.claim_after), millis(poll.absence), poll.wants_position, &self.rules);
-        let [view, timers_due] = reply::tuple(self.run(&LOOK, args).await?)?;
-        Ok(QueueStatus { timers_due: timers::wait(timers_due)?, ..status(view)? })
+        let options = PollOptions {
+            claim_after: millis(poll.claim_after),
+            absence: millis(poll.absence),
+            wants_position: poll.wants_position,
+        };
+        let [of_queue, timers_due] = reply::tuple(self.caller.call(&POLL, options, NO_DATA).await?)?;
+        Ok(QueueStatus { timers_due: timers::wait(timers_due)?, ..status(of_queue)? })
     }
 
     async fn claim(&self, claim: &Claim) -> Result<Claimed> {
-        let want = match claim.want {
-            Want::Due { count, stalled, bytes } => {
-                ("waiting", count, stalled, or_empty(claim.followers), bytes)
-            }
-            Want::Poison => ("suspects", 1, 1, String::new(), 0),
-        };
-        let args = (&*claim.token, or_empty(claim.reclaim_after.map(millis)), claim.max_stalls, want);
-        let slots = (claim.per_slot, millis(claim.start_delay), claim.in_slot);
-        let args = (args, claim.first_read, slots, &self.rules, claim.keeps_up);
-        let [at, claimed, lost, needs_free_slot, lacks_order_key, lacks_rate_key, rest] =
-            reply::tuple(self.run(&CLAIM, args).await?)?;
+        let [at, claimed, lost, needs_free_slot, lacks_order_key, lacks_rate_key, of_queue] =
+            reply::tuple(self.caller.call(&CLAIM, ClaimOptions::from(claim), NO_DATA).await?)?;
         Ok(Claimed {
             at: reply::number(at)?,
             entries: reply::list(claimed)?.into_iter().map(claimed_entry).collect::<Result<_>>()?,
             lost: reply::list(lost)?.into_iter().map(entries::id).collect::<Result<_>>()?,
             needs_free_slot: flag(needs_free_slot)?,
-            lacks_order_key: flag(lacks_order_key)?,
+            lacks_order_key: reply::optional(lacks_order_key, reply::text)?,
             lacks_rate_key: flag(lacks_rate_key)?,
-            status: status(rest)?,
+            status: status(of_queue)?,
         })
     }
 
     async fn renew(&self, leases: &[Lease]) -> Result<Renewed> {
-        let args: Vec<_> = leases.iter().map(|lease| (lease.id.to_string(), &*lease.token)).collect();
-        let [states, peers] =
-            reply::tuple(self.run(&RENEW, (span(leases.iter().map(|lease| lease.id)), args)).await?)?;
+        let options = json!({ "span": Span::of(leases.iter().map(|lease| lease.id)) });
+        let data: Vec<_> = leases.iter().map(|lease| (lease.id.to_string(), &*lease.token)).collect();
+        let [states, peers] = reply::tuple(self.caller.call(&RENEW, options, data).await?)?;
         let state = |reply| match reply {
             Value::Int(1) => LeaseState::Pending,
             Value::Int(2) => LeaseState::Tracked,
@@ -112,114 +156,67 @@ impl GroupPort for RedisGroup {
     }
 
     async fn note_starts(&self, starts: &[(Lease, Arc<str>)]) -> Result<QueueStatus> {
-        let args: Vec<_> =
-            starts.iter().map(|(lease, rate)| (lease.id.to_string(), &*lease.token, &**rate)).collect();
-        status(self.run(&NOTE_STARTS, (args, &self.rules)).await?)
+        let ids: Vec<_> = starts.iter().map(|(lease, _)| lease.id.to_string()).collect();
+        status(self.caller.call(&NOTE_STARTS, (), ids).await?)
     }
 
     async fn acknowledge(&self, ids: &[EntryId]) -> Result<()> {
         let mut command = Cmd::with_capacity(ids.len() + 3, ids.len() * 20 + 64);
-        command.arg("XACK").arg(&self.keys[0]).arg(&self.member.group);
+        command.arg("XACK").arg(&self.caller.keys[0]).arg(&self.name);
         let mut text = String::new();
         for id in ids {
             text.clear();
             id.write(&mut text);
             command.arg(&text);
         }
-        self.link.run_in(Room::Reserved, Effect::Repeatable, command).await.map(drop)
+        self.caller.link.run_in(Room::Reserved, Effect::Repeatable, command).await.map(drop)
     }
 
     async fn acknowledge_unclaimed(&self, ids: &[EntryId]) -> Result<()> {
-        let texts: Vec<_> = ids.iter().map(EntryId::to_string).collect();
-        self.run(&ACKNOWLEDGE, (span(ids.iter().copied()), texts)).await.map(drop)
+        let options = json!({ "span": Span::of(ids.iter().copied()) });
+        self.caller.call(&ACKNOWLEDGE, options, entries::id_texts(ids)).await.map(drop)
     }
 
     async fn settle(&self, settlements: &[Settlement]) -> Result<Settled> {
-        let order = self.member.rules.as_ref().and_then(|rules| rules.order.as_ref());
-        let dead = if order.is_some_and(|order| order.holds) { "hold" } else { "dead" };
-        let mut args: Vec<Vec<u8>> = Vec::new();
-        for Settlement { lease, verdict } in settlements {
-            (lease.id.to_string(), &*lease.token).write_redis_args(&mut args);
-            match verdict {
-                Verdict::Done => args.push("done".into()),
-                Verdict::Dismissed => args.push("dismiss".into()),
-                Verdict::HandBack => args.push("back".into()),
-                Verdict::Retry { after, history, pauses_group } => {
-                    let retry = if *pauses_group { "pause" } else { "retry" };
-                    let times: Vec<String> = history.retried_at.iter().map(u64::to_string).collect();
-                    (
-                        retry,
-                        &history.error_details,
-                        history.failures,
-                        times.join(" "),
-                        millis(*after),
-                        history.runs_alone,
-                    )
-                        .write_redis_args(&mut args);
-                }
-                Verdict::Dead { entry, sends_body, error, history } => {
-                    let body = if *sends_body { entries::write_body(&entry.fields) } else { Vec::new() };
-                    (dead, &history.error_details, history.failures, error, body).write_redis_args(&mut args);
-                }
-            }
-        }
-        let span = span(settlements.iter().map(|settlement| settlement.lease.id));
-        let applied = |reply| match reply {
-            Value::Int(1) => Applied::Yes,
-            Value::Int(2) => Applied::NeedsBody,
-            _ => Applied::No,
-        };
-        let [verdicts, has_freed] = reply::tuple(self.run(&SETTLE, (span, args)).await?)?;
-        Ok(Settled {
-            applied: reply::list(verdicts)?.into_iter().map(applied).collect(),
-            has_freed: flag(has_freed)?,
-        })
+        settling::settle(&self.caller, settlements).await
     }
 
     async fn sweep(&self, silence: Duration) -> Result<()> {
-        self.run(&SWEEP, millis(silence)).await.map(drop)
+        self.caller.call(&SWEEP, json!({ "silence": millis(silence) }), NO_DATA).await.map(drop)
     }
 
     async fn leave(&self) -> Result<()> {
-        self.run(&LEAVE, None::<u8>).await.map(drop)
+        self.caller.call(&LEAVE, (), NO_DATA).await.map(drop)
     }
 
     async fn prospects(&self) -> Result<Prospects> {
-        let [has_unread, next_due, timers_due] = reply::tuple(self.run(&PROSPECTS, &self.rules).await?)?;
-        let next_due = reply::optional(next_due, reply::number)?.map(Duration::from_millis);
-        Ok(Prospects { has_unread: flag(has_unread)?, next_due, timers_due: timers::wait(timers_due)? })
+        let [has_unread, next_due, timers_due] =
+            reply::tuple(self.caller.call(&PROSPECTS, (), NO_DATA).await?)?;
+        Ok(Prospects {
+            has_unread: flag(has_unread)?,
+            next_due: timers::wait(next_due)?,
+            timers_due: timers::wait(timers_due)?,
+        })
     }
 
-    async fn has_work(&self) -> Result<bool> {
-        flag(self.run(&HAS_WORK, None::<u8>).await?)
+    async fn has_work(&self, waits_for_limits: bool) -> Result<bool> {
+        flag(self.caller.call(&HAS_WORK, json!({ "waitsForLimits": waits_for_limits }), NO_DATA).await?)
     }
-}
-
-fn flag(reply: Value) -> Result<bool> {
-    Ok(reply::number(reply)? != 0)
-}
-
-pub fn or_empty(number: Option<impl ToString>) -> String {
-    number.map(|number| number.to_string()).unwrap_or_default()
-}
-
-/// The lowest id, the highest, and how many there are.
-fn span(ids: impl Iterator<Item = EntryId> + Clone) -> (String, String, usize) {
-    let text = |id: Option<EntryId>| id.unwrap_or_default().to_string();
-    (text(ids.clone().min()), text(ids.clone().max()), ids.count())
 }
 
 fn status(reply: Value) -> Result<QueueStatus> {
-    let [paused, next_due, urgent, suspects, expired, leases, position, holds_back] = reply::tuple(reply)?;
+    let [paused, next_due, urgent, quarantined, expired, leases, position, holds_back, ordered] =
+        reply::tuple(reply)?;
     let read_position = |reply| {
         let [entry, signal] = reply::tuple(reply)?;
         Ok(Position { entry: Some(entries::id(entry)?), signal: entries::id(signal)? })
     };
     Ok(QueueStatus {
         is_paused: flag(paused)?,
-        next_due: reply::optional(next_due, reply::number)?.map(Duration::from_millis),
+        is_ordered: flag(ordered)?,
+        next_due: timers::wait(next_due)?,
         is_urgent: flag(urgent)?,
-        has_poison: flag(suspects)?,
+        has_poison: flag(quarantined)?,
         has_expired: flag(expired)?,
         has_leases: flag(leases)?,
         position: reply::optional(position, read_position)?,

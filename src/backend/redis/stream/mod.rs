@@ -6,6 +6,7 @@ mod group;
 mod operating;
 mod reader;
 pub(super) mod scripts;
+mod settling;
 mod timers;
 mod upkeep;
 
@@ -15,6 +16,7 @@ use async_trait::async_trait;
 
 use self::group::RedisGroup;
 use self::reader::RedisReader;
+use self::scripts::Caller;
 use self::timers::RedisTimers;
 use super::connection::{Effect, Link};
 use super::{reply, slots};
@@ -53,12 +55,13 @@ impl StreamPort for RedisStreams {
     }
 
     async fn create_group(&self, stream: &str, group: &str, start: Start) -> Result<()> {
-        let (keys, start) = (scripts::group_keys(&self.0, stream, group), entries::start_id(start));
-        self.0.eval(&scripts::CREATE_GROUP, &keys, &(group, "", "", start)).await.map(drop)
+        let options = serde_json::json!({ "start": entries::start_id(start) });
+        let caller = Caller::on_group(self.0.clone(), stream, group);
+        caller.call(&scripts::CREATE_GROUP, options, scripts::NO_DATA).await.map(drop)
     }
 
     fn group(&self, stream: &str, member: &Member) -> Arc<dyn GroupPort> {
-        Arc::new(RedisGroup::new(self.0.clone(), stream, member.clone()))
+        Arc::new(RedisGroup::new(self.0.clone(), stream, member))
     }
 
     fn is_sharded(&self) -> bool {

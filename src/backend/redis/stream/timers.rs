@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use redis::{ToRedisArgs, Value};
+use serde::Serialize;
 
 use super::entries;
 use super::scripts::{self, Keys};
@@ -20,6 +21,42 @@ use crate::stream::upkeep::LISTED_BYTES;
 pub struct RedisTimers {
     link: Arc<Link>,
     keys: Keys,
+}
+
+#[derive(Serialize)]
+struct TimerListOptions<'a> {
+    /// The key to start after, and the time to start at if no such timer waits.
+    after: &'a str,
+    from: u64,
+    offset: u64,
+    limit: usize,
+    /// The page ends once it has this much.
+    bytes: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ScheduleOptions<'a> {
+    name: &'a str,
+    definition: &'a str,
+    /// The ms from now at which a new timing starts.
+    first_wait: u64,
+    /// How many schedules the stream may have.
+    most: u64,
+}
+
+#[derive(Serialize)]
+struct TickOptions<'a> {
+    name: &'a str,
+    definition: &'a str,
+    /// Where the schedule stood, and where it now stands.
+    from: u64,
+    next: u64,
+    ticks: &'a [u64],
+}
+
+fn json(options: impl Serialize) -> String {
+    serde_json::json!(options).to_string()
 }
 
 impl RedisTimers {
@@ -47,13 +84,14 @@ impl TimerPort for RedisTimers {
         reply::number(count)
     }
 
-    async fn list(&self, after: &str, from: u64, limit: usize) -> Result<Vec<Timer>> {
+    async fn list(&self, after: &str, from: u64, offset: u64, limit: usize) -> Result<Vec<Timer>> {
         let timer = |row| {
             let [key, due_at, body] = reply::tuple(row)?;
             let due_at = reply::number(due_at)?;
             Ok(Timer { key: reply::text(key)?, due_at, fields: entries::read_timer_body(body, due_at)? })
         };
-        let rows = self.run(&scripts::LIST_TIMERS, (after, from, limit, LISTED_BYTES)).await?;
+        let options = TimerListOptions { after, from, offset, limit, bytes: LISTED_BYTES };
+        let rows = self.run(&scripts::LIST_TIMERS, json(options)).await?;
         reply::list(rows)?.into_iter().map(timer).collect()
     }
 
@@ -81,7 +119,8 @@ impl TimerPort for RedisTimers {
         first_wait: Duration,
         most: u64,
     ) -> Result<bool> {
-        let args = (name, definition, entries::write_timer_body(None, message), millis(first_wait), most);
+        let options = ScheduleOptions { name, definition, first_wait: millis(first_wait), most };
+        let args = (json(options), entries::write_timer_body(None, message));
         Ok(reply::number(self.run(&scripts::SET_SCHEDULE, args).await?)? == 1)
     }
 
@@ -100,7 +139,9 @@ impl TimerPort for RedisTimers {
 
     async fn add_ticks(&self, schedule: &DueSchedule, ticks: &[u64], next: u64) -> Result<()> {
         let DueSchedule { name, definition, from } = schedule;
-        self.run(&scripts::ADD_TICKS, (name, definition, from, next, ticks)).await.map(drop)
+        self.run(&scripts::ADD_TICKS, json(TickOptions { name, definition, from: *from, next, ticks }))
+            .await
+            .map(drop)
     }
 }
 

@@ -108,7 +108,6 @@ impl Scheduler {
             first_read: self.pace.largest_read(),
             per_slot: (SLOT / self.streams[id].weight) as usize,
             in_slot: self.room_in_batch(id),
-            start_delay: self.start_delay(id),
         };
         self.start(id, GroupStep::Claim(claim));
     }
@@ -169,10 +168,9 @@ impl Scheduler {
         for id in &claimed.lost {
             self.tell(Notice::EntryLost { stream: name.to_string(), id: id.to_string() });
         }
-        let Some(rules) = &settings.rules else { return };
-        let order =
-            rules.order.as_ref().filter(|_| claimed.lacks_order_key).map(|order| ("orderBy", &order.key));
-        let rate = rules.rate.as_ref().filter(|_| claimed.lacks_rate_key).and_then(|rate| rate.by.as_ref());
+        let order = claimed.lacks_order_key.as_ref().map(|key| ("orderBy", key));
+        let rate = settings.rules.as_ref().and_then(|rules| rules.rate.as_ref());
+        let rate = rate.filter(|_| claimed.lacks_rate_key).and_then(|rate| rate.by.as_ref());
         for (option, path) in order.into_iter().chain(rate.map(|by| ("rateLimit", by))) {
             self.tell(Notice::KeyMissing { stream: name.to_string(), option, path: path.clone() });
         }

@@ -1,14 +1,10 @@
-//! Under a rate limit, tells the back end when entries really started. Their claim had to allow for a later time.
-
-use std::time::Duration;
+//! Under a rate limit, tells the back end when entries really started.
 
 use super::Scheduler;
 use super::backoff::Kind;
 use crate::stream::consumer::notice::Ticket;
 use crate::stream::consumer::step::{GroupStep, StreamId};
 
-/// A claimed entry is taken to start within this, and its batch's wait.
-const LATEST_START: Duration = Duration::from_secs(2);
 /// Keeps each script short.
 const MAX_NOTE: usize = 512;
 
@@ -23,10 +19,6 @@ impl Scheduler {
             let start = delivery.rate.take().map(|rate| (delivery.lease(), rate));
             self.streams[delivery.stream].starts.extend(start);
         }
-    }
-
-    pub(super) fn start_delay(&self, stream: StreamId) -> Duration {
-        LATEST_START + self.streams[stream].batching.map_or(Duration::ZERO, |batching| batching.wait)
     }
 
     pub(super) fn plan_starts(&mut self, id: StreamId) {

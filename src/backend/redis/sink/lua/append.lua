@@ -56,6 +56,6 @@ while at <= #ARGV do
 end
 
 if first_id and ARGV[2] ~= '*' then
-  add_times.mark(stream, add_times.key(KEYS[2]), first_id, last_id)
+  AddTimes.mark(stream, AddTimes.key(KEYS[2]), first_id, last_id)
 end
 return { written, duplicates, refusal }

@@ -1,19 +1,20 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include stream/pending, stream/tracking
+-- @include stream/group, stream/pending
 
 -- Acknowledges first deliveries, but for any that another program has claimed.
--- ARGV: the lowest id, the highest and their number; then the ids
-local FIRST_ID = 7
+-- Options: span
+-- ARGV, after those: the ids
+local group, options = Group.named(KEYS, ARGV)
 
--- Members take entries over by way of the side keys, where XACK does not reach. So while they own all that is
+-- Members take entries over by giving them records, where XACK does not reach. So while they own all that is
 -- pending, which is usual, no entry's owner need be asked for.
-local function has_strangers()
+local function has_other_owners()
   local is_member = {}
-  for _, other in ipairs(redis.call('ZRANGE', key.members, 0, -1)) do
-    is_member[string.match(other, '^%S+ (.*)$')] = true
+  for _, member in ipairs(redis.call('ZRANGE', group.keys.heartbeats, 0, -1)) do
+    is_member[string.match(member, '^%S+ (.*)$')] = true
   end
-  for _, owner in ipairs(redis.pcall('XPENDING', stream, group)[4] or {}) do
+  for _, owner in ipairs(redis.pcall('XPENDING', group.stream, group.name)[4] or {}) do
     if not is_member[owner[1]] then
       return true
     end
@@ -22,12 +23,12 @@ local function has_strangers()
 end
 
 -- For a few entries in a large group, it is quicker to ask.
-if tonumber(ARGV[6]) > redis.call('ZCARD', key.members) and not has_strangers() then
-  return redis.call('XACK', stream, group, unpack(ARGV, FIRST_ID))
+if options.span.count > redis.call('ZCARD', group.keys.heartbeats) and not has_other_owners() then
+  return redis.call('XACK', group.stream, group.name, unpack(ARGV, 2))
 end
 
-local is_pending, own = pending_here(ARGV[4], ARGV[5], ARGV[6]), {}
-for at = FIRST_ID, #ARGV do
+local is_pending, own = Pending.check(group, options.span), {}
+for at = 2, #ARGV do
   own[#own + 1] = is_pending(ARGV[at]) and ARGV[at] or nil
 end
-return own[1] and redis.call('XACK', stream, group, unpack(own)) or 0
+return own[1] and redis.call('XACK', group.stream, group.name, unpack(own)) or 0

@@ -1,6 +1,6 @@
 #!lua flags=
 -- @effect repeatable
--- @include time, stream/dedupe, stream/timers
+-- @include time, stream/dedupe, stream/keys
 
 -- Adds the entries whose keys are new.
 -- KEYS: the stream; the stem of its side keys
@@ -8,12 +8,12 @@
 --       of like entries: their number, the ms for which to remember them, how many of XADD's arguments each has, and
 --       those arguments
 -- Reply: for each, its id, or what the first add of its key gave
-local dedupe, now, count = dedupe_keys(KEYS[2]), server_time(), tonumber(ARGV[3])
+local dedupe, now, count = Dedupe.keys(KEYS[2]), server_time(), tonumber(ARGV[3])
 
 local function add_entries()
-  local call, args, stream, records = redis.call, ARGV, KEYS[1], timer_keys(KEYS[2]).records
+  local call, args, stream, records = redis.call, ARGV, KEYS[1], Keys.of_stream(KEYS[2]).timer_records
   local keys = { unpack(args, 4, count + 3) }
-  local results, has_timers = recall(dedupe, keys, now), call('EXISTS', records) == 1
+  local results, has_timers = Dedupe.recall(dedupe, keys, now), call('EXISTS', records) == 1
 
   local added, new_results, new_expiries, filled = {}, {}, {}, 0
   local at, stretch_end, expiry, width = count + 4, 0, nil, nil
@@ -32,8 +32,8 @@ local function add_entries()
     end
     results[place], at = result, at + width
   end
-  remember(dedupe, new_results, new_expiries)
+  Dedupe.remember(dedupe, new_results, new_expiries)
   return results
 end
 
-return add_once(dedupe, now, ARGV[1], ARGV[2], count, add_entries)
+return Dedupe.add_once(dedupe, now, ARGV[1], ARGV[2], count, add_entries)

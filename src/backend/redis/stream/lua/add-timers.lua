@@ -1,13 +1,13 @@
 #!lua flags=
 -- @effect repeatable
--- @include time, stream/bell, stream/dedupe, stream/timers
+-- @include time, stream/dedupe, stream/keys, stream/timers, stream/wakeup
 
 -- Sets timers.
 -- KEYS: the stream; the stem of its side keys
 -- ARGV: the receipt's token, or ''; the ms for which to keep it; then for each timer: its key; the ms for which to
 --       remember that, or '' if it was generated; 'after' or 'at'; that time; '' or 'replace'; maxWait or ''; its body
 -- Reply: for each, its key, or what the first add of its key gave
-local keys, dedupe = timer_keys(KEYS[2]), dedupe_keys(KEYS[2])
+local keys, dedupe = Keys.of_stream(KEYS[2]), Dedupe.keys(KEYS[2])
 local WORDS = 7
 
 -- It fails now, and not when the timer is due, if the key holds something else.
@@ -17,27 +17,27 @@ redis.call('XLEN', KEYS[1])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.ceil(time[2] / 1000)
 local dedupe_now = now - 1
-local was_due, soonest = first_score(keys.due), math.huge
+local was_due, soonest = Timers.first_score(keys.timers), math.huge
 
 local function set_timer(key, window, basis, offset, replaces, max_wait, body)
-  local waiting = redis.call('HGET', keys.records, key)
+  local waiting = redis.call('HGET', keys.timer_records, key)
   if replaces == '' then
-    local first_result = waiting and key or window ~= '' and recall(dedupe, { key }, dedupe_now)[1]
+    local first_result = waiting and key or window ~= '' and Dedupe.recall(dedupe, { key }, dedupe_now)[1]
     if first_result then
       return first_result
     end
   elseif waiting then
-    redis.call('ZREM', keys.due, timer_number(waiting) .. key)
+    redis.call('ZREM', keys.timers, Timers.member(waiting, key))
   end
 
-  local first_at = waiting and first_added(waiting) or now
+  local first_at = waiting and Timers.first_added(waiting) or now
   local due = basis == 'at' and tonumber(offset) or now + offset
   due = math.min(due, first_at + (tonumber(max_wait) or math.huge))
-  local number = string.format('%0' .. NUMBER_DIGITS .. '.0f', redis.call('INCR', keys.count))
-  redis.call('ZADD', keys.due, digits(due), number .. key)
-  redis.call('HSET', keys.records, key, number .. string.format('%0' .. TIME_DIGITS .. '.0f', first_at) .. body)
+  local member, record = Timers.make(keys, key, first_at, body)
+  redis.call('ZADD', keys.timers, digits(due), member)
+  redis.call('HSET', keys.timer_records, key, record)
   if window ~= '' then
-    remember(dedupe, { key, key }, { digits(now + window), key })
+    Dedupe.remember(dedupe, { key, key }, { digits(now + window), key })
   end
   soonest = math.min(soonest, due)
   return key
@@ -49,9 +49,9 @@ local function set_timers()
     results[#results + 1] = set_timer(unpack(ARGV, at, at + WORDS - 1))
   end
   if soonest < was_due then
-    ring(bell_key(KEYS[2]))
+    Wakeup.send(KEYS[2])
   end
   return results
 end
 
-return add_once(dedupe, dedupe_now, ARGV[1], ARGV[2], (#ARGV - 2) / WORDS, set_timers)
+return Dedupe.add_once(dedupe, dedupe_now, ARGV[1], ARGV[2], (#ARGV - 2) / WORDS, set_timers)

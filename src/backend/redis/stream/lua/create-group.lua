@@ -1,7 +1,8 @@
 #!lua
 -- @effect once
--- @include stream/group
+-- @include stream/creation, stream/group
 
 -- Creates the group, or refuses as XGROUP CREATE does.
--- ARGV: where it starts
-return create_group(ARGV[4])
+-- Options: start
+local group, options = Group.open(KEYS, ARGV)
+return Creation.create(group, options.start)

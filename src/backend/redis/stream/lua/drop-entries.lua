@@ -1,25 +1,18 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include stream/bell, stream/group, stream/ids, stream/lines, stream/operating, stream/tracking, stream/turns
+-- @include stream/entries, stream/group, stream/lifecycle, stream/skips, stream/wakeup
 
--- Has the group count waiting or held entries as finished.
--- ARGV: ids
--- Reply: how many of them were waiting or held
-if not has_group() then
-  return NO_GROUP
+-- Has the group skip entries that are held or retrying.
+-- ARGV, after the options: ids, each once
+-- Reply: how many of them were held or retrying
+local group = Group.open(KEYS, ARGV)
+Group.require_existing(group)
+local dropped = {}
+for _, entry in ipairs(Entries.load(group, { unpack(ARGV, 2) })) do
+  local state = Entries.listed_as(entry)
+  dropped[#dropped + 1] = (state == 'held' or state == 'retrying') and entry or nil
 end
-local count = 0
-for at = 4, #ARGV do
-  local padded = pad(ARGV[at])
-  if redis.call('ZSCORE', key.tracked, padded) and not redis.call('ZSCORE', key.leased, padded) then
-    local line = redis.call('HGET', key.held, padded)
-    if line then
-      unhold(line, { padded })
-    end
-    untrack(padded, read_record(padded) or {})
-    end_turn(ARGV[at])
-    count = count + 1
-  end
-end
-ring(bell)
-return count
+Skips.add(group, dropped)
+Lifecycle.drop(group, dropped)
+Wakeup.send(group.stream_stem)
+return #dropped

@@ -1,35 +1,33 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include time, stream/ids, stream/tracking
+-- @include time, stream/entries, stream/group, stream/ids
 
 -- Finds a batch of the dead letters that are too many or too old. Replicas that ask at once find the same ones.
--- ARGV: the most letters, or ''; the greatest age in ms, or ''; the id to search after
+-- Options: maxCount and maxAge, either of which may be missing; after, the id to search after
 -- Reply: ids; the id to search after next, or nil
-local BATCH = 256
-local max_count, max_age, after = tonumber(ARGV[4]), tonumber(ARGV[5]), ARGV[6]
-local ids = {}
+local group, options = Group.open(KEYS, ARGV)
+local BATCH, ids = 256, {}
 
-local surplus = max_count and redis.call('ZCARD', key.dead) - max_count or 0
+local surplus = options.maxCount and Entries.count(group, 'dead') - options.maxCount or 0
 if surplus > 0 then
-  for at, padded in ipairs(redis.call('ZRANGE', key.dead, 0, math.min(surplus, BATCH) - 1)) do
-    ids[at] = unpad(padded)
+  for at, padded in ipairs(Entries.ids(group, 'dead', '-', '+', math.min(surplus, BATCH))) do
+    ids[at] = Ids.unpad(padded)
   end
-  return { ids, after }
+  return { ids, options.after }
 end
-if not max_age then
+if not options.maxAge then
   return { ids, false }
 end
 
-local cutoff, present = math.max(now - max_age, 0), pad(digits(now + 1) .. '-0')
-local first_young = pad(digits(cutoff + 1) .. '-0')
-local page = redis.call('ZRANGE', key.dead, '(' .. pad(after), '+', 'BYLEX', 'LIMIT', 0, BATCH)
+local cutoff, present = math.max(group.now - options.maxAge, 0), Ids.pad(digits(group.now + 1) .. '-0')
+local first_young = Ids.pad(digits(cutoff + 1) .. '-0')
+local page = Entries.ids(group, 'dead', '(' .. Ids.pad(options.after), '+', BATCH)
 for _, padded in ipairs(page) do
   -- A letter is no older than its entry. Only an id that a producer chose can lie ahead, and it says nothing.
   if padded >= first_young and padded < present then
-    return { ids, digits(now) .. '-18446744073709551615' }
+    return { ids, digits(group.now) .. '-18446744073709551615' }
   end
-  if tonumber(cjson.decode(redis.call('HGET', key.letters, padded)).failedAt) <= cutoff then
-    ids[#ids + 1] = unpad(padded)
-  end
+  local entry = Entries.load_padded(group, { padded })[1]
+  ids[#ids + 1] = entry.record.failedAt <= cutoff and entry.id or nil
 end
-return { ids, #page == BATCH and unpad(page[BATCH]) }
+return { ids, #page == BATCH and Ids.unpad(page[BATCH]) }

@@ -1,18 +1,28 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include time, stream/group, stream/timers, stream/tracking
+-- @include stream/entries, stream/group, stream/keys, stream/members, stream/rates, stream/timers
 
 -- Says whether the group has anything unread, running or due. A pause changes none of that.
+-- Options: waitsForLimits, without which entries that only a rate limit holds back are no work
 -- Reply: 1 if so
-local function has_due(queue)
-  return redis.call('ZRANGE', queue, '-inf', digits(now), 'BYSCORE', 'LIMIT', 0, 1)[1] ~= nil
+local group, options = Group.open(KEYS, ARGV)
+local info, rate = Group.info(group), not options.waitsForLimits and Members.rules(group).rate
+
+local function has_claimable()
+  if rate and not rate.by and Rates.wait(group, rate, '') > 0 then
+    return false
+  end
+  local throttled = Entries.earliest(group, 'throttled')
+  return Entries.earliest(group, 'ready') <= group.now
+    or redis.call('EXISTS', group.keys.quarantine) == 1
+    or throttled <= group.now
+    or throttled < math.huge and not (rate and rate.by)
+    or Group.first_unread(group)
 end
 
-local info = group_info()
 local has_work = not info -- Its consumers are about to create it again.
   or info.pending > 0
-  or redis.call('EXISTS', key.leased, key.suspects, key.throttled, key.former) > 0
-  or has_due(key.waiting)
-  or wait_for_timers(timer_keys(stream_stem), now) == 0
-  or redis.pcall('XRANGE', stream, '(' .. info['last-delivered-id'], '+', 'COUNT', 1)[1] ~= nil
+  or redis.call('EXISTS', group.keys.leases) == 1
+  or Timers.wait(Keys.of_stream(KEYS[2]), group.now) == 0
+  or has_claimable()
 return has_work and 1 or 0

@@ -1,30 +1,22 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include time, stream/group, stream/members, stream/tracking
+-- @include time, stream/creation, stream/group, stream/members
 
 -- Creates the group if it is missing, and records the member.
--- ARGV: where a new group starts; 1 if the member's figures are to be the group's; the rules
--- Reply: 1 if the group was created; 1 if the member has a namesake; the time. Or, with nothing done, the other key
---        by which a live member orders
-local rules = ARGV[6] ~= '' and cjson.decode(ARGV[6]) or {}
-local other = rules.order and live_order()
-if other and other ~= rules.order then
-  return other
-end
-
-local created = create_group(ARGV[4])
+-- Options: start, where a new group starts; setsLimits, if the member's figures are to be the group's
+-- Reply: 1 if the group was created; 1 if the member has a namesake; the time; 1 if the group is ordered
+local group, options = Group.open(KEYS, ARGV)
+local created = Creation.create(group, options.start)
 if created.err and not string.find(created.err, '^BUSYGROUP') then
   return created
 end
-redis.call('XGROUP', 'CREATECONSUMER', stream, group, name)
-redis.call('ZADD', key.members, digits(now), member)
-declare_order(rules)
-
-local set = ARGV[5] == '1' and 'HSET' or 'HSETNX'
-if rules.concurrency then
-  redis.call(set, key.limits, 'concurrency', digits(rules.concurrency))
-end
-if rules.max then
-  redis.call(set, key.limits, 'rate ' .. (rules.by or ''), digits(rules.max) .. ' ' .. digits(rules.per))
-end
-return { created.err and 0 or 1, has_namesake() and 1 or 0, digits(now) }
+redis.call('XGROUP', 'CREATECONSUMER', group.stream, group.name, group.member.name)
+Members.touch(group, 0)
+Members.check_leader(group)
+Members.set_limits(group, options.setsLimits)
+return {
+  created.err and 0 or 1,
+  Members.has_namesake(group) and 1 or 0,
+  digits(group.now),
+  Members.rules(group).order and 1 or 0,
+}

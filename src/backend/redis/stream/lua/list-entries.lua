@@ -1,59 +1,72 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include stream/facts, stream/ids, stream/operating, stream/tracking
+-- @include stream/backlog, stream/bodies, stream/entries, stream/facts, stream/group, stream/ids
 
--- Lists a group's entries of one state, in the order of their ids.
--- ARGV: the state; the id to start after; the most entries; the bytes after which to stop
--- Reply: { id, body or nil, facts as JSON } for each; the id to go on after, or nil at the end
-local state, after, limit, bytes = ARGV[4], pad(ARGV[5]), tonumber(ARGV[6]), tonumber(ARGV[7])
-local MAX_EXAMINED, FEW = 1000, 2000
-if not has_group() and redis.call('EXISTS', key.dead) == 0 then
-  return NO_GROUP
+-- Lists a group's entries of one state, in the order of their ids. With an offset, it only passes over some of them.
+-- Options: ListOptions
+-- Reply: the rows that Facts.row makes; the id to go on after, or nil at the end; how many it has passed over
+local group, options = Group.open(KEYS, ARGV)
+local state, after, MAX_PAGE, MAX_PASSED = options.state, options.after, 16, 2000
+if state ~= 'dead' or Entries.count(group, 'dead') == 0 then
+  Group.require_existing(group)
+end
+if state == 'unread' and Ids.pad(after) < Ids.pad(Group.position(group)) then
+  after = Group.position(group)
 end
 
-local function next_in(index)
-  return redis.call('ZRANGE', index, '(' .. after, '+', 'BYLEX', 'LIMIT', 0, MAX_EXAMINED)
-end
-
--- Only `tracked` has the waiting and the held in order. Where they are few, it may have a million others.
-local function next_tracked()
-  local queued = redis.call('ZCARD', key.waiting) + redis.call('ZCARD', key.suspects)
-  if queued + (state == 'held' and redis.call('HLEN', key.held) or 0) > FEW then
-    return next_in(key.tracked)
+-- The next padded ids, and by those the consumers of the ones that are pending.
+local function next_ids(count)
+  local padded_ids, consumers = Entries.ids(group, state, '(' .. Ids.pad(after), '+', count), {}
+  for _, row in ipairs(state == 'running' and Group.pending_after(group, after, count) or {}) do
+    local padded = Ids.pad(row[1])
+    padded_ids[#padded_ids + 1], consumers[padded] = padded, row[2]
   end
-  local ids = {}
-  local held = state == 'held' and redis.call('HKEYS', key.held) or {}
-  for _, some in ipairs({ held, redis.call('ZRANGE', key.waiting, 0, -1), redis.call('ZRANGE', key.suspects, 0, -1) }) do
-    for _, padded in ipairs(some) do
-      ids[#ids + 1] = padded > after and padded or nil
+  table.sort(padded_ids)
+  return { unpack(padded_ids, 1, math.min(count, #padded_ids)) }, consumers
+end
+
+-- Gives the id of the last that it passed, if there were enough, and their number.
+local function pass_over(count)
+  if state == 'unread' then
+    local passed, last = Backlog.count(group.stream, after, '+', count)
+    return last, passed
+  elseif state == 'running' then
+    count = math.min(count, MAX_PASSED)
+    return next_ids(count)[count], count
+  end
+  local rank = redis.call('ZLEXCOUNT', group.keys[state], '-', '[' .. Ids.pad(after)) + count - 1
+  return redis.call('ZRANGE', group.keys[state], rank, rank)[1], count
+end
+
+if options.offset > 0 then
+  local last, passed = pass_over(options.offset)
+  return { {}, last and Ids.unpad(last) or false, passed }
+end
+
+local rows, bytes = {}, options.bytes
+
+-- True while there is room for more.
+local function add(entry, facts, body)
+  rows[#rows + 1], after = Facts.row(group, entry, facts, body), entry.id
+  bytes = bytes - Bodies.size(rows[#rows][2] or '')
+  return #rows < options.limit and bytes >= 0
+end
+
+if state == 'unread' then
+  repeat
+    local page = Ids.entries_after(group.stream, after, '+', math.min(#rows + 1, MAX_PAGE))
+    for _, row in ipairs(page) do
+      if not add({ id = row[1] }, { state = state, attempts = 0 }, row[2]) then
+        return { rows, after, 0 }
+      end
+    end
+  until not page[1]
+else
+  local padded_ids, consumers = next_ids(options.limit)
+  for _, entry in ipairs(Entries.load_padded(group, padded_ids)) do
+    if not add(entry, Facts.of(group, entry, consumers[entry.padded])) then
+      return { rows, after, 0 }
     end
   end
-  table.sort(ids)
-  return ids
 end
-
--- One or two commands rule out those in the other state.
-local function may_be_listed(padded)
-  if state == 'running' then
-    return true
-  end
-  local is_held = redis.call('HEXISTS', key.held, padded) == 1 or redis.call('HEXISTS', key.records, padded) == 0
-  return is_held == (state == 'held')
-end
-
-local candidates = state == 'dead' and next_in(key.dead) or state == 'running' and next_in(key.busy) or next_tracked()
-local rows = {}
-for _, padded in ipairs(candidates) do
-  local facts = state == 'dead' and letter_facts(padded) or may_be_listed(padded) and facts_of(padded)
-  if facts and facts.state == state and (state ~= 'running' or facts.startedAt) then
-    local body = body_of(padded)
-    rows[#rows + 1] = { unpad(padded), body, encode_facts(padded, facts) }
-    for _, part in ipairs(type(body) == 'table' and body or { body or '' }) do
-      bytes = bytes - #part
-    end
-  end
-  if #rows == limit or bytes < 0 then
-    return { rows, unpad(padded) }
-  end
-end
-return { rows, #candidates >= MAX_EXAMINED and unpad(candidates[#candidates]) }
+return { rows, false, 0 }

@@ -1,21 +1,22 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include stream/timers
+-- @include time, stream/keys, stream/timers
 
--- KEYS: the stream; the stem of its side keys
--- ARGV: the key to start after; the time to start at if no such timer waits; the most timers; the bytes after which
---       to stop
+-- Options: TimerListOptions
 -- Reply: { key, due time, body } for each
-local keys, bytes = timer_keys(KEYS[2]), tonumber(ARGV[4])
-local last = redis.call('HGET', keys.records, ARGV[1])
-local first = last and redis.call('ZRANK', keys.due, timer_number(last) .. ARGV[1]) + 1
-  or redis.call('ZCOUNT', keys.due, '-inf', '(' .. ARGV[2])
+local keys, options = Keys.of_stream(KEYS[2]), cjson.decode(ARGV[1])
+local last = redis.call('HGET', keys.timer_records, options.after)
+local first = options.offset
+  + (
+    last and redis.call('ZRANK', keys.timers, Timers.member(last, options.after)) + 1
+    or redis.call('ZCOUNT', keys.timers, '-inf', '(' .. digits(options.from))
+  )
 
-local page, rows = redis.call('ZRANGE', keys.due, first, first + ARGV[3] - 1, 'WITHSCORES'), {}
+local page, rows, bytes = redis.call('ZRANGE', keys.timers, first, first + options.limit - 1, 'WITHSCORES'), {}, options.bytes
 for at = 1, #page, 2 do
   if bytes >= 0 then
-    local key = timer_key(page[at])
-    local body = timer_body(redis.call('HGET', keys.records, key))
+    local key = Timers.key(page[at])
+    local body = Timers.body(redis.call('HGET', keys.timer_records, key))
     rows[#rows + 1], bytes = { key, page[at + 1], body }, bytes - #body
   end
 end

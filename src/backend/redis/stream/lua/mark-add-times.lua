@@ -5,5 +5,5 @@
 -- Starts the clock of the entries whose age nothing tells.
 -- KEYS: the stream; the stem of its side keys
 if redis.call('EXISTS', KEYS[1]) == 1 then
-  add_times.catch_up(KEYS[1], add_times.key(KEYS[2]))
+  AddTimes.catch_up(KEYS[1], AddTimes.key(KEYS[2]))
 end

@@ -1,28 +1,24 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include time, stream/ids, stream/tracking
+-- @include time, stream/bulk, stream/group
 
--- Records which of a consumer's entries have a handler running. The server cannot tell those from the ones read ahead.
+-- Records which of a consumer's entries have a handler running. The server cannot tell those from the ones prefetched.
 -- The marks expire once no consumer of the group has any.
--- ARGV: 1 if all of its slots are taken; the number of ended entries; their ids; then for each newly running one, its
---       id and the ms for which it has run
+-- Options: Marks
 -- Reply: 1 if the earlier marks were still there
+local group, options = Group.named(KEYS, ARGV)
 local LIFETIME_MS = 10000
-local since, were_kept = key['busy-since'], redis.call('EXISTS', key.busy)
+local key, full, marks = group.keys.started, 'full ' .. options.consumer, {}
+local were_kept = redis.call('EXISTS', key)
 
-for at = 6, 5 + ARGV[5] do
-  redis.call('ZREM', key.busy, pad(ARGV[at]))
-  redis.call('HDEL', since, pad(ARGV[at]))
+for _, running in ipairs(options.running) do
+  Bulk.push(marks, running[1], digits(group.now - running[2]) .. ' ' .. options.consumer)
 end
-for at = 6 + ARGV[5], #ARGV, 2 do
-  redis.call('ZADD', key.busy, 0, pad(ARGV[at]))
-  redis.call('HSET', since, pad(ARGV[at]), digits(now - ARGV[at + 1]) .. ' ' .. name)
+if options.isFull then
+  Bulk.push(marks, full, '1')
 end
-if ARGV[4] == '1' then
-  redis.call('HSET', since, 'full ' .. name, 1)
-else
-  redis.call('HDEL', since, 'full ' .. name)
-end
-redis.call('PEXPIRE', key.busy, LIFETIME_MS)
-redis.call('PEXPIRE', since, LIFETIME_MS)
+Bulk.push(options.ended, full)
+Bulk.call('HDEL', key, options.ended)
+Bulk.call('HSET', key, marks)
+redis.call('PEXPIRE', key, LIFETIME_MS)
 return were_kept

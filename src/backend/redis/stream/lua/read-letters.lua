@@ -1,21 +1,23 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include stream/ids, stream/tracking
+-- @include time, stream/bodies, stream/entries, stream/group, stream/ids
 
 -- Reads dead letters, in the order of their ids.
--- ARGV: 'count', 'ids' or 'letters'; the id to start after; the most letters; the bytes after which to stop
+-- Options: LetterOptions
 -- Reply: the count; or ids; or { id, body, error, attempts, failedAt, details or nil } for each letter
-if ARGV[4] == 'count' then
-  return redis.call('ZCARD', key.dead)
+local group, options = Group.open(KEYS, ARGV)
+if options.wants == 'count' then
+  return Entries.count(group, 'dead')
 end
 
-local rows, bytes = {}, tonumber(ARGV[7])
-for at, padded in ipairs(redis.call('ZRANGE', key.dead, '(' .. pad(ARGV[5]), '+', 'BYLEX', 'LIMIT', 0, ARGV[6])) do
-  if ARGV[4] == 'ids' then
-    rows[at] = unpad(padded)
+local rows, bytes = {}, options.bytes
+for at, padded in ipairs(Entries.ids(group, 'dead', '(' .. Ids.pad(options.after), '+', options.limit)) do
+  if options.wants == 'ids' then
+    rows[at] = Ids.unpad(padded)
   elseif bytes >= 0 then
-    local letter, body = cjson.decode(redis.call('HGET', key.letters, padded)), redis.call('HGET', key.bodies, padded)
-    rows[at] = { unpad(padded), body, letter.error, letter.attempts, letter.failedAt, letter.details or false }
+    local entry = Entries.load_padded(group, { padded })[1]
+    local record, body = entry.record, Bodies.read(group, entry)
+    rows[at] = { entry.id, body, record.error, record.failures, digits(record.failedAt), Entries.details(group, entry) or false }
     bytes = bytes - #body
   end
 end

@@ -1,44 +1,39 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include time, stream/ids, stream/members, stream/pending, stream/tracking
+-- @include stream/entries, stream/group, stream/leases, stream/members, stream/pending
 
 -- Records that the member is alive, and renews its leases.
--- ARGV: the lowest id, the highest and their number; then an id and a token for each lease
--- Reply: for each lease 0 if lost, 1 if pending, 2 if tracked; 1 if another member is alive
-local LOST, PENDING, TRACKED = 0, 1, 2
-local is_pending = pending_here(ARGV[4], ARGV[5], ARGV[6])
-local has_leased = redis.call('EXISTS', key.leased) == 1
+-- Options: span
+-- ARGV, after those: an id and a token for each lease
+-- Reply: for each lease 0 if it is lost, 1 if the entry is pending, and 2 if it has a record; 1 if another member is alive
+local group, options = Group.open(KEYS, ARGV)
+local LOST, PENDING, RECORDED = 0, 1, 2
+local is_pending = Pending.check(group, options.span)
 
-local standings, claim = {}, { 'XCLAIM', stream, group, name, 0 }
-for at = 7, #ARGV, 2 do
-  local id, standing = ARGV[at], LOST
-  local record = has_leased and read_record(pad(id))
-  if record and record.token == ARGV[at + 1] then
-    redis.call('ZADD', key.leased, digits(now), pad(id))
-    standing = TRACKED
-  elseif is_pending(id) then
-    claim[#claim + 1], standing = id, PENDING
+local ids, states, held = {}, {}, {}
+for at = 1, (#ARGV - 1) / 2 do
+  ids[at] = ARGV[2 * at]
+end
+local entries = Entries.load(group, ids)
+for at, entry in ipairs(entries) do
+  if Leases.is_leased_under(group, entry, ARGV[2 * at + 1]) then
+    states[at], held[#held + 1] = RECORDED, entry
+  elseif is_pending(entry.id) then
+    states[at], held[#held + 1], entry.is_pending = PENDING, entry, true
+  else
+    states[at] = Leases.was_read_twice(group, entry) and PENDING or LOST
   end
-  standings[#standings + 1] = standing
 end
 
-local count = #claim - 5
-claim[#claim + 1] = 'JUSTID'
-local claimed = count > 0 and redis.call(unpack(claim)) or {}
 -- XCLAIM drops a pending entry whose body was deleted. Its handler still has that body, and may yet fail.
-if #claimed < count then
-  local is_claimed = {}
-  for _, id in ipairs(claimed) do
-    is_claimed[id] = true
-  end
-  for place, standing in ipairs(standings) do
-    local id, token = ARGV[5 + 2 * place], ARGV[6 + 2 * place]
-    if standing == PENDING and not is_claimed[id] then
-      track(pad(id), new_record(), key.leased, now, token)
-      standings[place] = TRACKED
-    end
+local is_renewed, deleted = Entries.renew(group, held), {}
+for at, entry in ipairs(entries) do
+  if entry.is_pending and not is_renewed[entry.id] and not entry.state then
+    entry.record = { failures = 0, token = ARGV[2 * at + 1], owner = group.member.name }
+    states[at], deleted[#deleted + 1] = RECORDED, entry
   end
 end
+Entries.move(group, deleted, 'leased')
 
-redis.call('ZADD', key.members, digits(now), member)
-return { standings, redis.call('ZCOUNT', key.members, digits(now - ALIVE_WITHIN_MS), '+inf') > 1 and 1 or 0 }
+Members.touch(group, 0)
+return { states, Members.count_live(group) > 1 and 1 or 0 }

@@ -1,20 +1,21 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include time, stream/bell, stream/group, stream/ids, stream/operating, stream/tracking
+-- @include time, stream/entries, stream/group, stream/wakeup
 
 -- Makes waiting retries due.
--- ARGV: the most to take if no id follows; ids
+-- Options: most, how many to take if no id follows
+-- ARGV, after those: ids, each once
 -- Reply: how many; how many others are not due yet
-if not has_group() then
-  return NO_GROUP
+local group, options = Group.open(KEYS, ARGV)
+Group.require_existing(group)
+local later, chosen = '(' .. digits(group.now), {}
+local named = ARGV[2] and Entries.load(group, { unpack(ARGV, 2) })
+  or Entries.load_padded(group, redis.call('ZRANGE', group.keys.ready, later, '+inf', 'BYSCORE', 'LIMIT', 0, options.most))
+for _, entry in ipairs(named) do
+  if entry.state == 'retrying' then
+    entry.record.dueAt, chosen[#chosen + 1] = math.min(entry.record.dueAt, group.now), entry
+  end
 end
-local later = '(' .. digits(now)
-local chosen = ARGV[5] and {} or redis.call('ZRANGE', key.waiting, later, '+inf', 'BYSCORE', 'LIMIT', 0, ARGV[4])
-for at = 5, #ARGV do
-  chosen[#chosen + 1] = redis.call('ZSCORE', key.waiting, pad(ARGV[at])) and pad(ARGV[at]) or nil
-end
-for _, padded in ipairs(chosen) do
-  redis.call('ZADD', key.waiting, 'LT', digits(now), padded)
-end
-ring(bell)
-return { #chosen, redis.call('ZCOUNT', key.waiting, later, '+inf') }
+Entries.move(group, chosen, 'retrying')
+Wakeup.send(group.stream_stem)
+return { #chosen, redis.call('ZCOUNT', group.keys.ready, later, '+inf') }

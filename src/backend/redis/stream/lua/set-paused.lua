@@ -1,13 +1,13 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include time, stream/bell, stream/group, stream/operating, stream/tracking
+-- @include time, stream/group, stream/wakeup
 
--- ARGV: 1 to pause, or 0 to resume, which also ends a pause that a handler asked for
-if not has_group() then
-  return NO_GROUP
-elseif ARGV[4] == '1' then
-  redis.call('SET', key.paused, digits(now), 'NX')
+-- Options: isPaused. Resuming also ends a pause that a handler asked for
+local group, options = Group.named(KEYS, ARGV)
+Group.require_existing(group)
+if options.isPaused then
+  redis.call('SET', group.keys.paused, digits(group.now), 'NX')
 else
-  redis.call('DEL', key.paused, key.resting)
+  redis.call('DEL', group.keys.paused, group.keys.paused_until)
 end
-ring(bell)
+Wakeup.send(group.stream_stem)

@@ -1,92 +1,117 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include stream/bell, stream/group, stream/ids, stream/letters, stream/limits, stream/lines, stream/pending
--- @include time, stream/tracking, stream/turns
+-- @include time, stream/bodies, stream/entries, stream/group, stream/leases, stream/lifecycle, stream/members
+-- @include stream/pending, stream/wakeup
 
 -- Applies each verdict whose lease is still held.
--- ARGV: the lowest id, the highest and their number; then for each entry its id, its lease token, the verdict and
---       the verdict's details. A failure's begin with its error as JSON, or '', and then are
---       for 'retry', and 'pause' which stops the group for as long: failures, retry times, the wait in ms, and
---       1 if it must run alone
---       for 'dead', and 'hold' which keeps its key's turn: failures, the error, the body or ''
--- Reply: for each entry, 1 if its verdict stands, 0 if not, and 2 if it must be sent again with its body; 1 if a held
---        entry now waits to be claimed
-local DETAILS = { done = 0, dismiss = 0, back = 0, retry = 5, pause = 5, dead = 4, hold = 4 }
+-- Options: SettleOptions
+-- ARGV, after those: the id and the lease token of each entry that has succeeded; then for each of the other verdicts, the
+--       last error as JSON and the body of a dead letter, either of which may be ''
+-- Reply: for each success and then each other verdict, 1 if it stands, 0 if not, and 2 if it must be sent again with its
+--        body; 1 if a held entry now waits to be claimed
+local group, options = Group.open(KEYS, ARGV)
 local REFUSED, APPLIED, NEEDS_BODY = 0, 1, 2
-local is_pending = pending_here(ARGV[4], ARGV[5], ARGV[6])
-local has_records = redis.call('EXISTS', key.records) == 1
-local acknowledged, is_acknowledged, finished, is_news = {}, {}, {}, false
+local successes, verdicts = options.successes, options.verdicts
+local is_pending, has_ended = Pending.check(group, options.span), {}
+local succeeded, failed, handed_back, dead, dropped, dismissed = {}, {}, {}, {}, {}, {}
 
-local function dismiss(padded)
-  local line = redis.call('HGET', key.held, padded)
-  if line then
-    unhold(line, { padded })
+-- Whether the member still holds the entry. A batch may have two deliveries of one id, and only one can end it.
+local function is_held(entry, token)
+  if has_ended[entry.id] then
+    return false
+  elseif not (entry.state and Leases.is_leased_under(group, entry, token)) then
+    entry.is_pending = is_pending(entry.id)
+    return entry.is_pending
   end
-  untrack(padded, read_record(padded) or {})
-  if not redis.call('ZSCORE', key.dead, padded) then
-    end_turn(unpad(padded))
+  return true
+end
+
+local function succeed(entry, token)
+  if not is_held(entry, token) then
+    return REFUSED
+  end
+  has_ended[entry.id] = true
+  -- A record that is not this delivery's is none of its business.
+  succeeded[#succeeded + 1] = entry.is_pending and entry.state and { id = entry.id, is_pending = true } or entry
+  return APPLIED
+end
+
+local function pause_group(time)
+  if time > math.max(tonumber(redis.call('GET', group.keys.paused_until)) or 0, group.now) then
+    redis.call('SET', group.keys.paused_until, digits(time))
   end
 end
 
-local function settle(id, token, verdict, details, failures, text, last, alone)
-  local padded = (has_records or verdict ~= 'done') and pad(id)
-  local record = has_records and read_record(padded)
-  local is_letter = verdict == 'dead' or verdict == 'hold'
-  local holds_record = record and record.token == token
-  if verdict ~= 'dismiss' and not holds_record and (is_acknowledged[id] or not is_pending(id)) then
+local function retry(entry, verdict)
+  local record = Lifecycle.history(entry)
+  record.failures, record.retriedAt, record.stalled = verdict.failures, verdict.retriedAt, nil
+  record.alone, record.dueAt = verdict.runsAlone or nil, group.now + verdict.after
+  if verdict.pausesGroup then
+    pause_group(record.dueAt)
+  end
+  failed[#failed + 1] = entry
+end
+
+local function bury(entry, verdict, sent_body)
+  local record = Lifecycle.history(entry)
+  if not record.stored then
+    local fields = sent_body == '' and Bodies.read(group, entry)
+    entry.body = fields and Bodies.pack(fields) or sent_body
+  end
+  record.failures, record.error, record.buriedBy = verdict.failures, verdict.error, verdict.token
+  dead[#dead + 1] = entry.body ~= '' and entry or nil
+  return entry.body == '' and NEEDS_BODY
+end
+
+local function apply(entry, verdict, details, sent_body)
+  if verdict.kind == 'dismissed' then
+    dismissed[#dismissed + 1] = entry.id
+    return APPLIED
+  elseif not is_held(entry, verdict.token) and (has_ended[entry.id] or not Leases.was_read_twice(group, entry)) then
     -- A repeat, after a lost reply, must still learn that it made a dead letter.
-    local letter = is_letter and redis.call('HGET', key.letters, padded)
-    return letter and cjson.decode(letter).token == token and APPLIED or REFUSED
+    local is_own_letter = verdict.kind == 'dead' and entry.state == 'dead' and entry.record.buriedBy == verdict.token
+    return is_own_letter and APPLIED or REFUSED
   end
-  local body = is_letter and (last ~= '' and last or stored_body(padded, record))
-  if is_letter and not body then
-    return NEEDS_BODY
-  end
-  if verdict == 'dismiss' or not holds_record then
-    acknowledged[#acknowledged + 1], is_acknowledged[id] = id, true
-  end
-
-  if verdict == 'back' then
-    requeue(padded, record or new_record(), key.waiting, URGENT)
-    has_records, is_news = true, true
-  elseif verdict == 'retry' or verdict == 'pause' then
-    record = record or new_record()
-    record.failures, record.retriedAt, record.stalled = tonumber(failures), text, nil
-    record.alone, record.details = alone == '1' or nil, details ~= '' and details or record.details
-    requeue(padded, record, key.waiting, now + last)
-    has_records = true
-  elseif verdict == 'dismiss' then
-    dismiss(padded)
-  elseif record then
-    untrack(padded, record)
-  end
-
-  if verdict == 'done' then
-    finished[#finished + 1] = id
-  elseif verdict == 'pause' and now + last > math.max(resting_until(), now) then
-    redis.call('SET', key.resting, digits(now + last))
-  elseif is_letter then
-    local label = label_out(id) or nil
-    details = details ~= '' and details or nil
-    bury(padded, { error = text, details = details, attempts = tonumber(failures), token = token, key = label }, body)
-    if label then
-      close_run(label, verdict == 'dead' and redis.call('HDEL', key.out, id) or 0)
-    end
+  has_ended[entry.id], entry.details = true, details ~= '' and details or nil
+  if entry.state == 'acknowledged' then
+    dropped[#dropped + 1] = entry
+    return REFUSED
+  elseif verdict.kind == 'dead' then
+    return bury(entry, verdict, sent_body) or APPLIED
+  elseif verdict.kind == 'retry' then
+    retry(entry, verdict)
+  else
+    handed_back[#handed_back + 1] = entry
   end
   return APPLIED
 end
 
-local applied, at = {}, 7
-while at <= #ARGV do
-  local last = at + 2 + DETAILS[ARGV[at + 2]]
-  applied[#applied + 1] = settle(unpack(ARGV, at, last))
-  at = last + 1
+local ids, applied = {}, {}
+for at = 1, successes do
+  ids[at] = ARGV[2 * at]
 end
-if #acknowledged > 0 then
-  redis.call('XACK', stream, group, unpack(acknowledged))
+for at, verdict in ipairs(verdicts) do
+  ids[successes + at] = verdict.id
 end
-finish_turns(finished)
-if is_news then
-  ring(bell)
+local entries = Entries.load(group, ids)
+for at = 1, successes do
+  applied[at] = succeed(entries[at], ARGV[2 * at + 1])
 end
-return { applied, turns.has_passed and 1 or 0 }
+for at = successes + 1, #entries do
+  applied[at] = apply(entries[at], verdicts[at - successes], ARGV[2 * at], ARGV[2 * at + 1])
+end
+
+Lifecycle.requeue(group, failed)
+if handed_back[1] then
+  Lifecycle.hand_back(group, handed_back)
+  Wakeup.send(group.stream_stem)
+end
+if dead[1] then
+  Lifecycle.bury(group, dead, Members.rules(group).holds)
+end
+Lifecycle.drop(group, dropped)
+Lifecycle.succeed(group, succeeded)
+for _, id in ipairs(dismissed) do
+  Lifecycle.dismiss(group, Entries.load(group, { id })[1], Group.pending_under(group, id))
+end
+return { applied, group.has_freed and 1 or 0 }

@@ -1,43 +1,50 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include time, stream/ids, stream/limits, stream/members, stream/tracking, stream/turns
+-- @include stream/entries, stream/group, stream/key-locks, stream/members, stream/rates, stream/slots, stream/wakeup
 
 -- Forgets silent members, ended limits, and a batch of the silent names that own nothing. Then mends a sample of what
--- others have left undone: a program that knows no rules can finish an entry, and neither pass its turn nor free its slot.
--- ARGV: the silence, in ms
-local silence = tonumber(ARGV[4])
-redis.call('ZREMRANGEBYSCORE', key.members, '-inf', digits(now - silence))
-drop_ended_limits()
+-- others have left undone: a program that knows no rules can finish an entry, and release nothing that it held.
+-- Options: silence, in ms
+local group, options = Group.open(KEYS, ARGV)
+local MAX_NAMES, MAX_LOGS, SAMPLE = 500, 1000, 1000
+Members.forget_silent(group, options.silence)
+Rates.drop_logs(group, group.now, MAX_LOGS)
+Group.forget_ended_pause(group)
 
-local is_alive = {}
-for _, other in ipairs(redis.call('ZRANGE', key.members, 0, -1)) do
-  is_alive[string.match(other, '^%S+ (.*)$')] = true
+local is_member, allowance = {}, MAX_NAMES
+for _, name in ipairs(Members.names(group)) do
+  is_member[name] = true
 end
-
-local allowance = 500
-for _, row in ipairs(redis.pcall('XINFO', 'CONSUMERS', stream, group)) do
-  local other, pending, idle = row[2], row[4], row[6]
-  if allowance > 0 and pending == 0 and idle >= silence and not is_alive[other] then
-    redis.call('XGROUP', 'DELCONSUMER', stream, group, other)
+for _, row in ipairs(redis.pcall('XINFO', 'CONSUMERS', group.stream, group.name)) do
+  local name, pending, idle = row[2], row[4], row[6]
+  if allowance > 0 and pending == 0 and idle >= options.silence and not is_member[name] then
+    redis.call('XGROUP', 'DELCONSUMER', group.stream, group.name, name)
     allowance = allowance - 1
   end
 end
 
-local SAMPLE = 1000
-if redis.call('EXISTS', key.out, key.running, key.orders) == 0 then
+-- Of some of a hash's holders, those that are not pending and have no record which gives them a right to be there.
+local function stale_in(holders, has_right)
+  local stale, ids = {}, {}
+  for _, entry in ipairs(Entries.load(group, redis.call('HRANDFIELD', holders, SAMPLE))) do
+    if not has_right(entry) and not Group.pending_under(group, entry.id) then
+      stale[#stale + 1], ids[#ids + 1] = entry, entry.id
+    end
+  end
+  return stale, ids
+end
+
+local keys = group.keys
+if redis.call('EXISTS', keys.key_holders, keys.slot_holders, keys.permit_holders) == 0 then
   return
 end
-local _, letters_hold = live_order()
-for _, id in ipairs(redis.call('HRANDFIELD', key.out, SAMPLE)) do
-  local is_out = redis.pcall('XPENDING', stream, group, id, id, 1)[1]
-    or redis.call('ZSCORE', key.tracked, pad(id))
-    or letters_hold and redis.call('ZSCORE', key.dead, pad(id))
-  if not is_out then
-    end_turn(id)
-  end
-end
-for _, padded in ipairs(redis.call('SRANDMEMBER', key.running, SAMPLE)) do
-  if not redis.call('ZSCORE', key.leased, padded) then
-    redis.call('SREM', key.running, padded)
-  end
+local letters_hold = Members.rules(group).holds
+local unlocked = stale_in(keys.key_holders, function(entry)
+  return entry.state and entry.state ~= 'blocked' and (entry.state ~= 'dead' or letters_hold)
+end)
+KeyLocks.release(group, unlocked, KeyLocks.held_by(group, unlocked), false)
+Slots.release(group, (select(2, stale_in(keys.slot_holders, Entries.is_leased))))
+Rates.count_starts(group, (select(2, stale_in(keys.permit_holders, Entries.is_leased))))
+if group.has_freed then
+  Wakeup.send(group.stream_stem)
 end

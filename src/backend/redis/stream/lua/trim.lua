@@ -1,50 +1,58 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include time, stream/add-times, stream/ids, stream/groups
+-- @include time, stream/add-times, stream/backlog, stream/group, stream/ids, stream/skips
 
--- Removes a batch of the entries before the first that a group has yet to read, holds or will retry.
--- ARGV: nothing; or 'age' or 'recent' and the ms for which to leave entries; or 'count' and how many to leave in any
---       case. Only with 'recent' and 'count' is a stream with no group trimmed
+-- Removes a batch of the entries before the first that a group has yet to finish.
+-- Options: TrimOptions
 -- Reply: how many were removed; 1 if there may be more
 local BATCH, COUNTED_BATCH = 10000, 1000
-local excess = ARGV[1] == 'count' and length - ARGV[2]
-if length == 0 or excess and excess <= 0 or not excess and ARGV[1] ~= 'recent' and #groups == 0 then
+local stream, options, now = KEYS[1], cjson.decode(ARGV[1]), server_time()
+local length, groups = redis.call('XLEN', stream), Group.all(KEYS, now)
+local excess = options.keepCount and length - options.keepCount
+if length == 0 or excess and excess <= 0 or #groups == 0 and not options.needsNoGroup then
   return { 0, 0 }
 end
 
 local first_needed
 local function keep(id)
-  if id and (not first_needed or pad(id) < first_needed) then
-    first_needed = pad(id)
+  if id and (not first_needed or Ids.pad(id) < first_needed) then
+    first_needed = Ids.pad(id)
   end
 end
 
-for _, group in ipairs(groups) do
-  local unread = entries_after(group['last-delivered-id'], '+', 1)[1]
-  local pending = redis.call('XPENDING', stream, group.name, '-', '+', 1)[1]
-  keep(unread and unread[1])
-  keep(pending and pending[1])
-  keep(redis.call('ZRANGE', side_key(group, 'tracked'), 0, 0)[1])
-end
-
-if ARGV[1] == 'age' or ARGV[1] == 'recent' then
-  local last_old = add_times.last_id_before(stream, add_times.key(KEYS[2]), server_time() - ARGV[2] + 1)
-  local young = entries_after(last_old, '+', 1)[1]
-  keep(young and young[1])
-elseif excess then
+local function trim_by_count()
   local oldest = redis.call('XRANGE', stream, '-', '+', 'COUNT', math.min(excess, COUNTED_BATCH) + 1)
   keep(oldest[#oldest][1])
-  local removed = redis.call('XTRIM', stream, 'MINID', unpad(first_needed))
-  return { removed, removed == COUNTED_BATCH and 1 or 0 }
+  local removed = redis.call('XTRIM', stream, 'MINID', Ids.unpad(first_needed))
+  return removed, removed == COUNTED_BATCH
 end
 
-local strategy, threshold = 'MAXLEN', 0
-if first_needed then
-  strategy, threshold = 'MINID', unpad(first_needed)
+local function trim()
+  if options.keepAge then
+    local last_old = AddTimes.last_id_before(stream, AddTimes.key(KEYS[2]), now - options.keepAge + 1)
+    local young = Ids.entries_after(stream, last_old, '+', 1)[1]
+    keep(young and young[1])
+  end
+  local strategy, threshold = 'MAXLEN', 0
+  if first_needed then
+    strategy, threshold = 'MINID', Ids.unpad(first_needed)
+  end
+  -- Only an approximate trim takes a limit. It removes whole nodes, and leaves less than one to the exact trim.
+  local removed = redis.call('XTRIM', stream, strategy, '~', threshold, 'LIMIT', BATCH)
+  if removed >= BATCH / 2 then
+    return removed, true
+  end
+  return removed + redis.call('XTRIM', stream, strategy, threshold), false
 end
--- Only an approximate trim takes a limit. It removes whole nodes, and leaves less than one to the exact trim.
-local removed = redis.call('XTRIM', stream, strategy, '~', threshold, 'LIMIT', BATCH)
-if removed >= BATCH / 2 then
-  return { removed, 1 }
+
+for _, group in ipairs(groups) do
+  Group.require_ready(group)
+  keep(Backlog.first(group))
 end
-return { removed + redis.call('XTRIM', stream, strategy, threshold), 0 }
+local removed, has_more = (excess and trim_by_count or trim)()
+if not has_more then
+  for _, group in ipairs(groups) do
+    Skips.forget_before(group, first_needed or Ids.pad(Ids.HIGHEST))
+  end
+end
+return { removed, has_more and 1 or 0 }

@@ -17,8 +17,19 @@ use crate::stream::port::{Joined, Member};
 /// The second in which its lease was last renewed, within twenty minutes.
 fn last_renewal(answers_pings: bool) -> u64 {
     let mut server = Model::default();
-    let member = Member { group: "group".into(), name: "one".into(), instance: "one".into(), rules: None };
-    let joined = Joined { created_group: false, has_namesake: false, at: server.join(member, 1, ms(0)) };
+    let member = Member {
+        group: "group".into(),
+        name: "one".into(),
+        instance: "one".into(),
+        concurrency: 1,
+        rules: None,
+    };
+    let joined = Joined {
+        created_group: false,
+        has_namesake: false,
+        is_ordered: false,
+        at: server.join(member, 1, ms(0)),
+    };
     server.add(0, vec![("n".into(), "0".into())], None, ms(0));
     let settings = Settings::read(Value::Null, Some("group".into()), None).unwrap();
     let mut scheduler = Scheduler::new(Arc::new(settings), "one".into(), Box::new(|_| ms(10)));

@@ -87,6 +87,7 @@ impl Log {
             GroupStep::Join => Reply::Joined(Joined {
                 created_group: false,
                 has_namesake: false,
+                is_ordered: false,
                 at: now.as_millis() as u64,
             }),
             GroupStep::Recover(recovery) => {

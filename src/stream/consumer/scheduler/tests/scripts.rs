@@ -27,8 +27,8 @@ use crate::stream::{EntryId, Fields};
 /// The engine's time is this much after the world's.
 const EPOCH_MS: u64 = 1 << 40;
 /// The kinds of side key that outlast a group's work.
-const LASTING: [&str; 9] =
-    ["members", "orders", "limits", "bell", "dead", "letters", "bodies", "starts", "resting"];
+const LASTING: [&str; 10] =
+    ["members", "heartbeats", "limits", "bell", "dead", "tracked", "errors", "bodies", "starts", "resting"];
 
 #[derive(Default)]
 struct VirtualHost {
@@ -135,7 +135,7 @@ impl Server for Scripts {
         let mut keys = redis::from_redis_value::<Vec<String>>(keys).unwrap().into_iter();
         keys.all(|key| {
             !key.contains(":group:") || LASTING.iter().any(|kind| key.contains(&format!(":{kind}")))
-        }) && self.consumers[0].streams.iter().all(|(_, group)| !at_once(group.has_work()).unwrap())
+        }) && self.consumers[0].streams.iter().all(|(_, group)| !at_once(group.has_work(true)).unwrap())
     }
 }
 

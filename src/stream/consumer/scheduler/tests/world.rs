@@ -135,12 +135,18 @@ impl<'a, S: Server> World<'a, S> {
     fn spawn(&mut self) {
         let (id, &Scenario { more_streams, batching, .. }) = (self.consumers.len(), self.scenario);
         let (name, rules) = (format!("consumer{id}"), self.settings.rules.clone());
-        let member = Member { group: "group".into(), name: name.clone(), instance: name.clone(), rules };
+        let member = Member {
+            group: "group".into(),
+            name: name.clone(),
+            instance: name.clone(),
+            concurrency: self.settings.concurrency,
+            rules,
+        };
         let at = self.server.join(member, 1 + more_streams, self.now);
         let mut scheduler =
             Scheduler::new(self.settings.clone(), name, Box::new(|failures| ms(10 << failures.min(4))));
         for stream in 0..=more_streams {
-            let joined = Joined { created_group: false, has_namesake: false, at };
+            let joined = Joined { created_group: false, has_namesake: false, at, is_ordered: false };
             scheduler.listen(
                 NewStream { name: stream.to_string().into(), slot: stream as u16, joined, batching },
                 self.now,

@@ -1,4 +1,4 @@
--- @include replies, time, stream/ids
+-- @include replies, time, stream/ids, stream/keys
 
 -- When a stream's entries were added.
 --
@@ -8,18 +8,14 @@
 --
 -- A sink marks each of its writes. Entries that nobody marked count as added when they are first noticed, which never
 -- makes one older than it is. Both halves of a mark rise, so one is found by bisection.
-local add_times = {}
+local AddTimes = {}
 
 -- Redis is from 2009, and a server's clock may have been set back since it chose an id.
 local EARLIEST_ID_TIME, MAX_CLOCK_STEP = 1230768000000, 24 * 3600 * 1000
 local PRUNE_EVERY = 128
 
-local function id_time(id)
-  return tonumber(string.match(id, '^%d+'))
-end
-
 local function read_mark(reply)
-  return reply[1] and { id = reply[1][1], time = id_time(reply[1][1]), reaches = reply[1][2][2] }
+  return reply[1] and { id = reply[1][1], time = Ids.time(reply[1][1]), reaches = reply[1][2][2] }
 end
 
 local function first_mark_from(index, time)
@@ -32,15 +28,15 @@ end
 
 -- The time of the first mark that reaches an id, if one does.
 local function marked_time(index, id)
-  local wanted, newest = pad(id), last_mark_to(index, '+')
-  if not newest or pad(newest.reaches) < wanted then
+  local wanted, newest = Ids.pad(id), last_mark_to(index, '+')
+  if not newest or Ids.pad(newest.reaches) < wanted then
     return nil
   end
   local low, high = first_mark_from(index, 0).time, newest.time
   while low < high do
     local middle = math.floor((low + high) / 2)
     local mark = last_mark_to(index, digits(middle))
-    if pad(mark.reaches) >= wanted then
+    if Ids.pad(mark.reaches) >= wanted then
       high = mark.time
     else
       low = first_mark_from(index, middle + 1).time
@@ -50,7 +46,7 @@ local function marked_time(index, id)
 end
 
 local function can_be_time(id)
-  return id_time(id) >= EARLIEST_ID_TIME and id_time(id) <= server_time() + MAX_CLOCK_STEP
+  return Ids.time(id) >= EARLIEST_ID_TIME and Ids.time(id) <= server_time() + MAX_CLOCK_STEP
 end
 
 -- A sink's offset may be as large as a time.
@@ -60,14 +56,14 @@ local function is_offset(entry)
 end
 
 -- `stem` is that of the stream's side keys.
-function add_times.key(stem)
-  return stem .. 'added'
+function AddTimes.key(stem)
+  return Keys.of_stream(stem).add_times
 end
 
 -- Notes that the entries up to `last_id` are there by now. `first_id` is the first of them that is known to be new.
-function add_times.mark(stream, index, first_id, last_id)
+function AddTimes.mark(stream, index, first_id, last_id)
   local newest = last_mark_to(index, '+')
-  if newest and pad(newest.reaches) >= pad(first_id) then
+  if newest and Ids.pad(newest.reaches) >= Ids.pad(first_id) then
     -- Ids have gone back, so the stream was deleted and made anew.
     redis.call('UNLINK', index)
   end
@@ -79,44 +75,46 @@ function add_times.mark(stream, index, first_id, last_id)
 end
 
 -- The id of the stream's last entry, if a mark is needed there. `info` is XINFO STREAM, by name.
-function add_times.unmarked(index, info)
+function AddTimes.unmarked(index, info)
   local first, last, newest = info['first-entry'], info['last-entry'], last_mark_to(index, '+')
-  local reached = pad(newest and newest.reaches or '0-0')
+  local reached = Ids.pad(newest and newest.reaches or '0-0')
   local function lacks_time(entry)
-    return pad(entry[1]) > reached and (not can_be_time(entry[1]) or is_offset(entry))
+    return Ids.pad(entry[1]) > reached and (not can_be_time(entry[1]) or is_offset(entry))
   end
-  local is_made_anew = reached > pad(info['last-generated-id'])
+  local is_made_anew = reached > Ids.pad(info['last-generated-id'])
   return last and (is_made_anew or lacks_time(first) or lacks_time(last)) and last[1] or nil
 end
 
 -- Marks what needs it, and gives the highest id that the stream has had. The stream must exist.
-function add_times.catch_up(stream, index)
+function AddTimes.catch_up(stream, index)
   local info = by_name(redis.call('XINFO', 'STREAM', stream))
-  local unmarked = add_times.unmarked(index, info)
+  local unmarked = AddTimes.unmarked(index, info)
   if unmarked then
-    add_times.mark(stream, index, unmarked, unmarked)
+    AddTimes.mark(stream, index, unmarked, unmarked)
   end
   return info['last-generated-id']
 end
 
 -- When an entry was added, or nil if its id tells that.
-function add_times.unless_in_id(index, id)
+function AddTimes.unless_in_id(index, id)
   return marked_time(index, id) or not can_be_time(id) and server_time() or nil
 end
 
-function add_times.of(index, id)
-  return add_times.unless_in_id(index, id) or id_time(id)
+function AddTimes.of(index, id)
+  return AddTimes.unless_in_id(index, id) or Ids.time(id)
 end
 
 -- The id that parts the entries added before `time` from the others, and from all that are yet to come.
-function add_times.last_id_before(stream, index, time)
+function AddTimes.last_id_before(stream, index, time)
   if time <= 0 then
     return '0-0'
   end
-  local top = add_times.catch_up(stream, index)
+  local top = AddTimes.catch_up(stream, index)
   local mark = last_mark_to(index, digits(time - 1))
-  local marked = pad(mark and mark.reaches or '0-0')
-  local by_id = pad(digits(time - 1) .. '-18446744073709551615')
+  local marked = Ids.pad(mark and mark.reaches or '0-0')
+  local by_id = Ids.pad(digits(time - 1) .. '-18446744073709551615')
   local last = (first_mark_from(index, time) or marked > by_id) and marked or by_id
-  return last < pad(top) and unpad(last) or top
+  return last < Ids.pad(top) and Ids.unpad(last) or top
 end
+
+return AddTimes

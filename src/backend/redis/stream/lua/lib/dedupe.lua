@@ -1,4 +1,4 @@
--- @include time
+-- @include time, stream/keys
 
 -- What a stream remembers for a while, so that nothing is added twice: the result of each key's first add, and the
 -- receipts of calls that may be sent again.
@@ -6,22 +6,24 @@
 -- None of it has a TTL, since a `volatile-*` policy may evict whatever has one. A hash holds the results and a sorted
 -- set their expiry times. An expired result counts as absent at once, and is deleted later, in bounded steps: by the
 -- stream's adds, faster than they make new ones, and by whoever moves its timers.
+local Dedupe = {}
 
 -- A mover lets results expire for this long, and so clears many in one step.
 local CLEARING_DELAY_MS = 1000
 
 -- `stem` is the stem of the stream's side keys, which comes before any group's name.
-local function dedupe_keys(stem)
+function Dedupe.keys(stem)
+  local keys = Keys.of_stream(stem)
   return {
-    results = stem .. 'dedupe-results',
-    expiries = stem .. 'dedupe-expiries',
+    results = keys.dedupe_results,
+    expiries = keys.dedupe_expiries,
     -- The first stored format has a string with a TTL for each key. They are read until they expire, and never written.
     string_prefix = string.sub(stem, 1, -2) .. '/key:',
   }
 end
 
 -- For each name, what is remembered, or false.
-local function recall(dedupe, names, now)
+function Dedupe.recall(dedupe, names, now)
   local prefix, strings = dedupe.string_prefix, {}
   for at = 1, #names do
     strings[at] = prefix .. names[at]
@@ -36,20 +38,20 @@ local function recall(dedupe, names, now)
 end
 
 -- `results` has names and their results in turn, and `expiries` has times and those names in turn.
-local function remember(dedupe, results, expiries)
+function Dedupe.remember(dedupe, results, expiries)
   if #results > 0 then
     redis.call('HSET', dedupe.results, unpack(results))
     redis.call('ZADD', dedupe.expiries, unpack(expiries))
   end
 end
 
-local function forget(dedupe, name)
+function Dedupe.forget(dedupe, name)
   redis.call('HDEL', dedupe.results, name)
   redis.call('ZREM', dedupe.expiries, name)
   redis.call('DEL', dedupe.string_prefix .. name)
 end
 
-local function clear_expired(dedupe, now, most)
+function Dedupe.clear_expired(dedupe, now, most)
   local names = redis.call('ZRANGE', dedupe.expiries, '-inf', '(' .. digits(now), 'BYSCORE', 'LIMIT', 0, most)
   if #names > 0 then
     redis.call('HDEL', dedupe.results, unpack(names))
@@ -58,7 +60,7 @@ local function clear_expired(dedupe, now, most)
 end
 
 -- The sooner of `wait`, in ms or false, and the wait until a mover has expired results to clear.
-local function wait_or_clearing(dedupe, now, wait)
+function Dedupe.wait_or_clearing(dedupe, now, wait)
   local expiry = redis.call('ZRANGE', dedupe.expiries, 0, 0, 'WITHSCORES')[2]
   return expiry and math.min(math.max(expiry + CLEARING_DELAY_MS - now, 0), wait or math.huge) or wait
 end
@@ -67,8 +69,8 @@ end
 --
 -- Keys alone do not make every call safe to send again: a replacement is made despite its key, and a short dedupeFor
 -- may have passed. Such a call has a `token`, under which its results are kept as a receipt for `lifetime` ms.
-local function add_once(dedupe, now, token, lifetime, count, add)
-  clear_expired(dedupe, now, 2 * count + 16)
+function Dedupe.add_once(dedupe, now, token, lifetime, count, add)
+  Dedupe.clear_expired(dedupe, now, 2 * count + 16)
   if token == '' then
     return add()
   end
@@ -79,6 +81,8 @@ local function add_once(dedupe, now, token, lifetime, count, add)
     return cjson.decode(receipt)
   end
   local results = add()
-  remember(dedupe, { name, cjson.encode(results) }, { digits(now + lifetime), name })
+  Dedupe.remember(dedupe, { name, cjson.encode(results) }, { digits(now + lifetime), name })
   return results
 end
+
+return Dedupe

@@ -1,59 +1,41 @@
--- @include time, stream/add-times, stream/group, stream/ids, stream/tracking
+-- @include time, stream/add-times, stream/bodies, stream/entries
 
--- Where one entry stands in a group. Each state is told by a key of its own, and an entry is in one at most.
+-- What an operator is told of an entry. Times are text, which keeps all their digits.
+local Facts = {}
+
+local REASONS = { blocked = 'order', throttled = 'rate_limit' }
 
 -- A consumer marks an entry once its handler has run for a while. A mark counts only while that consumer holds it.
-local function start_of(padded, consumer)
-  local started_at, marker = string.match(redis.call('HGET', key['busy-since'], padded) or '', '^(%d+) (.*)$')
+local function start_of(group, entry, consumer)
+  local started_at, marker = string.match(redis.call('HGET', group.keys.started, entry.id) or '', '^(%d+) (.*)$')
   return marker == consumer and started_at or nil
 end
 
-local function letter_facts(padded)
-  local json = redis.call('HGET', key.letters, padded)
-  local letter = json and cjson.decode(json)
-  return letter
-    and {
-      state = 'dead',
-      attempts = letter.attempts,
-      failedAt = letter.failedAt,
-      error = letter.error,
-      details = letter.details,
-    }
-end
-
--- Nil for an entry that the group does not hold in any way: one that is unread, finished or gone.
-local function facts_of(padded)
-  local record = read_record(padded)
-  local facts = { attempts = record and record.failures or 0, details = record and record.details or nil }
-  local pending = redis.pcall('XPENDING', stream, group, unpad(padded), unpad(padded), 1)[1]
-  local line = redis.call('HGET', key.held, padded)
-  local due = redis.call('ZSCORE', key.waiting, padded) or redis.call('ZSCORE', key.suspects, padded)
-  if pending or record and record.token then
-    facts.state, facts.consumer = 'running', pending and pending[2] or record.owner
-    facts.startedAt, facts.attempts = start_of(padded, facts.consumer), facts.attempts + 1
-  elseif line then
-    facts.state, facts.reason = 'held', string.find(line, '^order') and 'order' or 'rate_limit'
-  elseif due and record then
-    facts.state, facts.dueAt = 'retrying', digits(math.max(tonumber(due), now))
-  elseif due then
-    -- It has its key's turn, and has never run.
-    facts.state = 'held'
+-- `consumer` is the name under which the entry is pending, if it is. Nil for one that is unread, finished or gone.
+function Facts.of(group, entry, consumer)
+  local record, state = entry.record or {}, consumer and 'running' or Entries.listed_as(entry)
+  if not state then
+    return nil
+  end
+  local facts = { state = state, attempts = record.failures or 0, details = Entries.details(group, entry) }
+  if state == 'running' then
+    facts.consumer, facts.attempts = consumer or record.owner, facts.attempts + 1
+    facts.startedAt = start_of(group, entry, facts.consumer)
+  elseif state == 'retrying' then
+    facts.dueAt = digits(math.max(record.dueAt or 0, group.now))
+  elseif state == 'dead' then
+    facts.failedAt, facts.error = digits(record.failedAt), record.error
   else
-    return letter_facts(padded) or nil
+    facts.reason = REASONS[entry.state]
   end
   return facts
 end
 
--- Facts as JSON, with the time at which the entry was added if its id does not tell that.
-local function encode_facts(padded, facts)
-  local added_at = facts.state ~= 'missing' and add_times.unless_in_id(add_times.key(stream_stem), unpad(padded))
+-- A row of a reply: { id, body or nil, facts as JSON }. The facts say when it was added, if its id does not.
+function Facts.row(group, entry, facts, body)
+  local added_at = facts.state ~= 'missing' and AddTimes.unless_in_id(AddTimes.key(group.stream_stem), entry.id)
   facts.addedAt = added_at and digits(added_at) or nil
-  return cjson.encode(facts)
+  return { entry.id, body or Bodies.read(group, entry) or false, cjson.encode(facts) }
 end
 
--- An entry's fields, or its stored body. False if it has neither any more.
-local function body_of(padded)
-  local stored = redis.call('HGET', key.bodies, padded)
-  local entry = not stored and redis.call('XRANGE', stream, unpad(padded), unpad(padded))[1]
-  return stored or entry and entry[2] or false
-end
+return Facts

@@ -1,6 +1,12 @@
--- The value that an entry has at a path, as a label: short text with no space, which is the same for `7` and `'7'`.
+-- @include stream/bodies
 
-local LONGEST_PLAIN = 40
+-- The value that an entry has at a path, as a label: short text with no space, which is the same for `7` and `'7'`.
+local Labels = {}
+
+local MAX_PLAIN_LENGTH = 40
+
+-- Entries that have nothing at the path, or null, share this label.
+Labels.MISSING = '#'
 
 local function text_of(value)
   if type(value) == 'number' then
@@ -80,22 +86,17 @@ local function value_at(fields, path)
   return value ~= nil and value ~= cjson.null and text_of(value) or nil
 end
 
--- The inverse of what `stored_body` does.
-local function fields_in(body)
-  local fields, at = {}, 1
-  while at <= #body do
-    local a, b, c, d = string.byte(body, at, at + 3)
-    local last = at + 3 + a + b * 2 ^ 8 + c * 2 ^ 16 + d * 2 ^ 24
-    fields[#fields + 1], at = string.sub(body, at + 4, last), last + 1
+function Labels.of(body, path)
+  local fields = body
+  if type(body) == 'string' then
+    fields = {}
+    Bodies.unpack(body, fields)
   end
-  return fields
-end
-
--- `body` is an entry's fields, or a stored body. Nil if it has nothing at that path, or null.
-local function label_of(body, path)
-  local value = value_at(type(body) == 'table' and body or fields_in(body), path)
-  if value and (#value > LONGEST_PLAIN or not string.find(value, '^[!-~]+$')) then
+  local value = value_at(fields, path)
+  if value and (#value > MAX_PLAIN_LENGTH or value == Labels.MISSING or not string.find(value, '^[!-~]+$')) then
     return '#' .. redis.sha1hex(value)
   end
-  return value
+  return value or Labels.MISSING
 end
+
+return Labels
