@@ -20,9 +20,13 @@ use crate::clock::Clock;
 /// A handler that shows no outcome for this long is taken to be waiting for the test, and is left running.
 const STILLNESS: Duration = Duration::from_millis(100);
 /// A stream that never runs dry does not hold the clock for longer.
-const LONGEST_CATCH_UP: Duration = Duration::from_secs(2);
+const MAX_CATCH_UP: Duration = Duration::from_secs(2);
 /// How long the handlers of timers and ticks are waited for, at each due time.
-const LONGEST_TIMED_WORK: Duration = Duration::from_secs(30);
+const MAX_TIMED_WORK: Duration = Duration::from_secs(30);
+
+/// A rate limit's window includes both of its ends, so each wait for one is this much longer than `per`. That is not
+/// counted, so that ten minutes hold ten windows of a minute.
+const WINDOW_EXCESS: Duration = Duration::from_millis(1);
 
 /// Resolves once the caller's event loop has dealt with all that it was sent before.
 pub type Turn = Box<dyn Fn() -> BoxFuture<'static, ()> + Send + Sync>;
@@ -34,7 +38,7 @@ pub trait Participant: Send + Sync {
     /// `since` is the uptime at which the clock began to move.
     async fn activity(&self, since: Duration) -> Activity;
 
-    /// The clock has jumped. Does what would have been done meanwhile, such as renewing leases, and looks for
+    /// The clock has jumped. Does what would have been done meanwhile, such as renewing leases, and polls for
     /// what is now due.
     async fn keep_up(&self, skipped: Duration);
 
@@ -54,6 +58,7 @@ pub struct Activity {
     pub has_due_work: bool,
     /// Until the next thing falls due.
     pub next_due: Option<Duration>,
+    pub is_rate_limited: bool,
 }
 
 impl Activity {
@@ -116,13 +121,19 @@ impl Advance {
 
         let since = self.clock.uptime();
         loop {
-            let step = Self::activity(&self.participants.running(), since)
-                .await
-                .next_due
-                .unwrap_or(remaining)
-                .min(remaining);
+            let Activity { next_due, is_rate_limited, .. } =
+                Self::activity(&self.participants.running(), since).await;
+            let excess = if is_rate_limited && next_due > Some(WINDOW_EXCESS) {
+                WINDOW_EXCESS
+            } else {
+                Duration::ZERO
+            };
+            let (step, counted) = match next_due {
+                Some(wait) if wait - excess <= remaining => (wait, wait - excess),
+                _ => (remaining, remaining),
+            };
             skip(step);
-            remaining -= step;
+            remaining -= counted;
             for participant in self.participants.running() {
                 participant.keep_up(step).await;
             }
@@ -158,7 +169,7 @@ impl Advance {
                 }
             }
         };
-        self.clock.timeout(if is_patient { LONGEST_TIMED_WORK } else { LONGEST_CATCH_UP }, work).await;
+        self.clock.timeout(if is_patient { MAX_TIMED_WORK } else { MAX_CATCH_UP }, work).await;
     }
 
     async fn wait_if(&self, is_busy: fn(&Activity) -> bool, since: Duration) -> Wait {
@@ -188,6 +199,7 @@ impl Advance {
             all.has_work |= one.has_work;
             all.has_due_work |= one.has_due_work;
             all.is_running |= one.is_running;
+            all.is_rate_limited |= one.is_rate_limited;
             all.additions += one.additions;
             all.expect(one.next_due);
         }

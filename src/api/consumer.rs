@@ -64,7 +64,8 @@ pub fn routes(router: &mut Router) {
         let mut options = Options::new("drain", options)?;
         let limit = options.duration_from("timeout", Duration::from_millis(1))?;
         options.finish()?;
-        consumer(&gateway, handle)?.drain(limit).await
+        // In memory, `advanceTime` is how a test waits for a rate limit.
+        consumer(&gateway, handle)?.drain(limit, !gateway.backend()?.is_in_memory()).await
     });
 
     router.ask("consumer.retryWait", |_, (name, value): (String, Value)| {
@@ -81,7 +82,13 @@ pub fn routes(router: &mut Router) {
             let mut packed = Unpacker::new(&packed);
             let done: Vec<Ticket> =
                 std::iter::from_fn(|| (!packed.is_empty()).then(|| packed.word())).collect::<Result<_>>()?;
-            consumer(&gateway, handle)?.report(Report { started, done, failed, unstarted });
+            consumer(&gateway, handle)?.report(Report {
+                started,
+                done,
+                failed,
+                unstarted,
+                answered: Vec::new(),
+            });
             Ok(((), None))
         },
     );
@@ -103,7 +110,7 @@ fn create(gateway: &Arc<Gateway>, create: Create) -> Result<Created> {
     let notifier = gateway.notifier(create.listener);
     let notify = Box::new(move |notice, packed| notifier.send(&notice, packed));
     let (streams, upkeep) = (gateway.backend()?.streams(), gateway.backend()?.upkeep());
-    let consumer = Consumer::new(settings, streams, upkeep, &gateway.clock, notify);
+    let consumer = Consumer::new(settings, streams, Some(upkeep), &gateway.clock, notify);
     gateway.backend()?.enrol(Arc::<Consumer>::downgrade(&consumer));
     Ok(Created {
         group: consumer.member.group.clone(),

@@ -18,7 +18,7 @@ use super::{Entry, EntryId};
 use crate::error::Result;
 
 #[async_trait]
-pub trait StreamPort: Send + Sync {
+pub trait StreamPort: ConsumerPort {
     /// Stores the entries in order, and gives each one's id or error. With `whole`, a batch that does not fit
     /// in the client's queue is refused whole, and not from the first entry that does not.
     /// `token` is unique to the call.
@@ -27,14 +27,17 @@ pub trait StreamPort: Send + Sync {
     /// The words of a command that does the same for one entry, among a user's own commands.
     fn append_command(&self, entry: &NewEntry<'_>) -> Vec<Vec<u8>>;
 
-    fn timers(&self, stream: &str) -> Arc<dyn TimerPort>;
-
     async fn exists(&self, stream: &str) -> Result<bool>;
 
     async fn group_exists(&self, stream: &str, group: &str) -> Result<bool>;
 
     /// Creates the stream too. An existing group is a `BUSYGROUP` refusal.
     async fn create_group(&self, stream: &str, group: &str, start: Start) -> Result<()>;
+}
+
+/// What a consumer needs. A job queue has this too.
+pub trait ConsumerPort: Send + Sync {
+    fn timers(&self, stream: &str) -> Arc<dyn TimerPort>;
 
     fn group(&self, stream: &str, member: &Member) -> Arc<dyn GroupPort>;
 
@@ -79,17 +82,26 @@ pub struct Member {
 #[async_trait]
 pub trait Reader: Send + Sync {
     /// Up to `count` never-delivered entries from each stream. It may return sooner once `stop` is set.
-    /// Dropping it can strand entries.
+    /// Dropping it can strand entries. Given a position for each stream in `after`, it blocks as `watch` does, and
+    /// reads the moment that ends.
     async fn read(
         &self,
         streams: &[Arc<str>],
+        after: &[Position],
         count: usize,
         block: Duration,
         stop: &CancellationToken,
-    ) -> Result<Vec<(usize, Vec<Entry>)>>;
+    ) -> Result<Read>;
 
     /// Waits for news, and takes nothing.
     async fn watch(&self, streams: &[(Arc<str>, Position)], block: Duration) -> Result<Vec<(usize, News)>>;
+}
+
+#[derive(Default)]
+pub struct Read {
+    pub batches: Vec<(usize, Vec<Entry>)>,
+    /// What ended the watch before it, if there was one.
+    pub news: Vec<(usize, News)>,
 }
 
 /// What a watcher has seen of a stream.
@@ -142,6 +154,9 @@ pub trait GroupPort: Send + Sync {
 
     /// Forgets members, and names that own nothing, that have been silent for this long.
     async fn sweep(&self, silence: Duration) -> Result<()>;
+
+    /// Sends the stream's wake-up signal, which ends every watch of it.
+    async fn signal(&self) -> Result<()>;
 
     async fn leave(&self) -> Result<()>;
 
@@ -318,6 +333,8 @@ pub struct Settlement {
 #[derive(Clone)]
 pub enum Verdict {
     Done,
+    /// An outcome that only a job queue's port understands.
+    Answer(Arc<[u8]>),
     /// Acknowledged on the user's word, whoever holds it. If a consumer does, it keeps its key's lock and its slot until
     /// that sends any verdict, or loses the lease.
     Dismissed,

@@ -52,6 +52,10 @@ impl Backend {
         self.0.address()
     }
 
+    pub fn is_in_memory(&self) -> bool {
+        self.0.engine().is_some()
+    }
+
     pub fn key_prefix(&self) -> &str {
         self.0.key_prefix()
     }

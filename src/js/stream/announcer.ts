@@ -71,7 +71,7 @@ export class Announcer {
   missingKey(source: Source, option: string, path: string): void {
     const [kind, fate] =
       option === 'orderBy'
-        ? ['order_key_missing', 'waits for no other']
+        ? ['order_key_missing', 'shares one key with all such entries']
         : ['rate_key_missing', 'shares one limit with all such entries']
     const message = `An entry has no ${JSON.stringify(path)}, which ${option} names, so it ${fate}. Check the spelling.`
     this.#warn(source, kind, message)

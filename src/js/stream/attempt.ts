@@ -22,7 +22,7 @@ export interface Attempt {
   readonly redelivery: Redelivery | undefined
   /** Where the handler takes batches: the notice that it came in, which its batch's other deliveries share. */
   readonly arrival: object | undefined
-  /** Under `orderBy`: the run of its key's deliveries that it belongs to, or 0. */
+  /** Under `orderBy`: the prefetch of its key's deliveries that it belongs to, or 0. */
   readonly prefetch: number
   /** Until it starts, when it arrived. */
   startedAt: number

@@ -31,7 +31,7 @@ export class Backlog {
     return batch
   }
 
-  /** Lets the next delivery of an ended attempt's run start. Gives any that must be handed back instead. */
+  /** Lets the next delivery of an ended attempt's prefetch start. Gives any that must be handed back instead. */
   release(attempt: Attempt, hasSucceeded: boolean): Attempt[] | undefined {
     if (attempt.prefetch === 0) return undefined
     if (!hasSucceeded) return this.prefetches.breakAt(attempt)
@@ -40,7 +40,7 @@ export class Backlog {
     return undefined
   }
 
-  /** Takes out the deliveries that match and those behind them in a run, and keeps the rest in their order. */
+  /** Takes out the deliveries that match and those behind them in a prefetch, and keeps the rest in their order. */
   remove(matches: (attempt: Attempt) => boolean): Attempt[] {
     const removed: Attempt[] = []
     for (const queue of [this.#redelivered, this.#fresh]) {

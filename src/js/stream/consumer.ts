@@ -176,7 +176,7 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
         this.#onEntries(notice, packed as Unpacker)
         break
       case 'settled':
-        this.#failures.onVerdict(notice.ticket, notice.retriedAt)
+        for (const [ticket, retriedAt] of notice.verdicts) this.#failures.onVerdict(ticket, retriedAt)
         break
       case 'revoked':
         this.#onRevoked(new Set(notice.tickets))
@@ -187,7 +187,7 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
       case 'ping':
         this.#session.gateway.ask('consumer.pong', this.#settings.handle)
         break
-      case 'paused':
+      case 'handBack':
         this.#handBack((attempt) => attempt.source === this.#sources.get(notice.stream))
         break
       case 'prefetchesBroken':

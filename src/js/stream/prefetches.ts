@@ -1,15 +1,15 @@
 import type { Attempt } from './attempt.js'
 import { Queue } from './queue.js'
 
-/** The run of a delivery that the core knows to come behind one that has not succeeded. */
+/** The prefetch of a delivery that the core knows to come behind one that has not succeeded. */
 const BROKEN = 1
 
 /**
- * Under `orderBy`, a key's deliveries come in a run. Each starts when the one before has succeeded. If one
- * does not, the run is broken, and those behind it are stranded: they must be handed back.
+ * Under `orderBy`, a key's deliveries come in a prefetch. Each starts when the one before has succeeded. If one
+ * does not, the prefetch is broken, and those behind it are stranded: they must be handed back.
  */
 export class Prefetches {
-  /** For each run whose first delivery is queued or running, those behind it. */
+  /** For each prefetch whose first delivery is queued or running, those behind it. */
   readonly #behind = new Map<number, Queue | undefined>()
   /** Until the core has heard of a break, it may send more under the same id. */
   readonly #broken = new Set<number>()
@@ -18,7 +18,7 @@ export class Prefetches {
     return prefetch === BROKEN || this.#broken.has(prefetch)
   }
 
-  /** Whether the delivery is the first of its run. If not, it is kept until its turn. */
+  /** Whether the delivery is the first of its prefetch. If not, it is kept until its turn. */
   leads(attempt: Attempt): boolean {
     const { prefetch } = attempt
     const isFirst = !this.#behind.has(prefetch)
@@ -35,7 +35,7 @@ export class Prefetches {
     return next
   }
 
-  /** The first delivery of a run is to be reported as failed or unstarted. Gives those that this strands. */
+  /** The first delivery of a prefetch is to be reported as failed or unstarted. Gives those that this strands. */
   breakAt({ prefetch }: Attempt): Attempt[] {
     const stranded = this.#behind.get(prefetch)?.takeAll() ?? []
     this.#behind.delete(prefetch)

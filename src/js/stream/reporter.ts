@@ -22,10 +22,10 @@ export class Reporter {
     this.#handle = handle
   }
 
-  /** It is sent once the handlers that are starting now have been called. */
+  /** It goes with the next report, which is at the latest when the handlers that are starting now have been called. */
   starting(ticket: number): void {
     this.#count++
-    if (this.#started.push(ticket) === 1) queueMicrotask(() => this.flush())
+    if (this.#started.push(ticket) === 1 && this.#onTheirWay === 0) queueMicrotask(() => this.flush())
   }
 
   done(ticket: number): void {

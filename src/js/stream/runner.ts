@@ -8,7 +8,7 @@ import { conform } from './schema.js'
 import type { BatchStreamToListen, StreamToListen } from './types.js'
 
 /** The longest delay that `setTimeout` keeps. */
-const LONGEST_TIMER = 2 ** 31 - 1
+const MAX_TIMER = 2 ** 31 - 1
 /** With no `handlerTimeout`, a handler that runs for this long is logged. */
 const SLOW_AFTER_MS = 15 * 60_000
 
@@ -184,7 +184,7 @@ export class Runner {
 
   /** One timer serves all attempts, since a timer for each would cost more than a fast handler. */
   #watchIn(delay: number): ReturnType<typeof setTimeout> {
-    const timer = setTimeout(() => this.#checkOverdue(), Math.min(Math.ceil(delay), LONGEST_TIMER))
+    const timer = setTimeout(() => this.#checkOverdue(), Math.min(Math.ceil(delay), MAX_TIMER))
     timer.unref?.()
     return timer
   }

@@ -18,18 +18,23 @@ impl Participant for Consumer {
     }
 
     async fn activity(&self, since: Duration) -> Activity {
-        let (mut activity, is_closing) = {
+        let is_rate_limited = self.settings.rules.as_ref().is_some_and(|rules| rules.rate.is_some());
+        let (mut activity, is_closing, has_free_slot) = {
             let scheduler = self.scheduler.lock();
             let (has_work, has_due_work) = (scheduler.has_work(), scheduler.has_due_work(since));
             let next_due = scheduler.next_batch_due(self.clock.uptime());
-            // A batch that is gathering waits for the clock.
+            // A partial batch waits for the clock.
             let is_running = has_work && next_due.is_none();
-            (Activity { has_work, is_running, additions: 0, has_due_work, next_due }, scheduler.is_closing())
+            let activity =
+                Activity { has_work, is_running, additions: 0, has_due_work, next_due, is_rate_limited };
+            (activity, scheduler.is_closing(), scheduler.has_free_slot())
         };
         for group in self.groups().into_iter().filter(|_| !is_closing) {
             // The scheduler meets the same error, and reports it.
             let prospects = group.prospects().await.unwrap_or_default();
             activity.has_work |= prospects.has_unread;
+            // An unread entry has no due time of its own, but falls due with the permit that it has waited for.
+            activity.has_due_work |= prospects.has_unread && is_rate_limited && has_free_slot;
             activity.expect(prospects.next_due);
             activity.expect(prospects.timers_due);
         }

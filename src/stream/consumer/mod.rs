@@ -26,7 +26,7 @@ use self::ports::Ports;
 use self::scheduler::{NewStream, Scheduler};
 pub use self::settings::{Settings, StreamToListen};
 use super::EntryId;
-use super::port::{Lease, Member, Settlement, StreamPort, Verdict};
+use super::port::{ConsumerPort, Lease, Member, Settlement, Verdict};
 use super::timers::Mover;
 use super::upkeep::UpkeepPort;
 use crate::clock::Clock;
@@ -35,8 +35,9 @@ use crate::error::Result;
 pub struct Consumer {
     pub settings: Arc<Settings>,
     pub member: Member,
-    port: Arc<dyn StreamPort>,
-    upkeep: Box<dyn UpkeepPort>,
+    port: Arc<dyn ConsumerPort>,
+    /// What `retention` is applied through.
+    upkeep: Option<Box<dyn UpkeepPort>>,
     clock: Clock,
     notify: Notify,
     scheduler: Mutex<Scheduler>,
@@ -44,7 +45,7 @@ pub struct Consumer {
     ports: Mutex<Ports>,
     /// Tells the driver that the scheduler has heard something new.
     changed: tokio::sync::Notify,
-    /// Tells `advanceTime` that something was settled, or that a poll or a claim is made.
+    /// Tells `advanceTime` that something was settled, or that a poll or a claim has ended.
     progressed: tokio::sync::Notify,
     /// Set when the driver has returned.
     ended: CancellationToken,
@@ -53,8 +54,8 @@ pub struct Consumer {
 impl Consumer {
     pub fn new(
         settings: Settings,
-        port: Arc<dyn StreamPort>,
-        upkeep: Box<dyn UpkeepPort>,
+        port: Arc<dyn ConsumerPort>,
+        upkeep: Option<Box<dyn UpkeepPort>>,
         clock: &Clock,
         notify: Notify,
     ) -> Arc<Self> {

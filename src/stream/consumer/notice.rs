@@ -1,5 +1,7 @@
 //! What a consumer and the code that runs its handlers tell each other. A delivery is known by its ticket.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
@@ -43,10 +45,9 @@ pub enum Notice {
         first_ticket: Ticket,
         again: Vec<Option<Redelivery>>,
     },
-    /// A reported failure is settled. `retried_at` is set if that made a dead letter.
+    /// These reported failures are stored. Each that made a dead letter has the times of its retries.
     Settled {
-        ticket: Ticket,
-        retried_at: Option<Vec<u64>>,
+        verdicts: Vec<(Ticket, Option<Vec<u64>>)>,
     },
     /// These deliveries now belong to someone else.
     Revoked {
@@ -59,7 +60,7 @@ pub enum Notice {
     /// To be answered at once, to show that the event loop is running.
     Ping,
     /// The stream's unstarted entries must be handed back.
-    Paused {
+    HandBack {
         stream: String,
     },
     /// `close` waits no longer. Handlers are to be signalled, and those that then end reported as unstarted.
@@ -127,6 +128,8 @@ pub struct Report {
     /// Only under a rate limit.
     pub started: Vec<Ticket>,
     pub done: Vec<Ticket>,
+    /// Outcomes that only the port understands, such as a job's.
+    pub answered: Vec<(Ticket, Arc<[u8]>)>,
     pub failed: Vec<FailedAttempt>,
     pub unstarted: Vec<Ticket>,
 }

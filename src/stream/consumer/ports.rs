@@ -9,12 +9,12 @@ use tokio_util::sync::CancellationToken;
 use super::step::{GroupStep, Reply, Route, Step, StreamId};
 use crate::error::Result;
 use crate::stream::message::EntryPacker;
-use crate::stream::port::{GroupPort, Member, Reader, Start, StreamPort};
+use crate::stream::port::{ConsumerPort, GroupPort, Member, Read, Reader, Start};
 use crate::stream::timers::Mover;
 use crate::stream::{Entry, EntryId};
 
 pub struct Ports {
-    port: Arc<dyn StreamPort>,
+    port: Arc<dyn ConsumerPort>,
     member: Member,
     /// By `StreamId`.
     pub streams: Vec<(Arc<str>, Arc<dyn GroupPort>)>,
@@ -26,7 +26,7 @@ pub struct Ports {
 }
 
 impl Ports {
-    pub fn new(port: Arc<dyn StreamPort>, member: Member) -> Self {
+    pub fn new(port: Arc<dyn ConsumerPort>, member: Member) -> Self {
         let shared = port.reader(&member, false);
         Self {
             port,
@@ -45,7 +45,7 @@ impl Ports {
             Step::Group(stream, step) => {
                 Box::pin(on_group(self.streams[*stream].1.clone(), self.movers[*stream].clone(), step))
             }
-            Step::Read { streams, count, route } => {
+            Step::Read { streams, count, route, after } => {
                 let (reader, block) = self.reader(*route);
                 let names: Vec<_> = streams.iter().map(|stream| self.name(*stream)).collect();
                 let pack = |(place, entries): (usize, Vec<Entry>)| {
@@ -53,8 +53,9 @@ impl Ports {
                     (streams[place], entries, packed)
                 };
                 Box::pin(async move {
-                    let batches = reader.read(&names, *count, block, &stop).await?;
-                    Ok(Reply::Entries(batches.into_iter().map(pack).collect()))
+                    let Read { batches, news } = reader.read(&names, after, *count, block, &stop).await?;
+                    let news = news.into_iter().map(|(place, news)| (streams[place], news));
+                    Ok(Reply::Entries(batches.into_iter().map(pack).collect(), news.collect()))
                 })
             }
             Step::Watch { streams, route } => {
@@ -105,6 +106,7 @@ async fn on_group(group: Arc<dyn GroupPort>, mover: Arc<Mover>, step: &GroupStep
         GroupStep::Settle(settlements) => group.settle(settlements).await.map(Reply::Settled),
         GroupStep::Sweep(silence) => group.sweep(*silence).await.map(|()| Reply::Done),
         GroupStep::MoveTimers => mover.step().await.map(Reply::TimersMoved),
+        GroupStep::Signal => group.signal().await.map(|()| Reply::Done),
         GroupStep::Leave => group.leave().await.map(|()| Reply::Done),
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Consumer, Notice};
 
 const MIN_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const MAX_PAUSE: Duration = Duration::from_secs(60);
 /// A pause is this many times as long as the round before it, so that many streams or letters are no burden.
 const REST: u32 = 20;
 
@@ -16,17 +16,17 @@ impl Consumer {
             let started_at = self.clock.uptime();
             self.retain().await;
             let pause = (self.clock.uptime() - started_at) * REST;
-            self.clock.sleep(pause.clamp(MIN_PAUSE, LONGEST_PAUSE)).await;
+            self.clock.sleep(pause.clamp(MIN_PAUSE, MAX_PAUSE)).await;
         }
     }
 
     /// After a failure there is only more stored than need be, until the next round.
     pub(super) async fn retain(&self) {
-        let Some(retention) = &self.settings.retention else { return };
+        let (Some(retention), Some(upkeep)) = (&self.settings.retention, &self.upkeep) else { return };
         let streams: Vec<_> = self.ports.lock().streams.iter().map(|(name, _)| name.clone()).collect();
         for stream in streams {
             let mut count = 0;
-            let result = retention.apply(&*self.upkeep, &stream, &self.member.group, &mut count).await;
+            let result = retention.apply(&**upkeep, &stream, &self.member.group, &mut count).await;
             if count > 0 {
                 (self.notify)(Notice::LettersDropped { stream: stream.to_string(), count }, None);
             }

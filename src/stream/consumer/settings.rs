@@ -14,9 +14,11 @@ use crate::stream::port::Start;
 use crate::stream::retention::Retention;
 use crate::stream::rules::Rules;
 
-/// Reads end this soon whatever BLOCK says. That keeps `close` quick, and exposes a silent connection.
-const LONGEST_BLOCK: Duration = Duration::from_millis(400);
-const MOST: u64 = 100_000;
+/// Commands end this soon whatever BLOCK says, which exposes a connection that has gone silent.
+const MAX_BLOCK: Duration = seconds(10);
+/// Enough to ride out a pause of the event loop.
+pub const READ_AHEAD: Duration = Duration::from_millis(50);
+const MAX_COUNT: u64 = 100_000;
 const MAX_BATCH: u64 = 10_000;
 /// A longer list of retry times has a retry for each.
 const DEFAULT_RETRIES: u64 = 3;
@@ -27,6 +29,8 @@ pub struct Settings {
     pub policy: Policy,
     pub largest_read: usize,
     pub block: Duration,
+    /// For how long, beside two round trips, the entries that are read ahead should keep the handlers busy.
+    pub read_ahead: Duration,
     pub concurrency: usize,
     pub rules: Option<Rules>,
     pub claim_after: Duration,
@@ -59,17 +63,18 @@ impl Settings {
             group: String::new(),
             name: options.name("name")?.or(name),
             policy: Policy {
-                retries: options.integer("retries", 0..=MOST)?.unwrap_or(default_retries) as u32,
+                retries: options.integer("retries", 0..=MAX_COUNT)?.unwrap_or(default_retries) as u32,
                 schedule,
                 jitter: options.share("retryJitter")?.unwrap_or(0.0),
-                max_stalls: options.integer("maxStalls", 0..=MOST)?.unwrap_or(2) as u32,
+                max_stalls: options.integer("maxStalls", 0..=MAX_COUNT)?.unwrap_or(2) as u32,
             },
             largest_read: options.integer("COUNT", 1..=1 << 31)?.map_or(usize::MAX, |count| count as usize),
             block: match options.duration("BLOCK")? {
-                None | Some(Duration::ZERO) => LONGEST_BLOCK,
-                Some(block) => block.clamp(Duration::from_millis(1), LONGEST_BLOCK),
+                None | Some(Duration::ZERO) => MAX_BLOCK,
+                Some(block) => block.clamp(Duration::from_millis(1), MAX_BLOCK),
             },
-            concurrency: options.integer("concurrency", 1..=MOST)?.unwrap_or(1) as usize,
+            read_ahead: READ_AHEAD,
+            concurrency: options.integer("concurrency", 1..=MAX_COUNT)?.unwrap_or(1) as usize,
             rules,
             claim_after: options
                 .duration_from("claimAfter", Duration::from_millis(10))?

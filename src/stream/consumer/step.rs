@@ -23,8 +23,17 @@ pub enum Action {
 /// One exchange with the back end. It comes back to the scheduler with its reply.
 pub enum Step {
     Group(StreamId, GroupStep),
-    Read { streams: Vec<StreamId>, count: usize, route: Route },
-    Watch { streams: Vec<(StreamId, Position)>, route: Route },
+    /// With positions in `after`, one for each stream, it first watches from those.
+    Read {
+        streams: Vec<StreamId>,
+        count: usize,
+        route: Route,
+        after: Vec<Position>,
+    },
+    Watch {
+        streams: Vec<(StreamId, Position)>,
+        route: Route,
+    },
 }
 
 /// A method of `GroupPort`, with its arguments.
@@ -41,6 +50,7 @@ pub enum GroupStep {
     },
     Settle(Arc<Vec<Settlement>>),
     Sweep(Duration),
+    Signal,
     Leave,
     /// This one is the stream's `Mover`'s.
     MoveTimers,
@@ -50,8 +60,14 @@ pub enum GroupStep {
 pub enum Route {
     /// On the client's shared connection, and so without blocking.
     Shared,
-    /// On a connection of the consumer's own. With `is_new`, not the one that this outpost had before.
+    /// On a connection of the consumer's own. With `is_new`, not the one that this number had before.
     Blocking { connection: usize, is_new: bool, block: Duration },
+}
+
+impl Route {
+    pub fn is_shared(self) -> bool {
+        matches!(self, Self::Shared)
+    }
 }
 
 /// Entries come packed for the handlers' side too, which is work that the scheduler's lock need not cover.
@@ -62,7 +78,7 @@ pub enum Reply {
     Claimed(Claimed, Packer),
     Renewed(Renewed),
     Settled(Settled),
-    Entries(Vec<(StreamId, Vec<Entry>, Packer)>),
+    Entries(Vec<(StreamId, Vec<Entry>, Packer)>, Vec<(StreamId, News)>),
     News(Vec<(StreamId, News)>),
     /// When to move timers again.
     TimersMoved(Option<Duration>),

@@ -9,8 +9,8 @@ use crate::clock::give_way;
 use crate::error::{Code, Error, Result};
 
 /// Others' work is polled for, at first this soon and at last this seldom.
-const QUICKEST_POLL: Duration = Duration::from_millis(5);
-const SLOWEST_POLL: Duration = Duration::from_millis(200);
+const MIN_POLL_WAIT: Duration = Duration::from_millis(5);
+const MAX_POLL_WAIT: Duration = Duration::from_millis(200);
 /// Polls of a consumer's streams are this far apart, on average, however many there are.
 const POLL_SPACING: Duration = Duration::from_millis(5);
 
@@ -38,9 +38,10 @@ impl Consumer {
     }
 
     /// Waits until the group has nothing unread, running or due in any of the consumer's streams.
-    pub async fn drain(&self, limit: Option<Duration>) -> Result<()> {
-        self.tell(|scheduler, _| scheduler.drains += 1);
-        let drained = self.until_closing(self.until_idle());
+    /// Without `waits_for_limits`, what a rate limit holds back counts as due later.
+    pub async fn drain(&self, limit: Option<Duration>, waits_for_limits: bool) -> Result<()> {
+        self.tell(|scheduler, _| scheduler.note_drain(true));
+        let drained = self.until_closing(self.until_idle(waits_for_limits));
         let result = match limit {
             None => drained.await,
             Some(limit) => self.clock.timeout(limit, drained).await.unwrap_or_else(|| {
@@ -48,23 +49,23 @@ impl Consumer {
                 Err(Error::new(Code::Timeout, message))
             }),
         };
-        self.tell(|scheduler, _| scheduler.drains -= 1);
+        self.tell(|scheduler, _| scheduler.note_drain(false));
         result
     }
 
-    async fn until_idle(&self) -> Result<()> {
+    async fn until_idle(&self, waits_for_limits: bool) -> Result<()> {
         // From here on it shares the driver's thread, and so cannot overtake a notice.
         give_way().await;
-        let mut pause = QUICKEST_POLL;
+        let mut pause = MIN_POLL_WAIT;
         loop {
             let progressed = self.progressed.notified();
             let Some(mark) = self.scheduler.lock().idle_mark() else {
                 progressed.await;
-                pause = QUICKEST_POLL;
+                pause = MIN_POLL_WAIT;
                 continue;
             };
             let groups = self.groups();
-            match try_join_all(groups.iter().map(|group| group.has_work(true))).await {
+            match try_join_all(groups.iter().map(|group| group.has_work(waits_for_limits))).await {
                 // A handler that ran meanwhile may have added to a stream that had been found empty.
                 Ok(found) if !found.contains(&true) && self.scheduler.lock().idle_mark() == Some(mark) => {
                     return Ok(());
@@ -73,7 +74,7 @@ impl Consumer {
                 Err(error) if !error.retryable => return Err(error),
                 _ => self.clock.sleep(pause.max(POLL_SPACING * groups.len() as u32)).await,
             }
-            pause = (pause * 2).min(SLOWEST_POLL);
+            pause = (pause * 2).min(MAX_POLL_WAIT);
         }
     }
 

@@ -272,4 +272,17 @@ impl Dedicated {
             Self::Network(connection) => connection.run(command, block).await,
         }
     }
+
+    /// As `run`, with a second command that the server runs as soon as the first has ended. No redirect is followed,
+    /// and each command has its own reply or refusal.
+    pub async fn run_pair(&mut self, commands: [&Cmd; 2], block: Duration) -> Result<[Result<Value>; 2]> {
+        match self {
+            Self::Memory(connection) => Ok([
+                memory::run_on(connection, commands[0], block).await,
+                memory::run_on(connection, commands[1], Duration::ZERO).await,
+            ]),
+            #[cfg(feature = "network")]
+            Self::Network(connection) => connection.run_pair(commands, block).await,
+        }
+    }
 }

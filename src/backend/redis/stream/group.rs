@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::scripts::{
     ACKNOWLEDGE, CLAIM, Caller, HAS_WORK, JOIN, LEAVE, NO_DATA, NOTE_STARTS, POLL, PROSPECTS, RECOVER, RENEW,
-    SWEEP, flag,
+    SIGNAL, SWEEP, flag,
 };
 use super::settling::{self, Span};
 use super::{entries, timers};
@@ -183,6 +183,10 @@ impl GroupPort for RedisGroup {
 
     async fn sweep(&self, silence: Duration) -> Result<()> {
         self.caller.call(&SWEEP, json!({ "silence": millis(silence) }), NO_DATA).await.map(drop)
+    }
+
+    async fn signal(&self) -> Result<()> {
+        self.caller.call(&SIGNAL, (), NO_DATA).await.map(drop)
     }
 
     async fn leave(&self) -> Result<()> {

@@ -22,7 +22,7 @@ use super::connection::{Effect, Link};
 use super::{reply, slots};
 use crate::error::Result;
 use crate::stream::adding::NewEntry;
-use crate::stream::port::{GroupPort, Member, Reader, Start, StreamPort};
+use crate::stream::port::{ConsumerPort, GroupPort, Member, Reader, Start, StreamPort};
 use crate::stream::timers::TimerPort;
 
 pub struct RedisStreams(pub Arc<Link>);
@@ -35,10 +35,6 @@ impl StreamPort for RedisStreams {
 
     fn append_command(&self, entry: &NewEntry<'_>) -> Vec<Vec<u8>> {
         adding::as_command(&self.0, entry)
-    }
-
-    fn timers(&self, stream: &str) -> Arc<dyn TimerPort> {
-        Arc::new(RedisTimers::new(self.0.clone(), stream))
     }
 
     async fn exists(&self, stream: &str) -> Result<bool> {
@@ -58,6 +54,12 @@ impl StreamPort for RedisStreams {
         let options = serde_json::json!({ "start": entries::start_id(start) });
         let caller = Caller::on_group(self.0.clone(), stream, group);
         caller.call(&scripts::CREATE_GROUP, options, scripts::NO_DATA).await.map(drop)
+    }
+}
+
+impl ConsumerPort for RedisStreams {
+    fn timers(&self, stream: &str) -> Arc<dyn TimerPort> {
+        Arc::new(RedisTimers::new(self.0.clone(), stream))
     }
 
     fn group(&self, stream: &str, member: &Member) -> Arc<dyn GroupPort> {

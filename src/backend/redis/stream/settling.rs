@@ -53,7 +53,7 @@ enum Kind<'a> {
 /// A verdict other than success, with its last error's details and its body, either of which may be empty.
 fn describe(verdict: &Verdict) -> Option<(Kind<'_>, &str, Vec<u8>)> {
     Some(match verdict {
-        Verdict::Done => return None,
+        Verdict::Done | Verdict::Answer(_) => return None,
         Verdict::Dismissed => (Kind::Dismissed, "", Vec::new()),
         Verdict::HandBack => (Kind::HandBack, "", Vec::new()),
         Verdict::Retry { after, history, pauses_group } => {

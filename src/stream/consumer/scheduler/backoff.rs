@@ -1,8 +1,5 @@
 //! How one kind of step is faring on one stream.
 
-use std::ops::{Index, IndexMut};
-use std::time::Duration;
-
 use crate::stream::consumer::step::GroupStep;
 
 /// After this many halvings, every batch is of one entry.
@@ -21,12 +18,14 @@ pub enum Kind {
     Acknowledge,
     Settle,
     Sweep,
-    Timers,
-    /// It stays last, since it gives the number of kinds.
+    MoveTimers,
+    Signal,
     Leave,
 }
 
 impl Kind {
+    pub const COUNT: usize = Self::Leave as usize + 1;
+
     pub fn of(step: &GroupStep) -> Self {
         match step {
             GroupStep::Join => Self::Join,
@@ -38,7 +37,8 @@ impl Kind {
             GroupStep::Acknowledge { .. } => Self::Acknowledge,
             GroupStep::Settle(_) => Self::Settle,
             GroupStep::Sweep(_) => Self::Sweep,
-            GroupStep::MoveTimers => Self::Timers,
+            GroupStep::MoveTimers => Self::MoveTimers,
+            GroupStep::Signal => Self::Signal,
             GroupStep::Leave => Self::Leave,
         }
     }
@@ -46,50 +46,54 @@ impl Kind {
 
 #[derive(Default)]
 pub struct BackoffState {
-    pub in_flight: usize,
-    /// In a row.
-    pub failures: u32,
-    pub rest_until: Duration,
+    in_flight: usize,
+    failures: u32,
     halvings: u32,
 }
 
 impl BackoffState {
-    /// `rest_until` is set if the step failed. That halves the next batch, and a success doubles it again.
-    /// One that `was_empty` does not, since it says nothing of what size gets through. Under a rate limit such claims
-    /// follow each lost one, and the next would be as large, and be lost, for ever.
-    pub fn end(&mut self, rest_until: Option<Duration>, was_empty: bool) {
-        self.in_flight -= 1;
-        (self.failures, self.halvings) = match rest_until {
-            Some(_) => (self.failures + 1, (self.halvings + 1).min(MAX_HALVINGS)),
-            None if was_empty => (0, self.halvings),
-            None => (0, self.halvings.saturating_sub(1)),
-        };
-        self.rest_until = rest_until.unwrap_or_default();
+    pub fn begin(&mut self) {
+        self.in_flight += 1;
     }
 
-    /// How much of `most`, in entries or in bytes, a batch may now have.
-    pub fn share_of(&self, most: usize) -> usize {
-        (most >> self.halvings).max(1)
+    /// The next batch may be twice as large, unless this one was empty: that says nothing of what size gets through.
+    /// Under a rate limit an empty claim follows each lost one, so the next would be as large, and be lost, for ever.
+    pub fn succeed(&mut self, was_empty: bool) {
+        self.in_flight -= 1;
+        self.failures = 0;
+        self.halvings = self.halvings.saturating_sub(u32::from(!was_empty));
+    }
+
+    /// The next batch will be half as large.
+    pub fn fail(&mut self) {
+        self.in_flight -= 1;
+        self.failures += 1;
+        self.halvings = (self.halvings + 1).min(MAX_HALVINGS);
+    }
+
+    pub fn forget_failures(&mut self) {
+        self.failures = 0;
+    }
+
+    /// How much of `max`, in entries or in bytes, a batch may now have.
+    pub fn share_of(&self, max: usize) -> usize {
+        (max >> self.halvings).max(1)
+    }
+
+    pub fn in_flight(&self) -> usize {
+        self.in_flight
     }
 
     pub fn is_idle(&self) -> bool {
         self.in_flight == 0
     }
-}
 
-#[derive(Default)]
-pub struct BackoffStates([BackoffState; Kind::Leave as usize + 1]);
-
-impl Index<Kind> for BackoffStates {
-    type Output = BackoffState;
-
-    fn index(&self, kind: Kind) -> &BackoffState {
-        &self.0[kind as usize]
+    /// In a row.
+    pub fn failures(&self) -> u32 {
+        self.failures
     }
-}
 
-impl IndexMut<Kind> for BackoffStates {
-    fn index_mut(&mut self, kind: Kind) -> &mut BackoffState {
-        &mut self.0[kind as usize]
+    pub fn is_failing(&self) -> bool {
+        self.failures > 0
     }
 }

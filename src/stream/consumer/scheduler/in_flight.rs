@@ -1,15 +1,16 @@
-//! The deliveries that a consumer has handed to its handlers and has heard no outcome for.
+//! The deliveries that a consumer holds and has heard no outcome for.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
 
 use super::prefetches::Prefetches;
-use crate::stream::Entry;
 use crate::stream::consumer::notice::{PrefetchId, Ticket};
 use crate::stream::consumer::step::StreamId;
 use crate::stream::port::{History, Lease};
+use crate::stream::{Entry, EntryId};
 
 /// Tickets stay below this, where JavaScript keeps integers unboxed.
 const TICKETS: Ticket = 1 << 30;
@@ -24,16 +25,18 @@ pub struct Delivery {
     pub token: Arc<str>,
     /// `None` for a first delivery.
     pub history: Option<Box<History>>,
-    /// 0 while it is gathered for a batch, and in a run.
+    /// 0 in a partial batch, and in a prefetch.
     pub weight: Load,
     pub prefetch: Option<PrefetchId>,
-    /// The label under which a rate limit counts it, until it has started.
+    /// The label under which a rate limit counts its start.
     pub rate: Option<Arc<str>>,
     pub is_claimed: bool,
-    /// A bare acknowledgement may not finish it: it was claimed, or a renewal may have moved it to the side keys.
+    /// A bare acknowledgement may not finish it: it was claimed, or a renewal may have given it a record.
     pub needs_script: bool,
-    /// Its lease is lost or it was dismissed, so its outcome no longer counts.
+    /// Its lease is lost, so its outcome no longer counts.
     pub is_void: bool,
+    /// The user has acknowledged it, so its handler need not hear if the lease ends.
+    pub is_dismissed: bool,
     pub since: Duration,
 }
 
@@ -82,25 +85,22 @@ impl InFlight {
         first
     }
 
-    pub fn remove(&mut self, ticket: Ticket) -> Option<Delivery> {
+    /// Takes a delivery out, and gives it if its outcome counts.
+    pub fn take(&mut self, ticket: Ticket) -> Option<Delivery> {
         let delivery = self.deliveries.remove(&ticket)?;
         self.bytes -= delivery.entry.size();
         self.load -= delivery.weight;
         self.redelivered_load -= delivery.history.as_ref().map_or(0, |_| delivery.weight);
         self.counts[delivery.stream] -= 1;
         delivery.prefetch.into_iter().for_each(|prefetch| self.prefetches.leave(prefetch));
-        Some(delivery)
+        (!delivery.is_void).then_some(delivery)
     }
 
     pub fn get(&self, ticket: Ticket) -> Option<&Delivery> {
         self.deliveries.get(&ticket)
     }
 
-    pub fn get_mut(&mut self, ticket: Ticket) -> Option<&mut Delivery> {
-        self.deliveries.get_mut(&ticket)
-    }
-
-    /// The delivery will not succeed. Gives its run, if it has one.
+    /// The delivery will not succeed. Gives its prefetch, if it has one.
     pub fn break_prefetch(&mut self, ticket: Ticket, now: Duration) -> Option<PrefetchId> {
         self.deliveries.get(&ticket)?.prefetch.inspect(|prefetch| self.prefetches.break_off(*prefetch, now))
     }
@@ -110,12 +110,47 @@ impl InFlight {
         self.next_ticket
     }
 
-    pub fn contains(&self, ticket: Ticket) -> bool {
-        self.deliveries.contains_key(&ticket)
+    /// The user has acknowledged an entry. If it was claimed it may hold its key's lock or a slot of the group, which
+    /// must last as long as its handler. So it is still renewed, and its outcome is still stored.
+    pub fn dismiss(&mut self, stream: StreamId, id: EntryId) {
+        for (_, delivery) in self.live().filter(|(_, held)| held.stream == stream && held.entry.id == id) {
+            (delivery.is_dismissed, delivery.is_void) = (true, !delivery.is_claimed);
+        }
     }
 
-    /// The deliveries that still count.
-    pub fn live(&mut self) -> impl Iterator<Item = (Ticket, &mut Delivery)> {
+    /// Voids the deliveries whose leases are lost, and gives the tickets that JavaScript must hear of.
+    pub fn void(&mut self, is_lost: impl Fn(&Delivery) -> bool, now: Duration) -> Vec<Ticket> {
+        let mut tickets = Vec::new();
+        for (ticket, delivery) in self.live().filter(|(_, held)| is_lost(held)) {
+            delivery.is_void = true;
+            tickets.extend((!delivery.is_dismissed).then_some(ticket));
+        }
+        for &ticket in &tickets {
+            self.break_prefetch(ticket, now);
+        }
+        tickets
+    }
+
+    pub fn leases_to_renew(
+        &mut self,
+        is_asked: impl Fn(&Delivery) -> bool,
+    ) -> impl Iterator<Item = (StreamId, Lease)> {
+        self.live().filter(move |(_, held)| is_asked(held)).map(|(_, delivery)| {
+            delivery.needs_script = true;
+            (delivery.stream, delivery.lease())
+        })
+    }
+
+    /// The streams that have a delivery which arrived by `time`.
+    pub fn streams_held_since(&self, time: Duration) -> BTreeSet<StreamId> {
+        self.deliveries
+            .values()
+            .filter(|held| !held.is_void && held.since <= time)
+            .map(|held| held.stream)
+            .collect()
+    }
+
+    fn live(&mut self) -> impl Iterator<Item = (Ticket, &mut Delivery)> {
         let all = self.deliveries.iter_mut().map(|(ticket, delivery)| (*ticket, delivery));
         all.filter(|(_, delivery)| !delivery.is_void)
     }

@@ -2,159 +2,91 @@
 //!
 //! Events go in: [`listen`](Scheduler::listen), [`report`](Scheduler::report), [`dismiss`](Scheduler::dismiss),
 //! [`close`](Scheduler::close), and [`complete`](Scheduler::complete) with the reply to a step. They only change state.
-//! [`plan`](Scheduler::plan) then compares the state with the time, and gives the steps to start, the notices for the
-//! handlers' side, and when to ask again. Which entry starts in which slot is left to JavaScript, for speed.
+//! [`plan`](Scheduler::plan) then gives the steps to start, the notices for JavaScript, and the time at which to plan
+//! again, which is the earliest in the [`timers`]. JavaScript decides which entry starts in which slot, for speed.
 //!
-//! # The consumer: [`Stage`](closing::Stage)
+//! This file only routes events. Each part below owns its state.
 //!
-//! ```text
-//! Running ─close─▶ Draining ─its timeout─▶ Aborting ─half a second─▶ Parting ─all have left─▶ Ended
-//!                     └──────────── nothing is held ──────┴────────────▶
-//! ```
+//! | Part           | Knows                                                                      |
+//! | -------------- | -------------------------------------------------------------------------- |
+//! | [`stream`]     | everything about one stream, in parts of its own                           |
+//! | [`fetcher`]    | the reads and watches, each of which may cover several streams             |
+//! | [`agenda`]     | which streams a plan must visit, and in what order                         |
+//! | [`window`]     | the deliveries [`in_flight`], the [`pace`], and so how many more fit       |
+//! | [`quarantine`] | whether a poison entry is to run alone                                     |
+//! | [`shutdown`]   | how far `close` has got                                                    |
+//! | [`watchdog`]   | whether the event loop is still running                                    |
+//! | [`health`]     | which steps are failing                                                    |
 //!
-//! Only `Running` takes entries; one that arrives later is handed back. Leases are renewed until `Parting`.
+//! The last five concern every stream, so they travel together in the [`Context`].
 //!
-//! # Each stream: [`Phase`] and [`Attention`]
-//!
-//! ```text
-//! listen ─▶ Renewing ─▶ Adopting ─▶ Open ─▶ Left
-//!              ▲                      │ a read or a claim failed, or the group is gone
-//!              └────── Rejoining ◀────┘
-//! ```
-//!
-//! Only an `Open` stream gives entries. The phases before it recover what is under the consumer's name and not in its
-//! hands, which a dead predecessor or a lost reply leaves. [`recovering`] has the details.
+//! # The life of a delivery
 //!
 //! ```text
-//! Cold ─news of an entry─▶ Waking ─a poll─▶ Warm ─two quiet seconds, among many streams─▶ Cold
-//! ```
-//!
-//! A `Warm` stream is read, and looked at every 400 ms for what other processes have done. A `Cold` one is only watched,
-//! which takes nothing, and is seldom looked at. The look between the two learns of a pause before anything is read.
-//!
-//! # Each delivery
-//!
-//! ```text
-//! read or claim ─▶ the ledger ─report─▶ its stream's outbox ─acknowledge or settle─▶ forgotten
-//!                      │ a renewal finds the lease lost, or the user dismisses it
+//! read or claim ─▶ in flight ─report─▶ its stream's outbox ─acknowledge or settle─▶ forgotten
+//!                      │ a renewal finds that the lease is lost
 //!                      └─▶ void: it keeps its slot until it is reported, and its outcome is dropped
 //! ```
 //!
-//! Where the handler takes batches, a delivery is first gathered with others. [`batching`] has the details.
+//! # The order of steps
 //!
-//! # Rules
+//! Each kind of step on each stream has its own [`backoff`] state, so steps run side by side and one that fails stops
+//! no other. Only these orders are kept:
 //!
-//! Order by key, a rate limit and group concurrency hold across the group, so the back end enforces them. A consumer
-//! that has any never reads: its streams are watched, and new entries come by claims. What is left to the scheduler is
-//! to keep a key's entries in [`prefetches`], and to say when entries have started ([`starting`]). A [pause](pausing) stops
-//! the reads and claims of any consumer.
-//!
-//! # Steps
-//!
-//! | Step                | When                                                        | Module       |
-//! | ------------------- | ----------------------------------------------------------- | ------------ |
-//! | read, watch         | there is [`room`]; a stream is cold                         | [`reading`]  |
-//! | look, claim, sweep  | on a timer or at the wake-up signal; something is due and has room    | [`claiming`] |
-//! | acknowledge, settle | the outbox has outcomes                                     | [`settling`] |
-//! | renew               | each second, or four times in `claimAfter` if that is more  | [`renewing`] |
-//! | note starts         | entries have started under a rate limit                     | [`starting`] |
-//! | move timers         | a poll or the last move said that one is due                | [`timers`]   |
-//! | join, adopt         | the stream is not open                                      | [`recovering`] |
-//! | leave               | the consumer is parting, and the stream has nothing left    | [`closing`]  |
-//!
-//! Each kind of step on each stream has an [`BackoffState`](backoff::BackoffState) of its own: what is in flight, the failures in a
-//! row, the pause after one, and how far its batches have been halved. So steps run side by side, and one that fails
-//! stops no other. The consumer is healthy while no effort is failing. Only these orders are kept:
-//!
-//! - Expired leases are not reclaimed while our own renewal is under way or failing, lest we seize our own.
+//! - Expired leases are not reclaimed while our own renewal is under way or failing, since they could be our own.
 //! - Nothing new is read while an entry that was recovered, handed back or stalled is due.
 //! - Nothing is recovered until no read or claim is in flight, and all that we hold has been renewed.
 
-mod advancing;
+mod agenda;
 mod backoff;
-mod batching;
-mod claiming;
-mod closing;
 mod connections;
-mod delivering;
+mod context;
+mod fetcher;
+mod health;
 mod in_flight;
-mod outbox;
 mod pace;
-mod partial;
-mod pausing;
 mod prefetches;
 mod quarantine;
-mod reading;
-mod recovering;
-mod renewing;
-mod room;
-mod settling;
-mod starting;
+mod shutdown;
 mod stream;
 #[cfg(test)]
 mod tests;
 mod timers;
+mod watchdog;
+mod window;
 
-use std::collections::BTreeSet;
-use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
-use self::backoff::Kind;
-use self::closing::Stage;
-use self::connections::BlockingConnections;
-use self::in_flight::InFlight;
-use self::pace::Pace;
-use self::quarantine::Quarantine;
-pub use self::renewing::MAX_RENEWAL;
-pub use self::stream::NewStream;
-use self::stream::{Alarm, Attention, Phase, Stream};
-use super::notice::Notice;
+use self::agenda::Agenda;
+use self::context::Context;
+use self::fetcher::Fetcher;
+use self::health::Backoff;
+use self::quarantine::Admission;
+use self::shutdown::{Remaining, Transition};
+use self::stream::Stream;
+pub use self::stream::{MAX_RENEWAL, NewStream};
+use self::timers::Timer;
+use super::notice::{Notice, Report, Ticket};
 use super::settings::Settings;
-use super::step::{Action, GroupStep, Reply, Step, StreamId};
-use crate::error::{Error, Result};
-
-/// The pause after so many failures in a row.
-pub type Backoff = Box<dyn Fn(u32) -> Duration + Send>;
+use super::step::{Action, Reply, Step};
+use crate::error::Result;
+use crate::stream::EntryId;
+use crate::stream::port::Lease;
 
 pub struct Scheduler {
-    settings: Arc<Settings>,
-    instance: String,
-    backoff: Backoff,
-    /// The time of the event or the plan in hand.
-    now: Duration,
-    stage: Stage,
+    cx: Context,
+    /// By `StreamId`.
     streams: Vec<Stream>,
-    /// The streams that a plan visits. The rest are cold, and sleep until an event or their time in `asleep`.
-    awake: BTreeSet<StreamId>,
-    asleep: BTreeSet<(Duration, StreamId)>,
-    /// The stream that is first offered room. It moves past each that takes some.
-    first_served: StreamId,
-    in_flight: InFlight,
-    pace: Pace,
-    connections: BlockingConnections,
-    quarantine: Quarantine,
-    /// The load that reads and claims in flight are expected to bring.
-    promised: room::Promised,
-    renew_at: Duration,
-    /// When the handlers' side last showed a sign of life.
-    heard_at: Duration,
-    pinged_at: Duration,
-    tokens_issued: u64,
-    /// How many calls of `drain` are waiting. While any is, no batch waits to be full.
-    pub drains: usize,
-    failing: BTreeSet<(StreamId, Kind)>,
-    was_healthy: bool,
-    alarm: Alarm,
-    actions: Vec<Action>,
-    has_progressed: bool,
+    agenda: Agenda,
+    fetcher: Fetcher,
 }
 
 pub struct Plan {
     pub actions: Vec<Action>,
     /// When to plan again, if no event comes first.
     pub wake_at: Duration,
-    /// Since the last plan, something was settled, or a poll or a claim has ended.
+    /// Since the last plan, an outcome was stored, or a poll or a claim has ended.
     pub has_progressed: bool,
     pub has_ended: bool,
 }
@@ -162,204 +94,264 @@ pub struct Plan {
 impl Scheduler {
     pub fn new(settings: Arc<Settings>, instance: String, backoff: Backoff) -> Self {
         Self {
-            settings,
-            instance,
-            backoff,
-            now: Duration::ZERO,
-            stage: Stage::Running,
+            cx: Context::new(settings, instance, backoff),
             streams: Vec::new(),
-            awake: BTreeSet::new(),
-            asleep: BTreeSet::new(),
-            first_served: 0,
-            in_flight: InFlight::default(),
-            pace: Pace::default(),
-            connections: BlockingConnections::default(),
-            quarantine: Quarantine::None,
-            promised: room::Promised::default(),
-            renew_at: Duration::ZERO,
-            heard_at: Duration::ZERO,
-            pinged_at: Duration::ZERO,
-            tokens_issued: 0,
-            drains: 0,
-            failing: BTreeSet::new(),
-            was_healthy: true,
-            alarm: Alarm::default(),
-            actions: Vec::new(),
-            has_progressed: false,
+            agenda: Agenda::default(),
+            fetcher: Fetcher::default(),
         }
-    }
-
-    pub fn has_streams(&self) -> bool {
-        !self.streams.is_empty()
     }
 
     /// Adds a stream whose group has been joined. Its `StreamId` is the number of those before it.
     pub fn listen(&mut self, stream: NewStream, now: Duration) {
-        self.connections.note_slot(stream.slot);
-        self.awake.insert(self.streams.len());
-        let phase = Phase::after_restart(&stream.joined, now);
-        self.streams.push(Stream::new(stream, phase, now));
+        self.cx.now = now;
+        let id = self.streams.len();
+        self.fetcher.note_slot(stream.slot);
+        self.streams.push(Stream::new(id, stream, &self.cx));
+        self.cx.stream_count += 1;
+        self.agenda.wake(id);
     }
 
     /// From now on, no read or watch names streams of two slots.
     pub fn separate_slots(&mut self) {
-        self.connections.is_sharded = true;
+        self.fetcher.separate_slots();
     }
 
-    pub fn plan(&mut self, now: Duration) -> Plan {
-        self.now = now;
-        self.alarm.reset(now);
-        while let Some(&(_, stream)) = self.asleep.first().filter(|(at, _)| *at <= now) {
-            self.asleep.pop_first();
-            self.awake.insert(stream);
+    /// Takes what JavaScript says of its deliveries.
+    pub fn report(&mut self, Report { started, done, answered, failed, unstarted }: Report, now: Duration) {
+        let (cx, streams) = (&mut self.cx, &mut self.streams);
+        cx.now = now;
+        cx.watchdog.note_life(now);
+        cx.window.note_finished(done.len() + answered.len() + failed.len(), now);
+        if !cx.window.in_flight.is_empty() {
+            cx.note_activity();
         }
-        self.plan_stage();
-        self.plan_renewal_round();
 
-        let order: Vec<StreamId> = self
-            .awake
-            .range(self.first_served..)
-            .chain(self.awake.range(..self.first_served))
-            .copied()
-            .collect();
-        for &stream in &order {
-            self.streams[stream].alarm.reset(now);
-            self.plan_partial(stream);
-            self.plan_starts(stream);
-            self.plan_settling(stream);
-            self.plan_recovery(stream);
-            self.plan_renewals(stream);
-            self.plan_polling(stream);
-            self.plan_claim(stream);
-            self.plan_timers(stream);
-            self.plan_leaving(stream);
+        let unfinished = failed.iter().map(|failure| failure.ticket).chain(unstarted.iter().copied());
+        let prefetches: Vec<_> =
+            unfinished.filter_map(|ticket| cx.window.in_flight.break_prefetch(ticket, now)).collect();
+        if !prefetches.is_empty() {
+            cx.tell(Notice::PrefetchesBroken { prefetches });
         }
-        self.plan_reads(&order);
-        self.plan_watches(&order);
-        order.iter().for_each(|stream| self.plan_batch(*stream));
+        for ticket in done {
+            if let Some(delivery) = cx.window.in_flight.take(ticket) {
+                streams[delivery.stream].on_success(&delivery, now);
+            }
+        }
+        for (ticket, answer) in answered {
+            if let Some(delivery) = cx.window.in_flight.take(ticket) {
+                streams[delivery.stream].on_answer(&delivery, answer, now);
+            }
+        }
+        for failure in failed {
+            match cx.window.in_flight.take(failure.ticket) {
+                Some(delivery) => streams[delivery.stream].on_failure(delivery, failure, cx),
+                None => cx.tell(Notice::Settled { verdicts: vec![(failure.ticket, None)] }),
+            }
+        }
+        for ticket in unstarted {
+            if let Some(delivery) = cx.window.in_flight.take(ticket) {
+                streams[delivery.stream].hand_back(&delivery, now);
+            }
+        }
+        for ticket in started {
+            if let Some(delivery) = cx.window.in_flight.get(ticket) {
+                streams[delivery.stream].on_start(ticket, now);
+            }
+        }
+        if let Some(next) = cx.quarantine.end_if_finished(&cx.window.in_flight) {
+            streams[next].on_poison(cx);
+            self.agenda.wake(next);
+        }
+    }
 
-        let wake_at = self.put_to_sleep(&order);
-        if self.was_healthy != self.failing.is_empty() {
-            self.was_healthy = !self.was_healthy;
-            self.actions.insert(0, Action::Tell(Notice::Health { is_healthy: self.was_healthy }, None));
-        }
-        let (actions, has_progressed) = (take(&mut self.actions), take(&mut self.has_progressed));
-        Plan { actions, wake_at, has_progressed, has_ended: self.stage == Stage::Ended }
+    /// Acknowledges an entry on the user's word. False if the consumer does not listen to that stream.
+    pub fn dismiss(&mut self, stream: &str, entry: EntryId, now: Duration) -> bool {
+        self.cx.now = now;
+        let Some(id) = self.streams.iter().position(|known| known.name() == stream) else { return false };
+        self.streams[id].dismiss(entry, &mut self.cx);
+        self.agenda.wake(id);
+        true
+    }
+
+    /// JavaScript has answered a ping.
+    pub fn pong(&mut self, now: Duration) {
+        self.cx.watchdog.note_life(now);
+    }
+
+    /// A second call can only shorten the wait.
+    pub fn close(&mut self, limit: Duration, now: Duration) {
+        self.cx.shutdown.begin(now.saturating_add(limit), &mut self.cx.timers);
     }
 
     /// Takes the result of a step that a plan has started.
     pub fn complete(&mut self, step: Step, started_at: Duration, reply: Result<Reply>, now: Duration) {
-        self.now = now;
-        let (stream, step) = match step {
-            Step::Read { streams, count, route } => return self.on_read(&streams, count, route, reply),
-            Step::Watch { streams, route } => return self.on_watch(&streams, route, reply),
-            Step::Group(stream, step) => (stream, step),
-        };
-        let kind = Kind::of(&step);
-        let reply = self.end_step(&[stream], kind, reply);
-        if reply.is_ok() && matches!(kind, Kind::Recover | Kind::Poll | Kind::Acknowledge) {
-            self.pace.note_round_trip(now.saturating_sub(started_at));
-        }
-        self.has_progressed |= matches!(kind, Kind::Acknowledge | Kind::Settle);
-        match (step, reply) {
-            (GroupStep::Join, Ok(Reply::Joined(joined))) => self.on_joined(stream, &joined),
-            (GroupStep::Recover(_), Ok(Reply::Recovered(recovered))) => self.on_recovered(stream, &recovered),
-            (GroupStep::Poll(_), Ok(Reply::QueueStatus(status))) => {
-                self.expect_timers(stream, status.timers_due);
-                self.on_polled(stream, &status, started_at);
+        self.cx.now = now;
+        match step {
+            Step::Group(id, step) => {
+                self.agenda.wake(id);
+                self.streams[id].complete(step, started_at, reply, &mut self.cx);
             }
-            (GroupStep::MoveTimers, Ok(Reply::TimersMoved(wait))) => self.expect_timers(stream, wait),
-            (GroupStep::Poll(_), Err(error)) => self.on_poll_failed(stream, &error),
-            (GroupStep::Claim(claim), Ok(Reply::Claimed(claimed, packed))) => {
-                self.on_claimed(stream, claim, (claimed, packed), started_at);
+            Step::Read { streams: ids, count, route, .. } => {
+                ids.iter().for_each(|id| self.agenda.wake(*id));
+                self.fetcher.on_read((&ids, count, route), reply, &mut self.streams, &mut self.cx);
             }
-            (GroupStep::Recover(_) | GroupStep::Claim(_), _) => self.on_claim_failed(stream),
-            (GroupStep::Renew(leases), Ok(Reply::Renewed(renewed))) => {
-                self.on_renewed(stream, &leases, &renewed)
+            Step::Watch { streams: watched, route } => {
+                let ids: Vec<_> = watched.into_iter().map(|(id, _)| id).collect();
+                // The next blocking watch must also cover the streams that turned cold during this one.
+                match route.is_shared() {
+                    true => ids.iter().for_each(|id| self.agenda.wake(*id)),
+                    false => self.agenda.wake_all(self.streams.len()),
+                }
+                self.fetcher.on_watch((&ids, route), reply, &mut self.streams, &mut self.cx);
             }
-            (GroupStep::Renew(_), _) => self.on_renewal_failed(stream),
-            (GroupStep::NoteStarts(_), Ok(Reply::QueueStatus(status))) => {
-                self.take_status(stream, &status, started_at)
-            }
-            (GroupStep::NoteStarts(starts), _) => self.streams[stream].starts.extend(starts),
-            (GroupStep::Acknowledge { ids, .. }, reply) => {
-                self.streams[stream].outbox.on_acknowledged(ids, reply.is_ok())
-            }
-            (GroupStep::Settle(batch), Ok(Reply::Settled(settled))) => {
-                self.on_settled(stream, batch, &settled)
-            }
-            (GroupStep::Settle(batch), _) => self.streams[stream].outbox.put_back(batch),
-            (GroupStep::Leave, _) => self.streams[stream].phase = Phase::Left,
-            (GroupStep::Join | GroupStep::Poll(_) | GroupStep::Sweep(_) | GroupStep::MoveTimers, _) => {}
-        }
-        if self.settings.rules.is_some() && matches!(kind, Kind::Claim | Kind::NoteStarts) {
-            self.streams[stream].poll_if_cold();
         }
     }
 
-    /// Lets the streams that need no room sleep, and gives the time of the next plan.
-    fn put_to_sleep(&mut self, order: &[StreamId]) -> Duration {
-        let mut wake_at = self.alarm.at();
-        for &id in order {
-            let stream = &self.streams[id];
-            if stream.attention == Attention::Cold && !stream.has_claimable(self.now) {
-                self.awake.remove(&id);
-                self.asleep.extend((stream.alarm.at() < Duration::MAX).then(|| (stream.alarm.at(), id)));
-            } else {
-                wake_at = wake_at.min(stream.alarm.at());
+    pub fn plan(&mut self, now: Duration) -> Plan {
+        self.cx.now = now;
+        self.plan_shutdown();
+        self.plan_renewal_round();
+
+        let order = self.agenda.visit(now);
+        for &id in &order {
+            self.streams[id].plan_upkeep(&mut self.cx);
+            let admission = self.admission(id);
+            if self.streams[id].plan_claim(admission, &mut self.cx) {
+                self.agenda.note_served(id);
             }
         }
-        self.asleep.first().map_or(wake_at, |(at, _)| wake_at.min(*at))
+        if !self.is_quarantining() && !order.iter().any(|id| self.streams[*id].has_priority(&self.cx)) {
+            let served = self.fetcher.plan_reads(&order, &mut self.streams, &mut self.cx);
+            served.into_iter().for_each(|id| self.agenda.note_served(id));
+        }
+        self.fetcher.plan_watches(&order, &mut self.streams, &mut self.cx);
+
+        let mut wake_at = self.cx.timers.next_after(now);
+        for &id in &order {
+            let stream = &mut self.streams[id];
+            // After the reads, so that it knows what is on its way.
+            stream.plan_batch(&mut self.cx);
+            match stream.can_sleep(now) {
+                true => self.agenda.sleep(id, stream.next_timer(now)),
+                false => wake_at = wake_at.min(stream.next_timer(now)),
+            }
+        }
+        let (actions, has_progressed) = self.cx.take_output();
+        let wake_at = wake_at.min(self.agenda.next_waking());
+        Plan { actions, wake_at, has_progressed, has_ended: self.cx.shutdown.has_ended() }
     }
 
-    fn wake_all(&mut self) {
-        self.awake.extend(0..self.streams.len());
-    }
-
-    fn start(&mut self, stream: StreamId, step: GroupStep) {
-        self.streams[stream].backoffs[Kind::of(&step)].in_flight += 1;
-        self.actions.push(Action::Start(Step::Group(stream, step)));
-    }
-
-    /// Records how a step for these streams has ended, and reports a failure.
-    fn end_step(&mut self, streams: &[StreamId], kind: Kind, reply: Result<Reply>) -> Result<Reply> {
-        // One pause for all, so that they are ready together again.
-        let failures = streams.iter().map(|stream| self.streams[*stream].backoffs[kind].failures).max();
-        let rest_until = reply.is_err().then(|| self.now + (self.backoff)(failures.unwrap_or(0) + 1));
-        let was_empty = matches!(&reply, Ok(Reply::Claimed(claimed, _)) if claimed.entries.is_empty());
-        for &stream in streams {
-            self.awake.insert(stream);
-            self.streams[stream].backoffs[kind].end(rest_until, was_empty);
-            match rest_until {
-                Some(_) => self.failing.insert((stream, kind)),
-                None => self.failing.remove(&(stream, kind)),
+    fn plan_shutdown(&mut self) {
+        let cx = &mut self.cx;
+        while cx.shutdown.has_begun() {
+            let remaining = Remaining {
+                has_deliveries: !cx.window.in_flight.is_empty(),
+                has_outcomes: self.streams.iter().any(Stream::must_finish),
+                has_streams: !self.streams.iter().all(Stream::has_left),
             };
-        }
-        if let Some(error) = reply.as_ref().err().filter(|error| !is_group_gone(error)) {
-            self.tell(Notice::Fault { error: error.clone() });
-        }
-        reply
-    }
-
-    /// The step is no longer needed, so its failures say nothing of the consumer's health.
-    fn forgive(&mut self, stream: StreamId, kind: Kind) {
-        if self.streams[stream].backoffs[kind].failures > 0 {
-            self.streams[stream].backoffs[kind].failures = 0;
-            self.failing.remove(&(stream, kind));
+            match cx.shutdown.advance(remaining, cx.window.pace.round_trip(), &mut cx.timers, cx.now) {
+                Some(Transition::Abort) => cx.tell(Notice::Abort),
+                Some(Transition::Leave) => self.agenda.wake_all(self.streams.len()),
+                None => return,
+            }
         }
     }
 
-    fn tell(&mut self, notice: Notice) {
-        self.actions.push(Action::Tell(notice, None));
+    /// One pass over the deliveries serves every stream.
+    fn plan_renewal_round(&mut self) {
+        let (now, period) = (self.cx.now, self.cx.settings.renewal_period());
+        if self.cx.shutdown.is_leaving() || self.cx.timers.is_running(Timer::Renewal, now) {
+            return;
+        }
+        self.cx.timers.set(Timer::Renewal, now + period);
+        if self.cx.window.in_flight.load() > 0 && self.cx.watchdog.take_ping(now) {
+            self.cx.tell(Notice::Ping);
+        }
+        for id in self.cx.window.in_flight.streams_held_since(now.saturating_sub(self.cx.recall_after())) {
+            self.streams[id].note_stale();
+        }
+        for (id, leases) in self.leases(now.saturating_sub(period / 2)).into_iter().enumerate() {
+            if self.streams[id].offer_renewals(leases, &mut self.cx) {
+                self.agenda.wake(id);
+            }
+        }
     }
 
-    fn new_token(&mut self) -> Arc<str> {
-        self.tokens_issued += 1;
-        format!("{}.{}", self.instance, self.tokens_issued).into()
+    /// For each stream, the leases that were taken by `time`, and those of the outcomes reported by then.
+    fn leases(&mut self, time: Duration) -> Vec<Vec<Lease>> {
+        let mut leases: Vec<Vec<_>> =
+            self.streams.iter().map(|stream| stream.outcome_leases(time).collect()).collect();
+        self.cx.leases(time, None).for_each(|(id, lease)| leases[id].push(lease));
+        leases
+    }
+
+    fn is_quarantining(&self) -> bool {
+        let Context { quarantine, timers, now, .. } = &self.cx;
+        match quarantine.awaited_stream() {
+            Some(id) => self.streams[id].may_take(&self.cx),
+            None => quarantine.is_running_alone(timers, *now),
+        }
+    }
+
+    fn admission(&self, id: usize) -> Admission {
+        let Context { quarantine, timers, window, now, .. } = &self.cx;
+        if quarantine.awaited_stream() != Some(id) {
+            return if self.is_quarantining() { Admission::Nothing } else { Admission::Anything };
+        }
+        let is_clear = window.is_empty() && !self.streams.iter().any(Stream::has_outcomes);
+        let has_waited = !timers.is_running(Timer::Quarantine, *now) && window.has_free_slot();
+        if is_clear || has_waited { Admission::PoisonEntry } else { Admission::Nothing }
     }
 }
 
-/// That is mended at once, and has an event of its own.
-fn is_group_gone(error: &Error) -> bool {
-    error.is_refusal("NOGROUP") || error.is_refusal("UNBLOCKED")
+/// What `listen`, `drain` and `advanceTime` ask and tell.
+impl Scheduler {
+    pub fn has_streams(&self) -> bool {
+        !self.streams.is_empty()
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.cx.shutdown.has_begun()
+    }
+
+    /// While any call of `drain` waits, no batch waits to be full.
+    pub fn note_drain(&mut self, is_waiting: bool) {
+        self.cx.drains = if is_waiting { self.cx.drains + 1 } else { self.cx.drains - 1 };
+    }
+
+    pub fn has_free_slot(&self) -> bool {
+        self.cx.window.has_free_slot()
+    }
+
+    /// Whether something is running, or has an outcome that is not yet stored.
+    pub fn has_work(&self) -> bool {
+        self.cx.window.in_flight.load() > 0 || self.streams.iter().any(Stream::has_outcomes)
+    }
+
+    /// If the consumer holds nothing, a value that stays the same until it next takes an entry.
+    pub fn idle_mark(&self) -> Option<Ticket> {
+        let in_flight = &self.cx.window.in_flight;
+        (in_flight.is_empty() && !self.has_work()).then(|| in_flight.next_ticket())
+    }
+
+    /// Whether the scheduler has yet to catch up with the clock, or runs something that was claimed after `since`.
+    pub fn has_due_work(&self, since: Duration) -> bool {
+        let in_flight = &self.cx.window.in_flight;
+        (!self.is_closing() && self.streams.iter().any(Stream::is_behind))
+            || in_flight.has_claimed_since(since)
+            || self.streams.iter().any(|stream| stream.runs_batch_since(since, in_flight))
+    }
+
+    /// Until the first batch's wait is over, in whole milliseconds.
+    pub fn next_batch_due(&self, now: Duration) -> Option<Duration> {
+        let first = self.streams.iter().filter_map(Stream::batch_due_at).min()?;
+        Some(Duration::from_millis(first.saturating_sub(now).as_micros().div_ceil(1000) as u64))
+    }
+
+    /// The back end's clock has jumped, so anything may be due. Gives each stream's leases, to be renewed at once.
+    pub fn clock_jumped(&mut self, by: Duration) -> Vec<Vec<Lease>> {
+        self.streams.iter_mut().for_each(|stream| stream.clock_jumped(by));
+        self.agenda.wake_all(self.streams.len());
+        self.leases(Duration::MAX)
+    }
 }

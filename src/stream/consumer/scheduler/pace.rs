@@ -6,10 +6,6 @@
 
 use std::time::Duration;
 
-/// The horizon is two round trips and this much, which rides out a pause of the event loop.
-const SLACK: Duration = Duration::from_millis(50);
-/// A handler is slow if it takes this long, and twenty round trips. Waiting for each entry then costs it under 5%.
-const SLOW: Duration = Duration::from_millis(100);
 /// These limits are for a server within `NEAR`. They grow with the round trip, up to `FARTHEST` times.
 const MAX_AHEAD: usize = 1024;
 const MAX_READ: usize = 512;
@@ -17,12 +13,14 @@ const NEAR: Duration = Duration::from_millis(12);
 const FARTHEST: u128 = 16;
 /// About what a server needs to give `MAX_READ` entries in order by key, and to settle them.
 const FULL_CLAIM: Duration = Duration::from_millis(10);
-const LONGEST_ACKNOWLEDGEMENT_GAP_MS: u64 = 25;
+const MAX_ACKNOWLEDGEMENT_GAP_MS: u64 = 25;
 pub const MAX_BYTES_AHEAD: usize = 16 << 20;
 /// Larger batches are no faster, and hold up whatever shares their connection.
 pub const MAX_BYTES_PER_STEP: usize = 1 << 20;
 
 pub struct Pace {
+    /// The horizon is two round trips and this much.
+    slack: Duration,
     /// The latest samples. The least of them is the link's own, without the time spent in queues.
     round_trips: [Duration; 16],
     samples: usize,
@@ -38,9 +36,10 @@ pub struct Pace {
     entry_size: usize,
 }
 
-impl Default for Pace {
-    fn default() -> Self {
+impl Pace {
+    pub fn new(slack: Duration) -> Self {
         Self {
+            slack,
             round_trips: [Duration::MAX; 16],
             samples: 0,
             busy: 0.0,
@@ -51,9 +50,7 @@ impl Default for Pace {
             entry_size: MAX_BYTES_PER_STEP,
         }
     }
-}
 
-impl Pace {
     pub fn note_round_trip(&mut self, time: Duration) {
         self.round_trips[self.samples % self.round_trips.len()] = time;
         self.samples = self.samples.wrapping_add(1);
@@ -87,7 +84,8 @@ impl Pace {
 
     pub fn entries_ahead(&self, concurrency: usize, now: Duration) -> usize {
         let time_each = self.time_each();
-        if time_each > (SLOW + 20 * self.round_trip()).as_secs_f64() {
+        // Waiting for each entry costs so slow a handler under 5%.
+        if time_each > (2 * self.slack + 20 * self.round_trip()).as_secs_f64() {
             return 0;
         }
         let in_horizon = concurrency as f64 * self.horizon().as_secs_f64() / time_each;
@@ -104,7 +102,7 @@ impl Pace {
     /// How far apart small batches of acknowledgements go: a fifth of a handler's time, in whole milliseconds. A crash
     /// repeats the entries that are running, and so this adds a fifth to their number at most.
     pub fn acknowledgement_gap(&self) -> Duration {
-        Duration::from_millis(((self.time_each() * 200.0) as u64).min(LONGEST_ACKNOWLEDGEMENT_GAP_MS))
+        Duration::from_millis(((self.time_each() * 200.0) as u64).min(MAX_ACKNOWLEDGEMENT_GAP_MS))
     }
 
     /// How many entries one read may ask for.
@@ -123,7 +121,7 @@ impl Pace {
     }
 
     fn horizon(&self) -> Duration {
-        SLACK + 2 * self.round_trip()
+        self.slack + 2 * self.round_trip()
     }
 
     fn distance(&self) -> usize {
@@ -142,10 +140,11 @@ impl Pace {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::stream::consumer::settings::READ_AHEAD;
 
     /// The read-ahead just after `slots` have each finished an entry in `handler_ms`.
     fn ahead_after_a_round(slots: usize, handler_ms: u64, round_trip_ms: u64) -> usize {
-        let (mut pace, now) = (Pace::default(), Duration::from_millis(handler_ms));
+        let (mut pace, now) = (Pace::new(READ_AHEAD), Duration::from_millis(handler_ms));
         pace.note_round_trip(Duration::from_millis(round_trip_ms));
         pace.note_busy(slots as f64, now);
         pace.note_finished(slots, slots, now);
@@ -165,7 +164,7 @@ mod tests {
     #[test]
     fn acknowledgements_are_spaced_by_a_fifth_of_a_handler() {
         let gap_after = |handler_ms| {
-            let (mut pace, now) = (Pace::default(), Duration::from_millis(handler_ms));
+            let (mut pace, now) = (Pace::new(READ_AHEAD), Duration::from_millis(handler_ms));
             pace.note_busy(100.0, now);
             pace.note_finished(100, 100, now);
             pace.acknowledgement_gap().as_millis()
@@ -176,7 +175,7 @@ mod tests {
     #[test]
     fn only_quick_handlers_that_are_at_work_keep_up() {
         let keeps_up = |busy_ms, idle_ms| {
-            let (mut pace, now) = (Pace::default(), Duration::from_millis(busy_ms));
+            let (mut pace, now) = (Pace::new(READ_AHEAD), Duration::from_millis(busy_ms));
             pace.note_busy(1.0, now);
             pace.note_finished(MAX_READ, 16, now);
             pace.keeps_up(now + Duration::from_millis(idle_ms))
@@ -186,7 +185,7 @@ mod tests {
 
     #[test]
     fn large_entries_shrink_a_read() {
-        let mut pace = Pace::default();
+        let mut pace = Pace::new(READ_AHEAD);
         let mut after = |size| {
             pace.note_largest(size);
             pace.largest_read()

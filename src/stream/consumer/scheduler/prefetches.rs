@@ -1,8 +1,8 @@
-//! The runs in a consumer's hands. A run is a key's next entries, which JavaScript starts one after another, so it
-//! takes one slot however long it is. `lua/lib/turns.lua` has the back end's side.
+//! The prefetches in a consumer's hands. A prefetch is a key's next entries, which JavaScript starts one after another,
+//! so it takes one slot however long it is. `lua/lib/key-locks.lua` has the back end's side.
 //!
-//! A run *breaks* when one of its entries does not succeed. JavaScript then hands back those behind it. But the back
-//! end goes on adding to the run until it has heard, so a broken run is remembered, and what arrives for it is turned
+//! A prefetch *breaks* when one of its entries does not succeed. JavaScript then hands back those behind it. But the back
+//! end goes on adding to it until it has heard. So a broken prefetch is remembered, and what arrives for it is turned
 //! away, until the back end has stored the outcome and no earlier claim is in flight.
 
 use std::sync::Arc;
@@ -24,7 +24,7 @@ pub struct Prefetches {
     latest: HashMap<Key, PrefetchId>,
     broken: Vec<PrefetchId>,
     last_id: PrefetchId,
-    /// How many runs have entries in hand, and how many entries those are.
+    /// How many prefetches have entries in hand, and how many entries those are.
     active: usize,
     entries: usize,
 }
@@ -36,7 +36,7 @@ struct Prefetch {
 }
 
 impl Prefetches {
-    /// Adds an entry to its key's run, or to a new one. `None` if that run is broken.
+    /// Adds an entry to its key's prefetch, or to a new one. `None` if that prefetch is broken.
     pub fn enter(&mut self, key: Key, follows: bool) -> Option<PrefetchId> {
         let id = match self.latest.get(&key).filter(|_| follows) {
             Some(id) => *id,
@@ -85,7 +85,7 @@ impl Prefetches {
         self.active
     }
 
-    /// How many entries wait behind another of their run.
+    /// How many entries wait behind another of their prefetch.
     pub fn followers(&self) -> usize {
         self.entries - self.active
     }

@@ -1,91 +1,79 @@
-//! An entry that may be killing its consumers is run with nothing beside it, so that it takes no other entry with it
-//! to the dead letters. Each phase of such a trial holds other work back only briefly.
+//! A poison entry is one that may be killing its consumers. It is run with nothing beside it, so that it takes no
+//! other entry with it to the dead letters. Each phase of that holds other work back only briefly.
 
 use std::time::Duration;
 
-use super::Scheduler;
+use super::in_flight::InFlight;
+use super::timers::{Timer, Timers};
 use crate::stream::consumer::notice::Ticket;
 use crate::stream::consumer::step::StreamId;
-use crate::stream::port::Want;
 
 /// The longest that either phase holds other work back.
-const QUIET: Duration = Duration::from_millis(400);
+const MAX_HOLD: Duration = Duration::from_millis(400);
 
-#[derive(Clone, Copy)]
-pub enum Quarantine {
+#[derive(Default)]
+pub struct Quarantine(Phase);
+
+#[derive(Clone, Copy, Default)]
+enum Phase {
+    #[default]
     None,
-    /// Nothing else is taken, and what is in hand gets time to finish.
-    Clearing {
-        stream: StreamId,
-        until: Duration,
-    },
-    /// `next` is a stream that is known to have another suspect.
-    Running {
-        ticket: Ticket,
-        until: Duration,
-        next: Option<StreamId>,
-    },
+    /// Nothing else is taken, and what is in flight gets time to finish.
+    Clearing(StreamId),
+    /// `next` is a stream that is known to have another poison entry.
+    Running { ticket: Ticket, next: Option<StreamId> },
+}
+
+/// What a quarantine lets a stream claim.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Admission {
+    Anything,
+    PoisonEntry,
+    Nothing,
 }
 
 impl Quarantine {
-    pub fn awaits(self, from: StreamId) -> bool {
-        matches!(self, Self::Clearing { stream, .. } if stream == from)
+    /// The stream whose poison entry is to be claimed next.
+    pub fn awaited_stream(&self) -> Option<StreamId> {
+        if let Phase::Clearing(stream) = self.0 { Some(stream) } else { None }
     }
-}
 
-impl Scheduler {
-    pub(super) fn note_poison(&mut self, stream: StreamId, has_poison: bool) {
-        if !has_poison {
-            return;
-        }
-        self.streams[stream].wake(self.now);
-        self.awake.insert(stream);
-        match &mut self.quarantine {
-            Quarantine::None if self.streams[stream].is_open() => {
-                self.quarantine = Quarantine::Clearing { stream, until: self.now + QUIET };
+    pub fn is_running_alone(&self, timers: &Timers, now: Duration) -> bool {
+        matches!(self.0, Phase::Running { .. }) && timers.is_running(Timer::Quarantine, now)
+    }
+
+    /// The stream has a poison entry.
+    pub fn request(&mut self, stream: StreamId, timers: &mut Timers, now: Duration) {
+        match &mut self.0 {
+            Phase::None => {
+                self.0 = Phase::Clearing(stream);
+                timers.set(Timer::Quarantine, now + MAX_HOLD);
             }
-            Quarantine::Running { next, .. } => *next = Some(stream),
-            _ => {}
+            Phase::Running { next, .. } => *next = Some(stream),
+            Phase::Clearing(_) => {}
         }
     }
 
-    /// The claim of a suspect has ended, with its ticket if it got one.
-    pub(super) fn open_quarantine(&mut self, ticket: Option<Ticket>) {
-        let until = self.now + QUIET;
-        self.quarantine =
-            ticket.map_or(Quarantine::None, |ticket| Quarantine::Running { ticket, until, next: None });
-    }
-
-    /// To be called when deliveries have left the ledger.
-    pub(super) fn close_quarantine(&mut self) {
-        if let Quarantine::Running { ticket, next, .. } = self.quarantine
-            && !self.in_flight.contains(ticket)
-        {
-            self.quarantine = Quarantine::None;
-            next.into_iter().for_each(|stream| self.note_poison(stream, true));
+    /// The stream can give nothing for now.
+    pub fn withdraw(&mut self, stream: StreamId) {
+        if self.awaited_stream() == Some(stream) {
+            self.0 = Phase::None;
         }
     }
 
-    /// Whether a trial holds other work back now.
-    pub(super) fn is_quiet(&self) -> bool {
-        match self.quarantine {
-            Quarantine::None => false,
-            Quarantine::Clearing { stream, .. } => self.may_take_from(stream),
-            Quarantine::Running { until, .. } => !self.alarm.has_reached(until),
-        }
+    /// The claim of a poison entry has ended, with its ticket if it got one.
+    pub fn on_claimed(&mut self, ticket: Option<Ticket>, timers: &mut Timers, now: Duration) {
+        self.0 = ticket.map_or(Phase::None, |ticket| Phase::Running { ticket, next: None });
+        timers.set(Timer::Quarantine, now + MAX_HOLD);
     }
 
-    /// What to claim from a stream now, if anything.
-    pub(super) fn want(&self, from: StreamId) -> Option<Want> {
-        match self.quarantine {
-            Quarantine::Clearing { stream, until } if stream == from => {
-                let is_clear = self.in_flight.is_empty()
-                    && self.promised.to_reads + self.promised.to_claims == 0
-                    && self.streams.iter().all(|stream| stream.outbox.len() == 0);
-                (is_clear || (self.alarm.has_reached(until) && self.has_free_slot())).then_some(Want::Poison)
-            }
-            _ if self.is_quiet() => None,
-            _ => self.want_due(from),
+    /// To be called after a report. Gives the stream that is next, if the poison entry has finished.
+    pub fn end_if_finished(&mut self, in_flight: &InFlight) -> Option<StreamId> {
+        let Phase::Running { ticket, next } = self.0 else { return None };
+        if in_flight.get(ticket).is_some() {
+            return None;
         }
+        self.0 = Phase::None;
+        next
     }
 }

@@ -41,8 +41,20 @@ impl Dedicated {
             (Some(_), Some(hold)) => timeout(limit, self.stay(hold, command)).await,
             (Some(cluster), None) => timeout(limit, self.follow(&cluster, command)).await,
         };
-        let silent = |_| Error::new(Code::ConnectionFailed, "The server stopped answering a blocking read.");
-        reply::checked(answer.map_err(silent)??)
+        reply::checked(answer.map_err(|_| silent())??)
+    }
+
+    pub async fn run_pair(
+        &mut self,
+        [first, second]: [&Cmd; 2],
+        block: Duration,
+    ) -> Result<[Result<Value>; 2]> {
+        let mut commands = Pipeline::with_capacity(2);
+        commands.add_command(first.clone()).add_command(second.clone());
+        let sent = self.home.0.wire.send(Request::from(&commands));
+        let replies = timeout(self.timeout.saturating_add(block), sent).await.map_err(|_| silent())?;
+        Ok(reply::tuple(Value::Array(replies.map_err(|cause| lost(&self.home, &cause))?))?
+            .map(reply::checked))
     }
 
     async fn stay(&mut self, hold: Hold, command: &Cmd) -> Result<Value> {
@@ -120,6 +132,10 @@ async fn ask(importer: &mut Private, command: &Cmd) -> Result<Value> {
 
 fn has_vanished(answer: &Value) -> bool {
     matches!(answer, Value::ServerError(refusal) if matches!(refusal.code(), "NOGROUP" | "UNBLOCKED"))
+}
+
+fn silent() -> Error {
+    Error::new(Code::ConnectionFailed, "The server stopped answering a blocking read.")
 }
 
 fn lost(connection: &Private, cause: &std::io::Error) -> Error {

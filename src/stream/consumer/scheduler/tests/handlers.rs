@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::scenario::{PAUSE_TIME, RETRY_TIME, Setback};
 use crate::duration::millis;
+use crate::stream::EntryId;
 use crate::stream::consumer::notice::{
     BROKEN_PREFETCH, FailedAttempt, Later, NO_PREFETCH, Notice, PrefetchId, Report, Ticket,
 };
@@ -11,6 +12,7 @@ use crate::stream::consumer::notice::{
 #[derive(Clone)]
 pub struct Delivery {
     pub ticket: Ticket,
+    pub id: EntryId,
     pub job: usize,
     pub stream: usize,
     pub prefetch: PrefetchId,
@@ -41,9 +43,11 @@ impl Handlers {
             Notice::PrefetchesBroken { prefetches } => {
                 self.broken.retain(|prefetch| !prefetches.contains(prefetch))
             }
-            Notice::Settled { ticket, .. } => self.pausing.retain(|(own, _)| own != ticket),
+            Notice::Settled { verdicts } => {
+                self.pausing.retain(|(own, _)| verdicts.iter().all(|(ticket, _)| own != ticket))
+            }
             Notice::Recall { .. } => self.hand_back(|_| true),
-            Notice::Paused { stream } => self.hand_back(|delivery| delivery.stream.to_string() == *stream),
+            Notice::HandBack { stream } => self.hand_back(|delivery| delivery.stream.to_string() == *stream),
             Notice::Revoked { tickets } => self.hand_back(|delivery| tickets.contains(&delivery.ticket)),
             Notice::Abort => {
                 let aborted: Vec<_> = self.running.drain(..).flatten().collect();
@@ -75,7 +79,7 @@ impl Handlers {
         }
     }
 
-    /// Nothing more of its run may start.
+    /// Nothing more of its prefetch may start.
     fn break_prefetch(&mut self, delivery: &Delivery) {
         self.broken.extend((delivery.prefetch > BROKEN_PREFETCH).then_some(delivery.prefetch));
         self.hand_back(|other| other.prefetch == delivery.prefetch && other.prefetch != NO_PREFETCH);
@@ -112,7 +116,7 @@ impl Handlers {
         started
     }
 
-    /// What is behind one of them in a run goes too.
+    /// What is behind one of them in a prefetch goes too.
     fn hand_back(&mut self, matches: impl Fn(&Delivery) -> bool) {
         let mut cut = BTreeSet::new();
         self.queue.retain(|call| {

@@ -5,12 +5,10 @@ use std::time::Duration;
 use super::judge::Judge;
 use super::ms;
 
-/// A retry may be noticed only at the next look, and what was read ahead moves only at the next recall.
-const LONGEST: Duration = ms(2200);
-/// Under a limit nothing is read ahead, which leaves the wait for the next look.
-const LONGEST_UNDER_A_LIMIT: Duration = ms(500);
-/// Among many streams on a Cluster, a new entry may be noticed only at the next poll.
-const LONGEST_BESIDE_UNREAD: Duration = ms(150);
+/// A retry may be noticed only at the next poll, and what was read ahead moves only at the next recall.
+const MAX_IDLE: Duration = ms(2200);
+/// Among many streams on a Cluster, a new entry may be noticed only at the next probe.
+const MAX_IDLE_BESIDE_UNREAD: Duration = ms(150);
 
 /// Since when a slot has been free. Each start makes a new one.
 #[derive(Default)]
@@ -36,14 +34,13 @@ impl Idleness {
             *since = is_idle.then(|| since.unwrap_or(now));
         };
 
-        let longest = if judge.is_limited() { LONGEST_UNDER_A_LIMIT } else { LONGEST };
         let wait = scenario.batching.map_or(Duration::ZERO, |batching| batching.wait);
-        check(&mut self.beside_any, startable.peek().is_some(), longest + wait);
+        check(&mut self.beside_any, startable.peek().is_some(), MAX_IDLE + wait);
 
         let is_plain = judge.rules.is_none() && scenario.batching.is_none() && judge.pauses.is_empty();
         let is_unread =
             |number: usize| !judge.jobs[number].was_delivered && scenario.jobs[number].delay.is_none();
-        check(&mut self.beside_unread, is_plain && startable.any(is_unread), LONGEST_BESIDE_UNREAD);
+        check(&mut self.beside_unread, is_plain && startable.any(is_unread), MAX_IDLE_BESIDE_UNREAD);
     }
 }
 

@@ -34,6 +34,11 @@ pub struct Progress {
     pub is_running: bool,
     pub finished_at: Option<Duration>,
     pub due_at: Duration,
+    pub has_succeeded: bool,
+    has_started: bool,
+    is_skipped: bool,
+    /// A seek has gone back past it, and it has not started since.
+    owes_run: bool,
     /// How many of its own setbacks it has had.
     setbacks: usize,
     failures: usize,
@@ -81,7 +86,7 @@ impl<'a> Judge<'a> {
     /// `handlers` is how many now run in the whole group for its stream.
     pub fn started(&mut self, start: &Start, handlers: usize) {
         let seed = self.scenario.seed;
-        assert!(handlers <= self.most_handlers(), "seed {seed}: {handlers} run at once");
+        assert!(handlers <= self.max_handlers(), "seed {seed}: {handlers} run at once");
         self.check_pauses(start);
         if let Some(batching) = self.scenario.batching {
             self.check_batch(start, batching);
@@ -106,8 +111,47 @@ impl<'a> Judge<'a> {
             if self.is_ordered() {
                 self.check_order(number);
             }
-            self.jobs[number].is_running = true;
+            let progress = &mut self.jobs[number];
+            assert!(!progress.is_skipped, "seed {seed}: job {number} runs, though explain calls it skipped");
+            (progress.is_running, progress.has_started, progress.owes_run) = (true, true, false);
+            if self.scenario.jobs[number].dismisses {
+                progress.has_succeeded = true;
+                self.finish(number, start.at);
+            }
         }
+    }
+
+    /// The group will read these jobs again.
+    pub fn rewind(&mut self, numbers: impl Iterator<Item = usize>) {
+        self.may_repeat = true;
+        // One that acknowledges itself may do so just after the seek.
+        numbers.for_each(|number| self.jobs[number].owes_run = !self.scenario.jobs[number].dismisses);
+    }
+
+    pub fn skip(&mut self, number: usize, now: Duration) {
+        assert!(
+            !self.jobs[number].has_started,
+            "seed {}: a seek has dropped job {number}, which had run",
+            self.scenario.seed
+        );
+        self.jobs[number].is_skipped = true;
+        self.finish(number, now);
+    }
+
+    /// A higher limit applies at once. What a lower one finds running or reserved may go on, so the old one is kept.
+    pub fn change_limits(&mut self, new: Rules) {
+        let rules = self.rules.as_mut().unwrap();
+        (rules.rate, rules.concurrency) = (new.rate, rules.concurrency.max(new.concurrency));
+    }
+
+    pub fn owes_runs(&self) -> bool {
+        self.jobs.iter().any(|job| job.owes_run)
+    }
+
+    pub fn outstanding(&self) -> Vec<usize> {
+        (0..self.jobs.len())
+            .filter(|number| self.jobs[*number].finished_at.is_none() || self.jobs[*number].owes_run)
+            .collect()
     }
 
     /// A handler has ended. Gives how each of its jobs does, if it does not succeed.
@@ -121,7 +165,11 @@ impl<'a> Judge<'a> {
             progress.setbacks += usize::from(own.is_some() && own == setback);
             progress.is_running = false;
             match setback {
-                None => self.finish(number, now),
+                _ if self.scenario.jobs[number].dismisses => {}
+                None => {
+                    progress.has_succeeded = true;
+                    self.finish(number, now);
+                }
                 Some(Setback::Fails | Setback::Throws) => self.fail(number, is_shared, now),
                 Some(Setback::Later) => progress.due_at = now + RETRY_TIME,
                 Some(Setback::Pauses) => {
@@ -135,8 +183,8 @@ impl<'a> Judge<'a> {
         numbers.iter().map(end).collect()
     }
 
-    pub fn most_handlers(&self) -> usize {
-        self.rules.as_ref().and_then(|rules| rules.concurrency).map_or(usize::MAX, |most| most as usize)
+    pub fn max_handlers(&self) -> usize {
+        self.rules.as_ref().and_then(|rules| rules.concurrency).map_or(usize::MAX, |max| max as usize)
     }
 
     /// Whether the rate limit, if any, lets the job start now.
@@ -227,10 +275,11 @@ impl<'a> Judge<'a> {
         if jobs[number].delay.is_some() {
             return;
         }
-        let before =
-            self.same_key(number).filter(|other| *other < number && jobs[*other].delay.is_none()).last();
+        let is_ahead =
+            |other: &usize| *other < number && jobs[*other].delay.is_none() && !self.jobs[*other].is_skipped;
+        let before = self.same_key(number).filter(is_ahead).last();
         let last = self.last_started.insert((jobs[number].stream, jobs[number].key), number);
-        // After a crash a key may go back, but it never skips.
+        // After a crash or a seek a key may go back, but it never skips.
         let is_in_turn =
             before.is_none_or(|before| self.jobs[before].finished_at.is_some() && last >= Some(before));
         assert!(

@@ -1,12 +1,12 @@
 //! A step's way to the server and back, on which it is delayed, may block, and may be lost.
 
-use std::mem::take;
+use std::mem::{replace, take};
 use std::time::Duration;
 
 use rand::Rng;
 
 use super::ms;
-use super::world::{Event, Server, World};
+use super::world::{Event, World};
 use crate::error::{Code, Error};
 use crate::stream::Entry;
 use crate::stream::consumer::step::{GroupStep, Reply, Route, Step};
@@ -14,8 +14,10 @@ use crate::stream::port::{Settlement, Verdict};
 
 const TIME_OUT: Duration = ms(200);
 
-impl<S: Server> World<'_, S> {
+impl World<'_> {
     pub fn send(&mut self, id: usize, step: Step) {
+        let commands = if matches!(&step, Step::Read { after, .. } if !after.is_empty()) { 2 } else { 1 };
+        self.sent_at.extend(vec![self.now; commands]);
         let is_too_large = matches!(&step, Step::Group(_, GroupStep::Settle(batch))
             if self.is_too_large(batch.iter().filter_map(dead_entry)));
         if is_too_large || self.random.random_bool(self.scenario.loss) {
@@ -30,14 +32,16 @@ impl<S: Server> World<'_, S> {
             | Step::Watch { route: Route::Blocking { block, .. }, .. } => take(block),
             _ => Duration::ZERO,
         };
-        let reply = self.server.perform(id, &step, self.now);
+        let reply = self.perform(id, &step);
         if is_nothing(&reply) && !block.is_zero() {
             self.at(self.now + block, id, Event::Unblock(self.made));
             self.blocked.insert(self.made - 1, (id, step, started_at));
             return;
         }
-        let is_news =
-            matches!(step, Step::Group(_, GroupStep::Settle(_) | GroupStep::Leave | GroupStep::MoveTimers));
+        // Among hundreds of streams, asking every blocked step again after each poll would take too long.
+        let is_routine =
+            matches!(step, Step::Group(_, GroupStep::Poll(_) | GroupStep::Sweep(_) | GroupStep::Recover(_)));
+        let is_news = matches!(step, Step::Group(..)) && (!is_routine || self.scenario.more_streams < 2);
         self.answer(id, step, started_at, reply);
         if is_news {
             self.unblock_all();
@@ -46,14 +50,14 @@ impl<S: Server> World<'_, S> {
 
     pub fn unblock(&mut self, number: u64) {
         if let Some((id, step, started_at)) = self.blocked.remove(&number) {
-            let reply = self.server.perform(id, &step, self.now);
+            let reply = self.perform(id, &step);
             self.answer(id, step, started_at, reply);
         }
     }
 
     pub fn unblock_all(&mut self) {
         for (number, (id, step, started_at)) in take(&mut self.blocked) {
-            match self.server.perform(id, &step, self.now) {
+            match self.perform(id, &step) {
                 reply if is_nothing(&reply) => drop(self.blocked.insert(number, (id, step, started_at))),
                 reply => self.answer(id, step, started_at, reply),
             }
@@ -69,7 +73,9 @@ impl<S: Server> World<'_, S> {
     fn answer(&mut self, id: usize, step: Step, started_at: Duration, reply: Reply) {
         let is_too_large = matches!(&reply, Reply::Claimed(claimed, _)
             if self.is_too_large(claimed.entries.iter().map(|taken| &taken.entry)));
-        if is_too_large || self.random.random_bool(self.scenario.loss) {
+        let is_first_delivery = has_entries(&reply) && !replace(&mut self.has_delivered, true);
+        let is_doomed = is_too_large || (is_first_delivery && self.scenario.loses_first_delivery);
+        if is_doomed || self.random.random_bool(self.scenario.loss) {
             return self.lose(id, step, started_at);
         }
         self.at(
@@ -101,7 +107,12 @@ fn dead_entry(settlement: &Settlement) -> Option<&Entry> {
     }
 }
 
-fn is_nothing(reply: &Reply) -> bool {
-    matches!(reply, Reply::Entries(batches) if batches.is_empty())
+fn has_entries(reply: &Reply) -> bool {
+    matches!(reply, Reply::Entries(batches, _) if !batches.is_empty())
+        || matches!(reply, Reply::Claimed(claimed, _) if !claimed.entries.is_empty())
+}
+
+pub fn is_nothing(reply: &Reply) -> bool {
+    matches!(reply, Reply::Entries(batches, news) if batches.is_empty() && news.is_empty())
         || matches!(reply, Reply::News(news) if news.is_empty())
 }

@@ -5,45 +5,41 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::model::Model;
 use super::ms;
-use super::world::Server;
+use super::server::{GROUP, Server};
 use crate::stream::consumer::notice::Notice;
 use crate::stream::consumer::scheduler::{NewStream, Scheduler};
 use crate::stream::consumer::settings::Settings;
 use crate::stream::consumer::step::{Action, GroupStep, Step};
-use crate::stream::port::{Joined, Member};
+use crate::stream::port::Member;
 
 /// The second in which its lease was last renewed, within twenty minutes.
 fn last_renewal(answers_pings: bool) -> u64 {
-    let mut server = Model::default();
+    let mut server = Server::default();
     let member = Member {
-        group: "group".into(),
+        group: GROUP.into(),
         name: "one".into(),
         instance: "one".into(),
         concurrency: 1,
         rules: None,
     };
-    let joined = Joined {
-        created_group: false,
-        has_namesake: false,
-        is_ordered: false,
-        at: server.join(member, 1, ms(0)),
-    };
-    server.add(0, vec![("n".into(), "0".into())], None, ms(0));
+    let joined = server.join(member, 1).remove(0);
+    server.add(0, vec![("n".into(), "0".into())], None);
     let settings = Settings::read(Value::Null, Some("group".into()), None).unwrap();
     let mut scheduler = Scheduler::new(Arc::new(settings), "one".into(), Box::new(|_| ms(10)));
     scheduler.listen(NewStream { name: "0".into(), slot: 0, joined, batching: None }, ms(0));
 
     let mut renewed_at = Duration::ZERO;
-    for now in (0..=20 * 60_000).step_by(250).map(ms) {
+    // Once it has started, a plan every two seconds is enough.
+    for now in (0..10).chain((2000..=20 * 60_000).step_by(2000)).map(ms) {
+        server.set_time(now);
         for action in scheduler.plan(now).actions {
             match action {
                 Action::Start(step) => {
                     if matches!(step, Step::Group(_, GroupStep::Renew(_))) {
                         renewed_at = now;
                     }
-                    let reply = server.perform(0, &step, now);
+                    let reply = server.perform(0, &step);
                     scheduler.complete(step, now, Ok(reply), now);
                 }
                 Action::Tell(Notice::Ping, _) if answers_pings => scheduler.pong(now),

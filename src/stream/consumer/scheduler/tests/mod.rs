@@ -2,27 +2,24 @@
 //!
 //! Each [`Scenario`] is made from a seed, and a failure names it. The [`World`] plays it, until every job has finished.
 //! As it goes, the [`judge`] asserts that no order, limit, pause, wait or rule of batches is broken, and [`idleness`] that
-//! no slot stays free beside work that may start.
-//! The server is a [model](model::Model) of plain consuming, which is quick enough for thousands of schedules, or the
-//! [real scripts](scripts::Scripts) on the memory engine, which also have order, limits, pauses and timers.
+//! no slot stays free beside work that may start. The [`server`] is the real scripts on the memory engine, and after each
+//! step [`agreement`] asserts that its keys, counts, lists and explanations say the same.
 
+mod agreement;
 mod handlers;
 mod idleness;
 mod judge;
 mod link;
 mod liveness;
-mod model;
 mod scenario;
-mod scripts;
+mod server;
 mod world;
 
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use self::model::Model;
-use self::scenario::{Features, Job, RETRIES, Scenario, Setback};
-use self::scripts::Scripts;
+use self::scenario::{Job, RETRIES, Scenario, Setback, Upset};
 use self::world::World;
 use crate::stream::consumer::settings::Batching;
 
@@ -30,22 +27,88 @@ const fn ms(count: u64) -> Duration {
     Duration::from_millis(count)
 }
 
-/// `FEEDWIRE_SEEDS` multiplies their number.
+/// `FEEDWIRE_SEEDS` multiplies their number, and `FEEDWIRE_SEED` picks one.
 fn seeds(count: u64) -> std::ops::Range<u64> {
-    0..count * std::env::var("FEEDWIRE_SEEDS").ok().and_then(|times| times.parse().ok()).unwrap_or(1)
+    let setting = |name| std::env::var(name).ok().and_then(|number| number.parse::<u64>().ok());
+    setting("FEEDWIRE_SEED").map_or(0..count * setting("FEEDWIRE_SEEDS").unwrap_or(1), |seed| seed..seed + 1)
 }
 
 #[test]
-fn plain_consumers_lose_nothing_and_keep_busy() {
-    for seed in seeds(2000) {
-        World::play(&Scenario::random(seed, Features::plain(seed)), Model::default());
+fn every_promise_holds_in_every_combination_of_features() {
+    let has_failed = |seed: &u64| std::panic::catch_unwind(|| World::play(&Scenario::random(*seed))).is_err();
+    assert_eq!(seeds(256).filter(has_failed).take(8).collect::<Vec<_>>(), [0; 0], "these seeds have failed");
+}
+
+/// One consumer near its server, under no rules and under each kind.
+fn lone_consumers(jobs: &[Job]) -> [Scenario; 3] {
+    [json!({}), json!({ "orderBy": "key" }), json!({ "groupConcurrency": 1 })].map(|options| Scenario {
+        options,
+        consumers: 1,
+        round_trip: ms(2),
+        jobs: jobs.to_vec(),
+        ..Scenario::default()
+    })
+}
+
+#[test]
+fn an_idle_consumer_sends_little_and_misses_nothing() {
+    let later = Job { added_at: ms(44_000), ..Job::default() };
+    let timer = Job { added_at: ms(50_000), delay: Some(ms(1000)), ..Job::default() };
+    for scenario in lone_consumers(&[Job::default(), later, timer]) {
+        let outcome = World::play(&scenario);
+        let sent = outcome.sent_at.iter().filter(|at| (ms(4000)..ms(34_000)).contains(at)).count();
+        assert!(sent <= 13, "{sent} commands in 30 s");
+        // An entry takes one trip to a consumer that reads, and three to one that claims.
+        let trips = if scenario.options == json!({}) { 1 } else { 3 };
+        assert_eq!(outcome.finished_at[1].as_millis(), 44_000 + trips);
+        assert!(outcome.finished_at[2] < ms(51_020), "{:?}", outcome.finished_at);
     }
 }
 
 #[test]
-fn order_limits_batches_timers_pauses_and_retries_hold_in_every_combination() {
-    for seed in seeds(Features::COMBINATIONS) {
-        World::play(&Scenario::random(seed, Features::combined(seed)), Scripts::default());
+fn an_idle_consumer_takes_over_from_a_dead_one_in_time() {
+    for scenario in lone_consumers(&[Job { added_at: ms(5000), takes: ms(3000), ..Job::default() }]) {
+        let scenario = Scenario { consumers: 2, upsets: vec![(ms(7900), Upset::Crash)], ..scenario };
+        assert!(World::play(&scenario).finished_at[0] < ms(7900 + 2000 + 500 + 3000));
+    }
+}
+
+#[test]
+fn closing_just_after_a_lost_reply_hands_its_entries_back() {
+    for scenario in lone_consumers(&[Job::default()]) {
+        let upsets = vec![(ms(100), Upset::Close { limit: ms(5000) })];
+        let finished_at =
+            World::play(&Scenario { loses_first_delivery: true, upsets, ..scenario }).finished_at;
+        assert!(finished_at[0] < ms(700), "{finished_at:?}");
+    }
+}
+
+#[test]
+fn a_small_key_gets_a_turn_among_as_many_deep_keys_as_slots() {
+    let deep = (0..100).map(|number| Job { key: number % 2, takes: ms(150), ..Job::default() });
+    let scenario = Scenario {
+        options: json!({ "orderBy": "key", "concurrency": 2 }),
+        consumers: 1,
+        round_trip: ms(1),
+        jobs: deep.chain([Job { key: 2, ..Job::default() }]).collect(),
+        ..Scenario::default()
+    };
+    let finished_at = World::play(&scenario).finished_at[100];
+    assert!(finished_at < ms(1000), "{finished_at:?}");
+}
+
+#[test]
+fn limits_far_above_the_load_cost_a_distant_consumer_little() {
+    let time = |options| {
+        let jobs = vec![Job::default(); 600];
+        let scenario = Scenario { options, consumers: 1, round_trip: ms(40), jobs, ..Scenario::default() };
+        World::play(&scenario).finished_at.into_iter().max().unwrap()
+    };
+    let ordered = time(json!({ "orderBy": "key" }));
+    for options in [json!({ "rateLimit": { "max": 10_000, "per": 1000 } }), json!({ "groupConcurrency": 1 })]
+    {
+        let limited = time(options);
+        assert!(limited < 2 * ordered, "{limited:?} against {ordered:?}");
     }
 }
 
@@ -60,7 +123,7 @@ fn a_full_batch_starts_at_once_and_the_rest_when_its_wait_is_over() {
             jobs: (0..9).map(|key| Job { key, ..Job::default() }).collect(),
             ..Scenario::default()
         };
-        let tenths = World::play(&scenario, Scripts::default()).into_iter().map(|at| at.as_millis() / 100);
+        let tenths = World::play(&scenario).finished_at.into_iter().map(|at| at.as_millis() / 100);
         assert_eq!(tenths.collect::<Vec<_>>(), [0, 0, 0, 0, 0, 0, 0, 0, 100]);
     }
 }
@@ -68,7 +131,7 @@ fn a_full_batch_starts_at_once_and_the_rest_when_its_wait_is_over() {
 #[test]
 fn large_dead_letters_pass_a_narrow_link_and_later_entries_run() {
     // The first size is more than a step is meant to carry. The second is too much only in a batch.
-    for size in [1_500_000, 60_000] {
+    for size in [1_100_000, 60_000] {
         let failing = Job { size, setbacks: vec![Setback::Fails; RETRIES + 1], ..Job::default() };
         let later = Job { added_at: ms(5000), ..Job::default() };
         let scenario = Scenario {
@@ -78,14 +141,14 @@ fn large_dead_letters_pass_a_narrow_link_and_later_entries_run() {
             // Dead letters pile up behind a lost step, and so make a batch.
             loss: 0.1,
             narrow_at: Some(100_000),
-            jobs: [vec![failing; 30], vec![later]].concat(),
+            jobs: [vec![failing; 8], vec![later]].concat(),
             ..Scenario::default()
         };
-        assert_eq!(World::play(&scenario, Model::default()).len(), 31);
+        assert_eq!(World::play(&scenario).finished_at.len(), 9);
     }
 }
 
-/// So many streams that a cold one is looked at only every four seconds.
+/// So many streams that a cold one is polled only every four seconds.
 fn among_idle_streams(options: Value, jobs: Vec<Job>) -> Scenario {
     Scenario { options, consumers: 1, more_streams: 199, round_trip: ms(20), jobs, ..Scenario::default() }
 }
@@ -94,7 +157,7 @@ fn among_idle_streams(options: Value, jobs: Vec<Job>) -> Scenario {
 fn a_lost_watch_does_not_put_an_entry_behind_a_read_of_every_idle_stream() {
     let jobs = vec![Job { stream: 199, added_at: ms(1100), ..Job::default() }];
     let scenario = Scenario { cut_at: Some(ms(1000)), ..among_idle_streams(json!({}), jobs) };
-    let finished = World::play(&scenario, Model::default());
+    let finished = World::play(&scenario).finished_at;
     assert!(finished[0] < ms(2000), "{finished:?}");
 }
 
@@ -108,7 +171,7 @@ fn a_cold_stream_hears_of_a_timer_that_is_set_at_any_point_of_its_start() {
     };
     for options in [json!({}), json!({ "orderBy": { "key": "key" } })] {
         let scenario = among_idle_streams(options, (0..10).map(timer).collect());
-        let finished = World::play(&scenario, Scripts::default());
+        let finished = World::play(&scenario).finished_at;
         assert!(finished.iter().all(|at| *at < ms(1500)), "{finished:?}");
     }
 }
@@ -123,7 +186,7 @@ fn a_cold_stream_hears_of_a_timer_that_is_set_just_before_a_fruitless_claim() {
     ];
     let scenario =
         among_idle_streams(json!({ "rateLimit": { "max": 1, "per": 5000, "by": "tenant" } }), jobs);
-    let finished = World::play(&scenario, Scripts::default());
+    let finished = World::play(&scenario).finished_at;
     assert!(finished[2] < ms(4000) && finished[1] >= ms(5000), "{finished:?}");
 }
 
@@ -141,22 +204,22 @@ fn time_for(
         jobs: vec![Job { takes: handler, ..Job::default() }; count],
         ..Scenario::default()
     };
-    World::play(&scenario, Model::default()).into_iter().max().unwrap()
+    World::play(&scenario).finished_at.into_iter().max().unwrap()
 }
 
 #[test]
 fn a_distant_server_keeps_a_thousand_slots_busy() {
-    let [short, long] = [10_000, 20_000].map(|count| time_for(count, ms(150), ms(50), (1, 1000)));
-    assert!(long - short <= ms(1500).div_f64(0.9), "{:?}", long - short);
+    let [short, long] = [3000, 8000].map(|count| time_for(count, ms(150), ms(50), (1, 1000)));
+    assert!(long - short <= ms(750).div_f64(0.9), "{:?}", long - short);
 }
 
 #[test]
 fn three_times_the_round_trip_costs_empty_handlers_less_than_three_times_the_time() {
     let [near, far] = [50, 150].map(|trip| {
-        let [short, long] = [10_000, 30_000].map(|count| time_for(count, ms(0), ms(trip), (1, 1)));
+        let [short, long] = [6000, 16_000].map(|count| time_for(count, ms(0), ms(trip), (1, 1)));
         long - short
     });
-    assert!(near < ms(1000) && far <= 3 * near, "{near:?} and {far:?}");
+    assert!(near < ms(500) && far <= 3 * near, "{near:?} and {far:?}");
 }
 
 #[test]

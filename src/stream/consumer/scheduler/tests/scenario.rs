@@ -1,6 +1,7 @@
 //! What a simulation plays: the consumers' options, the work, and what goes wrong.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rand::rngs::SmallRng;
@@ -9,13 +10,17 @@ use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
 use super::ms;
+use super::server::GROUP;
+use crate::duration::millis;
 use crate::stream::Fields;
-use crate::stream::consumer::settings::Batching;
+use crate::stream::consumer::settings::{Batching, Settings};
 
 #[derive(Default)]
 pub struct Scenario {
     pub seed: u64,
     pub options: Value,
+    /// The options in which the consumers that start beside the first differ from it.
+    pub others_differ: Value,
     pub batching: Option<Batching>,
     pub consumers: usize,
     /// Beside the first.
@@ -28,11 +33,16 @@ pub struct Scenario {
     pub narrow_at: Option<usize>,
     /// When the link loses every step that is blocked.
     pub cut_at: Option<Duration>,
+    /// The link loses the first reply that has entries.
+    pub loses_first_delivery: bool,
     /// In the order in which they are added.
     pub jobs: Vec<Job>,
     pub upsets: Vec<(Duration, Upset)>,
     /// When an operator has the first stream's group paused.
     pub operator_pause: Option<Range<Duration>>,
+    pub seek: Option<(Duration, Seek)>,
+    /// When a consumer joins with other limits, which then are the group's.
+    pub new_limits: Option<(Duration, Value)>,
 }
 
 #[derive(Clone, Default)]
@@ -47,6 +57,8 @@ pub struct Job {
     pub takes: Duration,
     /// How its first runs end. Later ones succeed.
     pub setbacks: Vec<Setback>,
+    /// Its handler begins with `addAckMessage`.
+    pub dismisses: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,32 +71,13 @@ pub enum Setback {
     Pauses,
 }
 
-/// What a scenario uses, beside retries. Only the real scripts have more than batches.
-#[derive(Clone, Copy, Default)]
-pub struct Features {
-    pub batches: bool,
-    pub order: bool,
-    pub rate_limit: bool,
-    pub group_concurrency: bool,
-    pub pauses: bool,
-    pub timers: bool,
-    /// Lost steps, crashes and closes.
-    pub mishaps: bool,
-}
-
-impl Features {
-    pub const COMBINATIONS: u64 = 64;
-
-    pub fn plain(seed: u64) -> Self {
-        Self { batches: seed.is_multiple_of(7), mishaps: seed % 5 < 3, ..Self::default() }
-    }
-
-    /// Seeds in a row go through every combination. All have timers.
-    pub fn combined(seed: u64) -> Self {
-        let [batches, order, rate_limit, group_concurrency, pauses, mishaps] =
-            std::array::from_fn(|bit| seed >> bit & 1 == 1);
-        Self { batches, order, rate_limit, group_concurrency, pauses, timers: true, mishaps }
-    }
+#[derive(Clone, Copy)]
+pub enum Seek {
+    /// To just after so many entries.
+    Back {
+        keeps: usize,
+    },
+    End,
 }
 
 /// Each ends one consumer, and another starts in its place.
@@ -98,71 +91,101 @@ pub const RETRIES: usize = 2;
 pub const RETRY_TIME: Duration = ms(100);
 /// Long enough for every consumer to have heard of it.
 pub const PAUSE_TIME: Duration = ms(1500);
-pub const CLAIM_AFTER: Duration = ms(4000);
+pub const CLAIM_AFTER: Duration = ms(2000);
 
 impl Scenario {
-    pub fn random(seed: u64, features: Features) -> Self {
+    /// Each 64 seeds in a row go through every combination of the main features.
+    pub fn random(seed: u64) -> Self {
+        let [batches, order, rate_limit, group_concurrency, pauses, mishaps] =
+            std::array::from_fn(|bit| seed >> bit & 1 == 1);
         let random = &mut SmallRng::seed_from_u64(seed);
-        let limit =
-            json!({ "max": pick(random, [3, 10]), "per": 200, "by": pick(random, [None, Some("tenant")]) });
-        let options = json!({
-            "concurrency": pick(random, [1, 2, 5, 20]),
-            "maxStalls": 50,
-            "orderBy": features.order.then(|| json!({ "key": "key" })),
-            "rateLimit": features.rate_limit.then_some(limit),
-            "groupConcurrency": features.group_concurrency.then(|| pick(random, [1, 3])),
-        });
-        let more_streams = if features.timers {
-            pick(random, [0, 0, 1])
-        } else {
-            pick(random, [0, 0, 0, 0, 0, 0, 1, 1, 2, 17])
+        let by = pick(random, [None, Some("tenant")]);
+        let limits = |random: &mut SmallRng, per: u64| {
+            json!({
+                "rateLimit": rate_limit.then(|| json!({ "max": pick(random, [2, 6]), "per": per, "by": by })),
+                "groupConcurrency": group_concurrency.then(|| pick(random, [1, 2, 3])),
+            })
         };
-        let is_calm = !features.mishaps;
-        let (slowest, keys) = (pick(random, [0, 5, 60, 700]), pick(random, [1, 3, 20]));
-        let (narrow_at, mut added_at) = ((!is_calm && random.random_bool(0.1)).then_some(100_000), ms(0));
+        let changes_limits = (rate_limit || group_concurrency) && random.random_bool(0.3);
+        let new_limits = changes_limits.then(|| (ms(random.random_range(0..1000)), limits(random, 200)));
+        // Jobs that wait for so long a window finish only if the change acts on them.
+        let mut options = limits(random, if changes_limits { 3_600_000 } else { 200 });
+        options["concurrency"] = pick(random, [1, 2, 5]).into();
+        options["maxStalls"] = 50.into();
+        options["orderBy"] = json!(order.then(|| json!({ "key": "key" })));
+
+        let more_streams = pick(random, [0, 0, 0, 1]);
+        let (slowest, keys) = (pick(random, [0, 5, 60, 500]), pick(random, [1, 3, 20]));
+        let (narrow_at, mut added_at) = ((mishaps && random.random_bool(0.1)).then_some(10_000), ms(0));
         let job = |_| {
-            added_at += ms(if random.random_bool(0.1) { random.random_range(0..400) } else { 0 });
+            // The longest gap leaves the consumers idle.
+            added_at += ms(if random.random_bool(0.15) { pick(random, [5, 100, 300, 300, 3000]) } else { 0 });
             let setback = pick(random, [Setback::Fails, Setback::Throws, Setback::Later]);
             let mut setbacks =
-                vec![setback; if random.random_bool(0.2) { random.random_range(1..=4) } else { 0 }];
-            setbacks.extend((features.pauses && random.random_bool(0.05)).then_some(Setback::Pauses));
+                vec![setback; if random.random_bool(0.2) { random.random_range(1..=3) } else { 0 }];
+            setbacks.extend((pauses && random.random_bool(0.05)).then_some(Setback::Pauses));
             Job {
                 stream: random.random_range(0..=more_streams),
                 added_at,
-                delay: (features.timers && random.random_bool(0.1)).then(|| ms(random.random_range(1..2000))),
+                delay: random.random_bool(0.1).then(|| ms(random.random_range(1..1000))),
                 key: random.random_range(0..keys),
                 tenant: random.random_range(0..2),
-                size: narrow_at.map_or(0, |_| 40_000),
+                size: narrow_at.map_or(0, |_| 4000),
                 takes: ms(random.random_range(0..=slowest)),
+                dismisses: setbacks.is_empty() && random.random_bool(0.05),
                 setbacks,
             }
         };
-        let jobs = (0..if slowest > 100 { 12 } else { 36 }).map(job).collect();
+        let jobs = (0..if slowest > 100 { 6 } else { 10 }).map(job).collect();
         let upset = |_| {
             let close = Upset::Close { limit: ms(pick(random, [0, 50, 5000])) };
-            (ms(random.random_range(0..1500)), pick(random, [Upset::Crash, close, close]))
+            (ms(random.random_range(0..600)), pick(random, [Upset::Crash, close, close]))
         };
-        let upsets = (0..if is_calm { 0 } else { seed % 3 }).map(upset).collect();
-        let paused_at = ms(random.random_range(0..500));
+        let upsets: Vec<_> = (0..if mishaps { seed % 3 } else { 0 }).map(upset).collect();
+        // The first consumer's key is the group's only for as long as it lives.
+        let other_key =
+            pick(random, [Some("key"), None, Some(if upsets.is_empty() { "tenant" } else { "key" })]);
+        let back = Seek::Back { keeps: random.random_range(0..4) };
+        let seek = (ms(random.random_range(0..20 + 3 * slowest)), pick(random, [back, back, Seek::End]));
+        let paused_at = ms(random.random_range(0..300));
         Self {
             seed,
             options,
-            batching: features.batches.then(|| Batching { size: 4, wait: ms(pick(random, [0, 30, 300])) }),
-            consumers: random.random_range(1..=3),
+            others_differ: json!({ "orderBy": other_key.filter(|_| order) }),
+            batching: batches.then(|| Batching { size: 3, wait: ms(pick(random, [0, 30, 300])) }),
+            consumers: pick(random, [1, 2, 2, 3]),
             more_streams,
             is_sharded: random.random_bool(0.3),
             round_trip: ms(pick(random, [1, 1, 10, 50])),
-            loss: if is_calm { 0.0 } else { pick(random, [0.0, 0.01, 0.04]) },
+            loss: if mishaps { pick(random, [0.0, 0.01, 0.04]) } else { 0.0 },
             narrow_at,
-            cut_at: None,
             jobs,
             upsets,
-            operator_pause: features.pauses.then(|| paused_at..paused_at + PAUSE_TIME),
+            operator_pause: (pauses && random.random_bool(0.5)).then(|| paused_at..paused_at + PAUSE_TIME),
+            seek: random.random_bool(0.3).then_some(seek),
+            new_limits,
+            ..Self::default()
         }
     }
 
+    /// A consumer's settings, with some options changed.
+    pub fn settings(&self, changes: &Value) -> Arc<Settings> {
+        let mut options =
+            json!({ "claimAfter": millis(CLAIM_AFTER), "retryTime": millis(RETRY_TIME), "retries": RETRIES });
+        for (name, value) in [&self.options, changes].into_iter().filter_map(Value::as_object).flatten() {
+            options[name] = value.clone();
+        }
+        Arc::new(Settings::read(options, Some(GROUP.into()), None).unwrap())
+    }
+
+    /// Whether nothing happens that could excuse an idle slot.
     pub fn is_calm(&self) -> bool {
-        self.loss == 0.0 && self.narrow_at.is_none() && self.cut_at.is_none() && self.upsets.is_empty()
+        self.loss == 0.0
+            && self.narrow_at.is_none()
+            && self.cut_at.is_none()
+            && self.upsets.is_empty()
+            && self.seek.is_none()
+            && self.new_limits.as_ref().is_none_or(|(_, new)| new["groupConcurrency"].is_null())
     }
 
     /// The first field is the job's number.

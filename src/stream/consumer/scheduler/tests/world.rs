@@ -7,42 +7,37 @@ use std::time::Duration;
 
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
+use serde_json::Value;
 
+use super::agreement::Agreement;
 use super::handlers::{Delivery, Handlers};
 use super::idleness::Idleness;
 use super::judge::{Judge, Start};
+use super::link::is_nothing;
 use super::ms;
-use super::scenario::{CLAIM_AFTER, RETRIES, RETRY_TIME, Scenario, Upset, number_of};
+use super::scenario::{Scenario, Seek, Upset, number_of};
+use super::server::{GROUP, Server, at_once};
 use crate::error::Result;
-use crate::stream::Fields;
+use crate::stream::EntryId;
 use crate::stream::consumer::notice::{NO_PREFETCH, Notice, Ticket};
-use crate::stream::consumer::scheduler::in_flight::SLOT;
 use crate::stream::consumer::scheduler::{NewStream, Scheduler};
 use crate::stream::consumer::settings::Settings;
 use crate::stream::consumer::step::{Action, Reply, Step};
-use crate::stream::port::{Joined, Member};
+use crate::stream::operating::Position;
+use crate::stream::port::{Member, Start as ReadFrom};
 
 const GIVES_UP_AT: Duration = Duration::from_secs(120);
 /// How long a notice takes to reach the handlers' side.
 const HOP: Duration = Duration::from_micros(100);
-/// Idleness is checked after each event, which takes too long with more.
+/// Idleness and agreement are checked after each event, which takes too long with more.
 const MAX_JOBS_WATCHED: usize = 200;
-
-/// Streams are named by their number. Nothing blocks: the world asks again.
-pub trait Server {
-    /// Gives the time on its own clock.
-    fn join(&mut self, member: Member, streams: usize, now: Duration) -> u64;
-    fn add(&mut self, stream: usize, fields: Fields, delay: Option<Duration>, now: Duration);
-    fn set_paused(&mut self, stream: usize, is_paused: bool, now: Duration);
-    fn perform(&mut self, consumer: usize, step: &Step, now: Duration) -> Reply;
-    /// Whether no entry is held, waiting or otherwise remembered.
-    fn is_finished(&mut self, now: Duration) -> bool;
-}
 
 pub enum Event {
     Add(usize),
     SetPaused(bool),
     Cut,
+    Seek(Seek),
+    ChangeLimits,
     Upset(Upset),
     Wake,
     Arrive(Step, Duration),
@@ -59,15 +54,27 @@ struct Consumer {
     is_gone: bool,
 }
 
-pub struct World<'a, S> {
+pub struct Outcome {
+    /// By job.
+    pub finished_at: Vec<Duration>,
+    /// When each command was sent.
+    pub sent_at: Vec<Duration>,
+}
+
+pub struct World<'a> {
     pub scenario: &'a Scenario,
-    pub server: S,
+    server: Server,
     pub random: SmallRng,
     pub now: Duration,
     /// The reads and watches that wait for news, by the number of the event that ends their wait.
     pub blocked: BTreeMap<u64, (usize, Step, Duration)>,
     pub made: u64,
+    pub has_delivered: bool,
+    /// When each command was sent.
+    pub sent_at: Vec<Duration>,
+    /// Of the consumers that join from now on.
     settings: Arc<Settings>,
+    agreement: Agreement,
     judge: Judge<'a>,
     idleness: Idleness,
     /// By time and then by the order in which they were made, each with its consumer.
@@ -75,21 +82,18 @@ pub struct World<'a, S> {
     consumers: Vec<Consumer>,
 }
 
-impl<'a, S: Server> World<'a, S> {
-    /// Gives the time at which each job finished.
-    pub fn play(scenario: &'a Scenario, server: S) -> Vec<Duration> {
-        let mut options = scenario.options.clone();
-        for (name, time) in [("claimAfter", CLAIM_AFTER), ("retryTime", RETRY_TIME)] {
-            options[name] = (time.as_millis() as u64).into();
-        }
-        options["retries"] = RETRIES.into();
-        let settings = Arc::new(Settings::read(options, Some("group".into()), None).unwrap());
+impl<'a> World<'a> {
+    pub fn play(scenario: &'a Scenario) -> Outcome {
+        let settings = scenario.settings(&Value::Null);
         let mut world = Self {
             scenario,
             judge: Judge::new(scenario, settings.rules.clone()),
             idleness: Idleness::default(),
             settings,
-            server,
+            agreement: Agreement::default(),
+            has_delivered: false,
+            sent_at: Vec::new(),
+            server: Server::default(),
             random: SmallRng::seed_from_u64(scenario.seed),
             now: Duration::ZERO,
             events: BTreeMap::new(),
@@ -105,22 +109,27 @@ impl<'a, S: Server> World<'a, S> {
             world.at(time.end, 0, Event::SetPaused(false));
         }
         scenario.cut_at.into_iter().for_each(|at| world.at(at, 0, Event::Cut));
-        (0..scenario.consumers).for_each(|_| world.spawn());
+        scenario.seek.into_iter().for_each(|(at, seek)| world.at(at, 0, Event::Seek(seek)));
+        scenario.new_limits.iter().for_each(|(at, _)| world.at(*at, 0, Event::ChangeLimits));
+        world.spawn(world.settings.clone());
+        (1..scenario.consumers).for_each(|_| world.spawn(scenario.settings(&scenario.others_differ)));
         world.run();
-        world.judge.jobs.iter().filter_map(|job| job.finished_at).collect()
+        let finished_at = world.judge.jobs.iter().filter_map(|job| job.finished_at).collect();
+        Outcome { finished_at, sent_at: world.sent_at }
     }
 
     fn run(&mut self) {
         let Scenario { seed, jobs, .. } = self.scenario;
-        while self.judge.unfinished > 0 || !self.server.is_finished(self.now) {
+        while self.judge.unfinished > 0 || self.judge.owes_runs() || !self.server.is_finished() {
             let ((at, _), (consumer, event)) = self.events.pop_first().unwrap();
-            assert!(at < GIVES_UP_AT, "seed {seed}: {} jobs never finish", self.judge.unfinished);
+            assert!(at < GIVES_UP_AT, "seed {seed}: the jobs {:?} never finish", self.judge.outstanding());
             self.now = at;
+            self.server.set_time(at);
             self.handle(consumer, event);
             if self.scenario.is_calm() && jobs.len() <= MAX_JOBS_WATCHED {
                 let has_slot = |stream| {
                     self.consumers.iter().any(|one| one.handlers.running.len() < self.settings.concurrency)
-                        && handlers_of(&self.consumers, stream) < self.judge.most_handlers()
+                        && handlers_of(&self.consumers, stream) < self.judge.max_handlers()
                 };
                 self.idleness.check(&self.judge, has_slot, at);
             }
@@ -132,26 +141,40 @@ impl<'a, S: Server> World<'a, S> {
         self.events.insert((time, self.made), (consumer, event));
     }
 
-    fn spawn(&mut self) {
+    /// Has the server carry out a step, and checks what that leaves.
+    pub fn perform(&mut self, consumer: usize, step: &Step) -> Reply {
+        let reply = self.server.perform(consumer, step);
+        match step {
+            Step::Group(stream, _) => self.check_agreement(*stream),
+            Step::Read { streams, .. } if !is_nothing(&reply) => {
+                streams.iter().for_each(|stream| self.check_agreement(*stream))
+            }
+            _ => {}
+        }
+        reply
+    }
+
+    fn check_agreement(&mut self, stream: usize) {
+        let jobs = &self.scenario.jobs;
+        if jobs.len() <= MAX_JOBS_WATCHED && self.scenario.more_streams < 2 && jobs[0].size < 50_000 {
+            self.agreement.check(&self.server, stream, &self.judge);
+        }
+    }
+
+    fn spawn(&mut self, settings: Arc<Settings>) {
         let (id, &Scenario { more_streams, batching, .. }) = (self.consumers.len(), self.scenario);
-        let (name, rules) = (format!("consumer{id}"), self.settings.rules.clone());
-        let member = Member {
-            group: "group".into(),
-            name: name.clone(),
-            instance: name.clone(),
-            concurrency: self.settings.concurrency,
-            rules,
-        };
-        let at = self.server.join(member, 1 + more_streams, self.now);
-        let mut scheduler =
-            Scheduler::new(self.settings.clone(), name, Box::new(|failures| ms(10 << failures.min(4))));
-        for stream in 0..=more_streams {
-            let joined = Joined { created_group: false, has_namesake: false, at, is_ordered: false };
+        let (name, concurrency, rules) =
+            (format!("consumer{id}"), settings.concurrency, settings.rules.clone());
+        let member =
+            Member { group: GROUP.into(), name: name.clone(), instance: name.clone(), concurrency, rules };
+        let mut scheduler = Scheduler::new(settings, name, Box::new(|failures| ms(10 << failures.min(4))));
+        for (stream, joined) in self.server.join(member, 1 + more_streams).into_iter().enumerate() {
             scheduler.listen(
                 NewStream { name: stream.to_string().into(), slot: stream as u16, joined, batching },
                 self.now,
             );
         }
+        self.unblock_all();
         if self.scenario.is_sharded {
             scheduler.separate_slots();
         }
@@ -168,14 +191,20 @@ impl<'a, S: Server> World<'a, S> {
         match event {
             Event::Add(number) => {
                 let job = &self.scenario.jobs[number];
-                self.server.add(job.stream, self.scenario.fields(number), job.delay, self.now);
+                self.server.add(job.stream, self.scenario.fields(number), job.delay);
                 return self.unblock_all();
             }
             Event::SetPaused(is_paused) => {
-                self.server.set_paused(0, is_paused, self.now);
+                at_once(self.server.operator(0).set_paused(is_paused)).unwrap();
                 return self.unblock_all();
             }
             Event::Cut => return self.cut(),
+            Event::Seek(seek) => return self.seek(seek),
+            Event::ChangeLimits => {
+                self.settings = self.scenario.settings(&self.scenario.new_limits.as_ref().unwrap().1);
+                self.judge.change_limits(self.settings.rules.clone().unwrap());
+                return self.spawn(self.settings.clone());
+            }
             Event::Upset(upset) => return self.upset(upset),
             Event::Arrive(step, started_at) => return self.arrive(id, step, started_at),
             Event::Unblock(number) => return self.unblock(number),
@@ -209,7 +238,6 @@ impl<'a, S: Server> World<'a, S> {
                 }
             }
         }
-        self.check_window(id);
         self.consumers[id].is_gone |= plan.has_ended;
         if plan.wake_at < self.consumers[id].wake_at {
             self.consumers[id].wake_at = plan.wake_at;
@@ -217,18 +245,24 @@ impl<'a, S: Server> World<'a, S> {
         }
     }
 
-    /// Slow handlers get no read-ahead. Then only a blocking read can bring more than there are slots for.
-    fn check_window(&self, id: usize) {
-        let (scenario, scheduler) = (self.scenario, &self.consumers[id].scheduler);
-        let most = match &self.settings.rules {
-            Some(rules) if rules.limits_starts() && scenario.batching.is_none() => self.settings.concurrency,
-            _ => (2 + scenario.more_streams) * (self.settings.concurrency + 16 * 1024),
+    /// Moves the first stream's group.
+    fn seek(&mut self, seek: Seek) {
+        let entries = self.server.entries(0);
+        let to = match seek {
+            Seek::End => ReadFrom::End,
+            Seek::Back { keeps } => {
+                let (ids, position) = (entries.keys().copied(), self.server.position(0));
+                let after = ids.take(keeps).last().unwrap_or(EntryId::ZERO).min(position);
+                self.judge.rewind(entries.iter().filter(|(id, _)| **id > after).map(|(_, job)| *job));
+                ReadFrom::After(after)
+            }
         };
-        assert!(
-            scheduler.in_flight.load() <= most as u64 * SLOT,
-            "seed {}: it holds too much",
-            scenario.seed
-        );
+        at_once(self.server.operator(0).seek(Position::Id(to))).unwrap();
+        for (_, job) in entries.into_iter().filter(|(id, _)| self.server.explain(0, *id) == "skipped") {
+            self.judge.skip(job, self.now);
+        }
+        self.check_agreement(0);
+        self.unblock_all();
     }
 
     fn deliveries(&mut self, id: usize, notice: &Notice) -> Vec<Delivery> {
@@ -238,7 +272,7 @@ impl<'a, S: Server> World<'a, S> {
             _ => return Vec::new(),
         };
         // A read's entries are the rest of those that share its token and its stream.
-        let in_flight = &self.consumers[id].scheduler.in_flight;
+        let in_flight = &self.consumers[id].scheduler.cx.window.in_flight;
         let lead = in_flight.get(first).unwrap();
         let belongs = |(at, ticket): (usize, Ticket)| {
             let held = in_flight.get(ticket)?;
@@ -250,6 +284,7 @@ impl<'a, S: Server> World<'a, S> {
             let run = runs.get(at).copied().unwrap_or(NO_PREFETCH);
             is_own.then(|| Delivery {
                 ticket,
+                id: held.entry.id,
                 job: number_of(&held.entry.fields),
                 stream: held.stream,
                 prefetch: run,
@@ -275,7 +310,7 @@ impl<'a, S: Server> World<'a, S> {
                 self.plan(id);
             }
         }
-        self.spawn();
+        self.spawn(self.settings.clone());
     }
 
     fn interrupt(&mut self, id: usize) {
@@ -295,6 +330,11 @@ impl<'a, S: Server> World<'a, S> {
             let handlers =
                 self.settings.rules.as_ref().map_or(0, |_| handlers_of(&self.consumers, call[0].stream));
             self.judge.started(&start, handlers);
+            for Delivery { stream, id: entry, .. } in
+                call.iter().filter(|one| self.scenario.jobs[one.job].dismisses)
+            {
+                self.consumers[id].scheduler.dismiss(&stream.to_string(), *entry, self.now);
+            }
             self.idleness = Idleness::default();
             self.at(self.now + self.scenario.jobs[call[0].job].takes, id, Event::End(call[0].ticket));
         }
