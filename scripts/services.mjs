@@ -1,10 +1,10 @@
-// npm run services: Redis and Cassandra on loopback for local work, until Ctrl-C. Their data goes with them.
+// npm run services: Redis, Kvrocks and Cassandra on loopback for local work, until Ctrl-C. Their data goes with them.
 import { once } from 'node:events'
 import { startCassandra } from '../__test__/support/cassandra-server.mjs'
-import { startRedis } from '../__test__/support/redis-server.mjs'
+import { startKvrocks, startRedis } from '../__test__/support/redis-server.mjs'
 import { main } from './lib/run.mjs'
 
-const SERVICES = { REDIS_URL: startRedis, CASSANDRA_URL: startCassandra }
+const SERVICES = { REDIS_URL: startRedis, KVROCKS_URL: startKvrocks, CASSANDRA_URL: startCassandra }
 
 await main(async () => {
   const keepAlive = setInterval(() => {}, 60_000)

@@ -15,15 +15,15 @@ const FILES_AT_ONCE = 4
 /** Far above what any file needs: it only turns a hang into a failure. */
 const FILE_TIMEOUT_MS = 10 * 60_000
 
-/** These need a browser, Cassandra or the WebAssembly build, or put a server under load. */
-const SLOW = /browser|cassandra|\/wasm\/|faults\/load|soak\//
+/** These need a browser, Cassandra, Kvrocks or the WebAssembly build, or put a server under load. */
+const SLOW = /browser|cassandra|kvrocks|\/wasm\/|faults\/load|soak\//
 
 const FILES = listFiles('__test__', '.test.mjs').filter((file) => !file.includes('/packaging/'))
 const CONTRACT = FILES.filter((file) => file.includes('/contract/'))
 
 const WITHOUT_CASSANDRA = { FEEDWIRE_FEED_STORES: 'memory-cassandra,redis-sharded' }
 const ON_OTHER_SERVERS = {
-  FEEDWIRE_BACKENDS: 'memory,sentinel,sharded,tls,acl,redis7,redis8,valkey',
+  FEEDWIRE_BACKENDS: 'memory,sentinel,sharded,tls,acl,redis7,redis8,valkey,kvrocks',
   FEEDWIRE_FEED_STORES: 'cassandra',
 }
 /** The suites import 'feedwire', and this export condition makes that the WebAssembly build. */
@@ -52,7 +52,7 @@ async function runQuickTests() {
 }
 
 async function runSlowTests() {
-  installTools('redis-server', 'redis-server-7.0', 'valkey-server', 'cassandra', 'node-lts')
+  installTools('redis-server', 'redis-server-7.0', 'valkey-server', 'kvrocks', 'cassandra', 'node-lts')
   await build({ debug: false, wasm: true })
   await shareCassandra()
   await runFiles(FILES.filter((file) => SLOW.test(file)))

@@ -7,7 +7,7 @@ import { until } from '../support/wait.mjs'
 
 const lengthOf = async (client) => (await client.streamStats(STREAM)).length
 
-forEachEventStore((setUp) => {
+forEachEventStore((setUp, { hasStreams }) => {
   it('appends a typed entry for each change', async (t) => {
     const started = Date.now()
     const { store, client } = await setUp(t, ['ann', 'ben'])
@@ -99,7 +99,7 @@ forEachEventStore((setUp) => {
     assert.deepEqual(kept, ['p7', 'p8', 'p9', 'p10', 'p11'])
   })
 
-  it('never trims an event that a group will retry', async (t) => {
+  it('never trims an event that a group will retry', { skip: !hasStreams }, async (t) => {
     const { store, client } = await setUp(t, [], { eventsMaxLen: 2 })
     const consumer = client.createConsumer({ group: 'slow', retryTime: '1h' })
     await consumer.listen({

@@ -5,7 +5,6 @@ import { openFeedStore } from 'feedwire'
 import { forEachEventStore, readEvents, STREAM, takeIds } from '../support/feed-events.mjs'
 import { numbered, refusal } from '../support/feed-stores.mjs'
 import { createRandom } from '../support/random.mjs'
-import { until } from '../support/wait.mjs'
 
 const DONE = { done: true, value: undefined }
 
@@ -99,8 +98,8 @@ forEachEventStore((setUpStore) => {
     const { store, client, post, subscribe } = await setUp(t)
     const [slow, quick] = [await subscribe('ann'), await subscribe('ann')]
     const [seen] = await Promise.all([takeIds(quick, 600), ...numbered('p', 600).map((id) => post(id))])
-    await readEvents(client)
-    await until(async () => (await client.trimAcknowledged(STREAM)) > 0)
+    await readEvents(client, 600)
+    await client.xTrim(STREAM, 'MAXLEN', 0)
 
     const held = []
     await assert.rejects(async () => {
@@ -152,7 +151,7 @@ forEachEventStore((setUpStore) => {
     const other = await openFeedStore(client, { prefix: 'other:', events: STREAM })
     await other.createUser({ id: 'ann', handle: 'ann' })
     await other.deleteUser('ann')
-    await client.createProducer().add(STREAM, { type: 'post.published', postId: new Uint8Array([255]) })
+    await client.xAdd(STREAM, '*', { type: 'post.published', postId: Buffer.from([255]) })
     await post('p1')
     assert.deepEqual(await takeIds(subscription, 1), ['p1'])
   })

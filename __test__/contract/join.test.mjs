@@ -24,7 +24,7 @@ async function addBooks(client) {
 }
 
 forEachBackend((backend) => {
-  const canSort = !backend.enforcesSlots && backend.name !== 'acl'
+  const canSort = !backend.enforcesSlots && !['acl', 'kvrocks'].includes(backend.name)
   const open = (t) => addBooks(backend.connect(t))
 
   /** The rows, which every strategy must agree on. */

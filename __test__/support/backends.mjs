@@ -3,6 +3,8 @@
 //   start()    resolves with { options(), stop()?, server?, cluster? }
 //   isMemory?  true if `advanceTime` moves its clock
 //   enforcesSlots?  true if the keys of one command must share a slot
+//   hasStreams?  false if it refuses streams and jobs
+//   skips?  matches the names of the test files that are not for it
 //
 // FEEDWIRE_BACKENDS lists the ones to run, or is `all`.
 import { readdirSync } from 'node:fs'
@@ -28,7 +30,8 @@ function chosenNames() {
 
 /** Calls `defineTests(backend)` inside one `describe` per back end. */
 export function forEachBackend(defineTests) {
-  for (const { name, isMemory = false, enforcesSlots = false, start } of definitions) {
+  for (const { name, isMemory = false, enforcesSlots = false, hasStreams = true, skips, start } of definitions) {
+    if (skips?.test(basename(process.argv[1]))) continue
     describe(name, () => {
       let running
       before(async () => {
@@ -39,6 +42,7 @@ export function forEachBackend(defineTests) {
         name,
         isMemory,
         enforcesSlots,
+        hasStreams,
 
         /** The real server, where there is exactly one. */
         get server() {

@@ -12,7 +12,7 @@ export const STREAM = 'changes'
 export const useShards = (server, keyPrefix = '') => recordFormat(server, `${keyPrefix}feed:`, 16)
 
 /**
- * Calls `defineTests(setUp)` for each kind. `setUp(t, users?, options?)` resolves with `{ store, client, pass }`.
+ * Calls `defineTests(setUp, backend)` for each kind. `setUp(t, users?, options?)` resolves with `{ store, client, pass }`.
  * The users' handles are their ids.
  */
 export function forEachEventStore(defineTests) {
@@ -25,7 +25,10 @@ export function forEachEventStore(defineTests) {
         for (const id of users) await store.createUser({ id, handle: id })
         return { store, client, pass: (ms) => backend.pass(client, ms) }
       }
-    defineTests(setUpWith(() => ({})))
+    defineTests(
+      setUpWith(() => ({})),
+      backend,
+    )
     if (backend.name !== 'redis') return
     describe('with shards', () => {
       defineTests(
@@ -34,6 +37,7 @@ export function forEachEventStore(defineTests) {
           await useShards(backend.server, keyPrefix)
           return { keyPrefix }
         }),
+        backend,
       )
     })
   })
@@ -41,13 +45,11 @@ export function forEachEventStore(defineTests) {
 
 /** All that the stream holds, as a consumer decodes it. It waits for at least `least` entries. */
 export async function readEvents(client, least = 0) {
-  const lengthOf = async () => (await client.streamStats(STREAM)).length
-  await until(async () => (await lengthOf()) >= least)
-  const [length, entries] = [await lengthOf(), []]
-  const consumer = client.createConsumer({ group: randomUUID() })
-  await consumer.listen({ name: STREAM, executable: (entry) => entries.push(entry) })
-  await until(() => entries.length >= length)
-  await consumer.close()
+  await until(async () => (await client.xLen(STREAM)) >= least)
+  const [length, entries] = [await client.xLen(STREAM), []]
+  const tail = client.tail(STREAM, { from: '0' })
+  while (entries.length < length) entries.push((await tail.next()).value)
+  await tail.return()
   return entries
 }
 

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Redis } from 'ioredis'
-import { redisServer } from '../../scripts/lib/tools.mjs'
+import { redisServer, tool } from '../../scripts/lib/tools.mjs'
 import { freePort } from './ports.mjs'
 import { afterOwnExit, startProcess } from './processes.mjs'
 
@@ -14,10 +14,20 @@ const PORT_ATTEMPTS = 5
  * `args` may be an async function, which is called for each attempt. With `certificates` the port speaks only TLS,
  * and with `sentinel`, the lines of its configuration, the server is a Sentinel.
  */
-export async function startRedis({ args = [], port, binary = redisServer(), certificates, sentinel } = {}) {
+export function startRedis({ args = [], port, binary = redisServer(), certificates, sentinel } = {}) {
+  return start(binary, ['--save', '', '--appendonly', 'no'], args, port, { certificates, sentinel })
+}
+
+/** Starts Apache Kvrocks in the same way. What it stores is still there after `kill` and `restart`. */
+export function startKvrocks({ args = [] } = {}) {
+  const settings = ['--log-dir', 'stdout', '--workers', '2', '--rocksdb.block_cache_size', '128']
+  return start(tool('kvrocks'), settings, args, undefined, {})
+}
+
+async function start(binary, settings, args, port, options) {
   for (let attempt = 1; ; attempt++) {
     const given = (typeof args === 'function' ? await args() : args).map(String)
-    const server = new RedisServer(binary, given, port ?? (await freePort()), { certificates, sentinel })
+    const server = new RedisServer(binary, [...settings, ...given], port ?? (await freePort()), options)
     try {
       await server.restart()
       return server
@@ -71,7 +81,7 @@ class RedisServer {
   /** Shuts the server down in good order if it is running, then starts it on the same port and folder. */
   async restart() {
     await this.#process?.end('SIGTERM')
-    const defaults = ['--bind', HOST, ...this.#listening(), '--dir', this.dir, '--save', '', '--appendonly', 'no']
+    const defaults = ['--bind', HOST, ...this.#listening(), '--dir', this.dir]
     this.#process = startProcess(this.#binary, [...this.#asSentinel, ...defaults, ...this.#args])
     await this.#process.waitFor(/ready to accept connections|Sentinel ID is/i)
     this.#process.unref()

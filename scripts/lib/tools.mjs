@@ -15,6 +15,7 @@ const TOOLS = {
   'redis-server-7.0': { packages: ['redis-server=7.0'], program: 'redis-server' },
   'redis-server-6.2': { packages: ['redis-server=6.2'], program: 'redis-server' },
   'valkey-server': { packages: ['valkey-server'] },
+  kvrocks: { packages: ['kvrocks'] },
   cassandra: { packages: ['openjdk=17', 'maven'], program: 'java', afterwards: fetchCassandraJars },
   postgres: { packages: ['postgresql=18'] },
   selene: { packages: ['selene'] },

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Backend;
 use crate::backend::redis::blob::RedisBlobs;
 use crate::backend::redis::command::RedisCommands;
+use crate::backend::redis::connection::NotOnKvrocks;
 use crate::backend::redis::entity::RedisEntities;
 use crate::backend::redis::feed::RedisFeed;
 use crate::backend::redis::join::RedisJoins;
@@ -21,7 +22,7 @@ use crate::{blob, entity, feed, join, sink};
 
 impl Backend {
     pub fn blob_port(self) -> Arc<dyn blob::Port> {
-        Arc::new(RedisBlobs(self.0))
+        Arc::new(RedisBlobs(self.0.not_on_kvrocks(NotOnKvrocks::LargeValues)))
     }
 
     pub fn commands(self) -> Arc<dyn CommandPort> {
@@ -50,11 +51,14 @@ impl Backend {
     }
 
     pub fn sink_port(self, clock: &Clock) -> Box<dyn sink::Port> {
-        Box::new(RedisSink { link: self.storing().0, clock: clock.clone() })
+        Box::new(RedisSink {
+            link: self.storing().0.not_on_kvrocks(NotOnKvrocks::Streams),
+            clock: clock.clone(),
+        })
     }
 
     pub fn streams(self) -> Arc<dyn StreamPort> {
-        Arc::new(RedisStreams(self.0))
+        Arc::new(RedisStreams(self.0.not_on_kvrocks(NotOnKvrocks::Streams)))
     }
 
     pub fn upkeep(self) -> Box<dyn UpkeepPort> {

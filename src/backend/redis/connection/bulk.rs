@@ -1,8 +1,8 @@
 //! Many writes, encoded straight into one buffer. A `Cmd` for each cost a sixth of the time of an `add`.
 
-use redis::{Cmd, Pipeline, Value};
+use redis::{Cmd, Pipeline};
 
-use super::parser::Parser;
+use super::parser::commands_in;
 
 pub struct Bulk {
     bytes: Vec<u8>,
@@ -47,16 +47,9 @@ impl Bulk {
 
     /// For Cluster and the memory engine, which take each command by itself.
     pub(super) fn into_pipeline(self) -> Pipeline {
-        let (mut parser, mut input) = (Parser::new(usize::MAX), self.bytes.as_slice());
         let mut commands = Pipeline::with_capacity(self.len());
-        while let Ok(Some(Value::Array(args))) = parser.next(&mut input) {
-            let mut command = Cmd::new();
-            for arg in args {
-                if let Value::BulkString(arg) = arg {
-                    command.arg(arg);
-                }
-            }
-            commands.add_command(command);
+        for words in commands_in(&self.bytes) {
+            commands.add_command(Cmd::new().arg(words).take());
         }
         commands
     }

@@ -41,6 +41,14 @@ pub enum Room {
     Reserved,
 }
 
+/// What is refused on Apache Kvrocks. `network/kvrocks.rs` says why.
+#[derive(Clone, Copy)]
+pub enum NotOnKvrocks {
+    Streams,
+    LargeValues,
+    Sort,
+}
+
 /// A client's way to its servers.
 pub enum Link {
     Memory(Memory),
@@ -72,6 +80,16 @@ impl Link {
             Self::Memory(_) => self.clone(),
             #[cfg(feature = "network")]
             Self::Network(network) => Arc::new(Self::Network(network.for_storing())),
+        }
+    }
+
+    /// The same link, for what Kvrocks would get wrong. There each call is `unsupported`, and nothing is sent.
+    #[cfg_attr(not(feature = "network"), expect(unused_variables))]
+    pub fn not_on_kvrocks(self: &Arc<Self>, feature: NotOnKvrocks) -> Arc<Self> {
+        match &**self {
+            Self::Memory(_) => self.clone(),
+            #[cfg(feature = "network")]
+            Self::Network(network) => Arc::new(Self::Network(network.not_on_kvrocks(feature))),
         }
     }
 

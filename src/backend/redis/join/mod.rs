@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use async_trait::async_trait;
 use redis::{Pipeline, Value};
 
-use super::connection::{Effect, Link};
+use super::connection::{Effect, Link, NotOnKvrocks};
 use super::lua::join::IDS;
 use super::reply;
 use crate::error::Result;
@@ -20,13 +20,19 @@ const PIPELINE_ROWS: usize = 5000;
 
 pub struct RedisJoins {
     link: Arc<Link>,
+    sort_link: Arc<Link>,
     is_sort_denied: AtomicBool,
     has_paged_a_set: AtomicBool,
 }
 
 impl RedisJoins {
     pub fn new(link: Arc<Link>) -> Self {
-        Self { link, is_sort_denied: AtomicBool::new(false), has_paged_a_set: AtomicBool::new(false) }
+        Self {
+            sort_link: link.not_on_kvrocks(NotOnKvrocks::Sort),
+            link,
+            is_sort_denied: AtomicBool::new(false),
+            has_paged_a_set: AtomicBool::new(false),
+        }
     }
 
     async fn by_score(&self, key: &[u8], (min, max): Scores, range: Range) -> Result<Vec<Vec<u8>>> {
@@ -89,8 +95,8 @@ impl Port for RedisJoins {
 
 /// The first and the last place of a range, where -1 is the highest.
 fn places(Range { window, descending, .. }: Range) -> (i64, i64) {
-    let first = window.offset as i64;
-    match (window.count.map(|count| count as i64), descending) {
+    let first = place(window.offset);
+    match (window.count.map(place), descending) {
         (Some(0), _) => (1, 0),
         (Some(count), false) => (first, first + count - 1),
         (None, false) => (first, -1),
@@ -99,8 +105,13 @@ fn places(Range { window, descending, .. }: Range) -> (i64, i64) {
     }
 }
 
-fn limit(window: Window) -> (&'static str, usize, i64) {
-    ("LIMIT", window.offset, window.count.map_or(-1, |count| count as i64))
+fn limit(window: Window) -> (&'static str, i64, i64) {
+    ("LIMIT", place(window.offset), window.count.map_or(-1, place))
+}
+
+/// Kvrocks takes places of 32 bits, and the sum of two must fit. No key has a billion elements.
+fn place(number: usize) -> i64 {
+    number.min(1 << 30) as i64
 }
 
 fn score(bound: Bound<f64>, open_end: &str) -> String {

@@ -115,7 +115,8 @@ impl Sort<'_> {
         let key = joins.link.key(&query.key);
         let mut commands = Pipeline::with_capacity(2);
         commands.cmd("TYPE").arg(&key).add_command(self.command(Extent::Page));
-        let [kind, page] = reply::tuple(Value::Array(joins.link.send(Effect::Repeatable, &commands).await?))?;
+        let [kind, page] =
+            reply::tuple(Value::Array(joins.sort_link.send(Effect::Repeatable, &commands).await?))?;
         let page = self.rows(page, Extent::Page)?;
         if reply::bytes(kind)? != b"set" {
             Ok(in_order(page))
@@ -135,7 +136,7 @@ impl Sort<'_> {
     }
 
     async fn send(&self, extent: Extent) -> Result<Vec<Weighed>> {
-        self.rows(self.joins.link.run(Effect::Repeatable, self.command(extent)).await?, extent)
+        self.rows(self.joins.sort_link.run(Effect::Repeatable, self.command(extent)).await?, extent)
     }
 
     fn command(&self, extent: Extent) -> Cmd {
@@ -180,7 +181,10 @@ fn in_order(page: Vec<Weighed>) -> Shortcut {
 
 fn is_denial(error: &Error) -> bool {
     let says = |words| error.code == Code::ServerError && error.message.contains(words);
-    error.is_refusal("NOPERM") || says("of SORT denied") || says("unknown command")
+    error.code == Code::Unsupported
+        || error.is_refusal("NOPERM")
+        || says("of SORT denied")
+        || says("unknown command")
 }
 
 fn cannot_sort(cause: &str) -> Error {

@@ -6,11 +6,14 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::Either;
 use redis::{Cmd, Value};
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::greeting::{Greeting, Role, Traits};
+use super::kvrocks::Kvrocks;
+use super::request::Request;
 use super::wire::Wire;
 use super::{Access, Address, Settings, Topology, eviction, failure, socket};
 use crate::backend::Login;
@@ -35,11 +38,20 @@ struct Shared {
     replies: AtomicU64,
     /// The server has been asked whether it evicts, and has passed.
     keeps_keys: AtomicBool,
+    kvrocks: Option<Kvrocks>,
 }
 
 impl Connection {
     pub fn address(&self) -> &Address {
         &self.shared.address
+    }
+
+    /// As `Wire::send`, in the words that this server takes.
+    pub fn send(&self, request: Request) -> impl Future<Output = std::io::Result<Vec<Value>>> + use<> {
+        match &self.shared.kvrocks {
+            None => Either::Left(self.wire.send(request)),
+            Some(kvrocks) => Either::Right(kvrocks.send(&self.wire, request)),
+        }
     }
 
     /// Closes the socket, and fails the commands that await a reply on it.
@@ -165,7 +177,9 @@ pub async fn open(
         shared: Arc::new(Shared {
             address: address.clone(),
             replies: AtomicU64::default(),
-            keeps_keys: AtomicBool::default(),
+            // Kvrocks never evicts.
+            keeps_keys: AtomicBool::new(traits.is_kvrocks),
+            kvrocks: traits.is_kvrocks.then(Kvrocks::default),
         }),
     };
     let retired = connection.retired.clone();

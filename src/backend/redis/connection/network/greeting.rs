@@ -10,6 +10,9 @@ use crate::backend::redis::reply;
 use crate::error::{Code, Error, Result};
 
 const OLDEST_MAJOR_VERSION: u32 = 7;
+const OLDEST_KVROCKS: [u32; 2] = [2, 14];
+/// What Kvrocks, which has no users, says to AUTH with a name.
+const NO_USERS: &str = "wrong number of arguments";
 
 /// What the server is expected to be.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +28,7 @@ pub enum Role {
 #[derive(Clone, Copy)]
 pub struct Traits {
     pub enforces_slots: bool,
+    pub is_kvrocks: bool,
 }
 
 pub struct Greeting<'a> {
@@ -37,9 +41,57 @@ pub struct Greeting<'a> {
 impl Greeting<'_> {
     /// The outer error is the connection's, and the inner one is the verdict on the server.
     pub async fn exchange(&self, wire: Wire) -> std::io::Result<Result<Traits>> {
+        let username = self.login.username.as_deref().unwrap_or("default");
+        let (commands, hello_at, ping_at) = self.commands(Some(username));
+        let mut replies = wire.send(Request::from(&commands)).await?;
+        let has_no_users = matches!(&replies[0], Value::ServerError(why) if why.details() == Some(NO_USERS));
+        if has_no_users && username == "default" {
+            replies = wire.send(Request::from(&self.commands(None).0)).await?;
+        }
+
+        let mut about = About::default();
+        if let Value::Array(fields) = std::mem::take(&mut replies[hello_at]) {
+            about.note_hello(fields);
+        }
+        // Servers before Redis 6 have no HELLO, and nor have some proxies. That of Kvrocks passes for an old Redis's,
+        // but gives no id.
+        if !about.has_client_id {
+            about.note_info(wire.send_one(redis::cmd("INFO").arg("server")).await?);
+        }
+        let refusal = replies.iter().take(ping_at + 1).enumerate().find_map(|(at, reply)| match reply {
+            // A server whose snapshot has failed refuses PING as it does writes, and still answers reads.
+            Value::ServerError(refusal)
+                if at == ping_at && matches!(refusal.code(), "NOPERM" | "MISCONF") =>
+            {
+                None
+            }
+            Value::ServerError(refusal)
+                if refusal.code() == "LOADING" && !self.settings.waits_for_loading =>
+            {
+                None
+            }
+            Value::ServerError(refusal) => Some(refusal),
+            _ => None,
+        });
+        let traits = Traits {
+            enforces_slots: replies.iter().any(|reply| reply::is_refusal(reply, "CROSSSLOT")),
+            is_kvrocks: about.kvrocks_version.is_some(),
+        };
+        Ok(match refusal.map(|refusal| self.refused(refusal)) {
+            // Until the login has passed, Kvrocks cannot be told from an old Redis.
+            Some(error) if error.code == Code::AuthFailed => Err(error),
+            error => self.check(&about).and(error.map_or(Ok(traits), Err)),
+        })
+    }
+
+    /// The greeting, and the places of HELLO and PING in it.
+    fn commands(&self, username: Option<&str>) -> (Pipeline, usize, usize) {
         let mut commands = Pipeline::new();
+        if self.login.username.is_some() || self.login.password.is_some() {
+            commands.cmd("AUTH").arg(username).arg(self.login.password.as_deref().unwrap_or_default());
+        }
+        let hello_at = commands.len();
         // Unlike INFO and ROLE, HELLO is allowed to every user.
-        let hello_at = self.add_login(&mut commands);
         commands.cmd("HELLO").arg(2);
         if self.role != Role::Sentinel && self.settings.database != 0 {
             commands.cmd("SELECT").arg(self.settings.database);
@@ -56,44 +108,28 @@ impl Greeting<'_> {
             let key = |number| format!("{}feedwire:probe:{number}", self.settings.key_prefix);
             commands.cmd("SINTER").arg(key(0)).arg(key(1));
         }
-        let mut replies = wire.send(Request::from(&commands)).await?;
-
-        let about = match replies.get_mut(hello_at).map(std::mem::take) {
-            Some(Value::Array(fields)) => About::from_hello(fields),
-            // Servers before Redis 6 have no HELLO, and nor have some proxies.
-            _ => About::from_info(wire.send_one(redis::cmd("INFO").arg("server")).await?),
-        };
-        let refusal = replies.iter().take(ping_at + 1).enumerate().find_map(|(at, reply)| match reply {
-            // A server whose snapshot has failed refuses PING as it does writes, and still answers reads.
-            Value::ServerError(refusal)
-                if at == ping_at && matches!(refusal.code(), "NOPERM" | "MISCONF") =>
-            {
-                None
-            }
-            Value::ServerError(refusal)
-                if refusal.code() == "LOADING" && !self.settings.waits_for_loading =>
-            {
-                None
-            }
-            Value::ServerError(refusal) => Some(refusal),
-            _ => None,
-        });
-        let traits =
-            Traits { enforces_slots: replies.iter().any(|reply| reply::is_refusal(reply, "CROSSSLOT")) };
-        Ok(self.check(&about).and_then(|()| refusal.map_or(Ok(traits), |refusal| Err(self.refused(refusal)))))
+        (commands, hello_at, ping_at)
     }
 
-    /// Gives the number of commands added.
-    fn add_login(&self, commands: &mut Pipeline) -> usize {
-        let Login { username, password } = &self.login;
-        if username.is_some() || password.is_some() {
-            let username = username.as_deref().unwrap_or("default");
-            commands.cmd("AUTH").arg(username).arg(password.as_deref().unwrap_or_default());
-        }
-        commands.len()
+    fn check_kvrocks(&self, version: &str, mode: &str) -> Result<()> {
+        let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+        let problem = if !numbers.is_empty() && numbers[..] < OLDEST_KVROCKS[..] {
+            format!("is Kvrocks {version}. Upgrade it: feedwire needs Kvrocks 2.14 or later")
+        } else if mode == "cluster" {
+            "is a node of a Kvrocks cluster. Use one Kvrocks server, or a Redis Cluster".to_owned()
+        } else if self.settings.database != 0 {
+            // It answers SELECT with OK, and so two applications would share their keys unawares.
+            "is Kvrocks, which has one database. Leave the database out, and use keyPrefix".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(Error::unsupported(format!("The server at {} {problem}.", self.address)))
     }
 
     fn check(&self, about: &About) -> Result<()> {
+        if let Some(version) = &about.kvrocks_version {
+            self.check_kvrocks(version, &about.mode)?;
+        }
         let address = self.address;
         let mismatch = match (about.mode.as_str(), self.role) {
             ("cluster", Role::Single | Role::Primary | Role::Sentinel) => {
@@ -109,7 +145,7 @@ impl Greeting<'_> {
             }
             ("standalone", Role::Sentinel) => "is not a Sentinel. Give it as url instead".to_owned(),
             (_, Role::Sentinel) => return Ok(()),
-            _ if about.major_version().is_some_and(|major| major < OLDEST_MAJOR_VERSION) => {
+            _ if about.is_old_redis() => {
                 return Err(self.too_old(&format!("Redis {}", about.version)));
             }
             (_, Role::Primary) if about.role == "replica" => {
@@ -133,6 +169,11 @@ impl Greeting<'_> {
         let (address, details) = (self.address, refusal.details().unwrap_or_default());
         if details.starts_with("wrong number of arguments for 'auth'") {
             return self.too_old("older than Redis 6");
+        }
+        if matches!(details, NO_USERS | "Invalid password") {
+            let message =
+                format!("Kvrocks at {address} refused the login. Check the password, and give no user name.");
+            return Error::new(Code::AuthFailed, message);
         }
         // This refusal repeats the command's arguments, which may be the password.
         if details.starts_with("unknown command") {
@@ -161,26 +202,24 @@ struct About {
     version: String,
     mode: String,
     role: String,
+    has_client_id: bool,
+    kvrocks_version: Option<String>,
 }
 
 impl About {
-    fn from_hello(fields: Vec<Value>) -> Self {
-        let mut about = Self::default();
+    fn note_hello(&mut self, fields: Vec<Value>) {
         let mut fields = fields.into_iter().map(|field| reply::text(field).unwrap_or_default());
         while let (Some(name), Some(value)) = (fields.next(), fields.next()) {
-            about.note(&name, value);
+            self.note(&name, value);
         }
-        about
     }
 
-    fn from_info(info: Value) -> Self {
-        let mut about = Self::default();
+    fn note_info(&mut self, info: Value) {
         for (name, value) in
             reply::text(info).unwrap_or_default().lines().filter_map(|line| line.split_once(':'))
         {
-            about.note(name, value.to_owned());
+            self.note(name, value.to_owned());
         }
-        about
     }
 
     fn note(&mut self, name: &str, value: String) {
@@ -188,11 +227,14 @@ impl About {
             "version" | "redis_version" => self.version = value,
             "mode" | "redis_mode" => self.mode = value,
             "role" => self.role = value,
+            "id" => self.has_client_id = true,
+            "kvrocks_version" => self.kvrocks_version = Some(value),
             _ => {}
         }
     }
 
-    fn major_version(&self) -> Option<u32> {
-        self.version.split('.').next()?.parse().ok()
+    fn is_old_redis(&self) -> bool {
+        let major = self.version.split('.').next().and_then(|major| major.parse::<u32>().ok());
+        self.kvrocks_version.is_none() && major.is_some_and(|major| major < OLDEST_MAJOR_VERSION)
     }
 }

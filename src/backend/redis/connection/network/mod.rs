@@ -7,6 +7,7 @@ mod dial;
 mod eviction;
 mod failure;
 mod greeting;
+mod kvrocks;
 mod node;
 mod race;
 mod reconnect;
@@ -30,7 +31,7 @@ use self::node::{Endpoint, Node};
 use self::request::{Eviction, Request, Terms};
 use self::sentinel::Discovery;
 pub use self::settings::{Access, Address, Limits, Sentinels, Settings, Topology};
-use super::{Bulk, Effect, Lua, Room};
+use super::{Bulk, Effect, Lua, NotOnKvrocks, Room};
 use crate::backend::Report;
 use crate::backend::redis::reply;
 use crate::clock::Clock;
@@ -43,6 +44,7 @@ pub struct Network {
     route: Route,
     backlog: Arc<Backlog>,
     eviction: Eviction,
+    not_on_kvrocks: Option<NotOnKvrocks>,
 }
 
 #[derive(Clone)]
@@ -67,12 +69,17 @@ impl Network {
             settings,
             route,
             eviction: Eviction::Allowed,
+            not_on_kvrocks: None,
         }
     }
 
     pub fn for_storing(&self) -> Self {
         let eviction = if self.settings.allows_eviction { Eviction::Allowed } else { Eviction::Refused };
         Self { eviction, ..self.clone() }
+    }
+
+    pub fn not_on_kvrocks(&self, feature: NotOnKvrocks) -> Self {
+        Self { not_on_kvrocks: Some(feature), ..self.clone() }
     }
 
     pub async fn check_eviction(&self) -> Result<()> {
@@ -203,7 +210,12 @@ impl Network {
     }
 
     fn terms(&self, effect: Effect) -> Terms {
-        Terms { effect, eviction: self.eviction, deadline: self.deadline() }
+        Terms {
+            effect,
+            eviction: self.eviction,
+            not_on_kvrocks: self.not_on_kvrocks,
+            deadline: self.deadline(),
+        }
     }
 
     fn deadline(&self) -> Instant {

@@ -12,7 +12,7 @@ use super::dial::{self, Connection, Private};
 use super::greeting::Role;
 use super::request::{Eviction, Request, Terms};
 use super::sentinel::{Discovery, Sighting};
-use super::{Address, Effect, Settings, failure, reconnect};
+use super::{Address, Effect, Settings, failure, kvrocks, reconnect};
 use crate::backend::redis::reply;
 use crate::backend::{LinkEvent, Report, Retry};
 use crate::clock::Clock;
@@ -94,18 +94,21 @@ impl Node {
     /// `request` is called again only to repeat a read.
     pub async fn send(
         self: &Arc<Self>,
-        Terms { effect, eviction, deadline }: Terms,
+        Terms { effect, eviction, not_on_kvrocks, deadline }: Terms,
         mut request: impl FnMut() -> Request,
     ) -> Result<Vec<Value>> {
         loop {
             let turn = self.turn.lock().await;
             let mut connection = self.connection(deadline).await?;
+            if let Some(feature) = not_on_kvrocks.filter(|_| connection.traits.is_kvrocks) {
+                return Err(kvrocks::refusal(connection.address(), feature));
+            }
             if eviction == Eviction::Refused && !connection.keeps_keys() {
                 // The turn is held meanwhile, so that no later command passes these.
                 connection = Box::pin(self.checked_connection(deadline)).await?;
             }
             let (sent_at, replies_before) = (Instant::now(), connection.replies());
-            let replies = connection.wire.send(request());
+            let replies = connection.send(request());
             drop(turn);
             match timeout_at(deadline, replies).await {
                 Ok(Ok(replies)) => {

@@ -4,7 +4,7 @@ use redis::{Cmd, Pipeline};
 use tokio::time::Instant;
 
 use super::transaction;
-use crate::backend::redis::connection::{Effect, Lua};
+use crate::backend::redis::connection::{Effect, Lua, NotOnKvrocks};
 
 /// Whether commands may go to a server that evicts keys.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,6 +18,7 @@ pub enum Eviction {
 pub struct Terms {
     pub effect: Effect,
     pub eviction: Eviction,
+    pub not_on_kvrocks: Option<NotOnKvrocks>,
     pub deadline: Instant,
 }
 

@@ -35,6 +35,15 @@ enum Piece<'a> {
     ArrayOf(usize),
 }
 
+/// The words of each command that this client has encoded.
+pub fn commands_in(mut encoded: &[u8]) -> impl Iterator<Item = Vec<Vec<u8>>> {
+    let mut parser = Parser::new(usize::MAX);
+    std::iter::from_fn(move || {
+        let words = reply::list(parser.next(&mut encoded).ok()??).ok()?;
+        words.into_iter().map(|word| reply::bytes(word).ok()).collect()
+    })
+}
+
 impl Parser {
     /// A reply of over `limit` bytes is refused as soon as a length in it says so, before the bytes have come.
     pub fn new(limit: usize) -> Self {

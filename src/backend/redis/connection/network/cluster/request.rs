@@ -39,7 +39,7 @@ pub struct Request {
 impl Request {
     pub fn new(
         payload: Payload,
-        Terms { effect, eviction, deadline }: Terms,
+        Terms { effect, eviction, deadline, .. }: Terms,
     ) -> (Self, oneshot::Receiver<Result<Value>>) {
         let (caller, answer) = oneshot::channel();
         (

@@ -21,7 +21,8 @@ impl Cluster {
         let slot = first_key(&read).map(slots::slot);
         let _ = self.stalled.subscribe().wait_for(|stalled| stalled.contains(&slot)).await;
         let deadline = Instant::now() + self.settings.limits.timeout;
-        let terms = Terms { effect: Effect::Repeatable, eviction: Eviction::Allowed, deadline };
+        let terms =
+            Terms { effect: Effect::Repeatable, eviction: Eviction::Allowed, not_on_kvrocks: None, deadline };
         let (request, answer) = Request::new(Payload::Command(read, None), terms);
         self.clock.spawn(SlotQueue::overtake(self.clone(), slot, request));
         reply::checked(answer.await.unwrap_or_else(|_| Err(Error::closed()))?)
