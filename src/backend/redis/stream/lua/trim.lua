@@ -20,36 +20,44 @@ local function keep(id)
   end
 end
 
-local function trim_by_count()
-  local oldest = redis.call('XRANGE', stream, '-', '+', 'COUNT', math.min(excess, COUNTED_BATCH) + 1)
-  keep(oldest[#oldest][1])
-  local removed = redis.call('XTRIM', stream, 'MINID', Ids.unpad(first_needed))
+local function threshold()
+  return first_needed and { 'MINID', Ids.unpad(first_needed) } or { 'MAXLEN', 0 }
+end
+
+-- Removes no more than `count` entries, at the cost of reading them.
+local function trim_oldest(count)
+  local following = redis.call('XRANGE', stream, '-', '+', 'COUNT', count + 1)[count + 1]
+  keep(following and following[1])
+  local removed = redis.call('XTRIM', stream, unpack(threshold()))
   return removed, removed == COUNTED_BATCH
 end
 
 local function trim()
+  if excess then
+    return trim_oldest(math.min(excess, COUNTED_BATCH))
+  end
   if options.keepAge then
     local last_old = AddTimes.last_id_before(stream, AddTimes.key(KEYS[2]), now - options.keepAge + 1)
     local young = Ids.entries_after(stream, last_old, '+', 1)[1]
     keep(young and young[1])
   end
-  local strategy, threshold = 'MAXLEN', 0
-  if first_needed then
-    strategy, threshold = 'MINID', Ids.unpad(first_needed)
-  end
+  local strategy, bound = unpack(threshold())
   -- Only an approximate trim takes a limit. It removes whole nodes, and leaves less than one to the exact trim.
-  local removed = redis.call('XTRIM', stream, strategy, '~', threshold, 'LIMIT', BATCH)
-  if removed >= BATCH / 2 then
+  local removed = redis.pcall('XTRIM', stream, strategy, '~', bound, 'LIMIT', BATCH)
+  if type(removed) ~= 'number' then
+    -- Kvrocks has no such trim.
+    return trim_oldest(COUNTED_BATCH)
+  elseif removed >= BATCH / 2 then
     return removed, true
   end
-  return removed + redis.call('XTRIM', stream, strategy, threshold), false
+  return removed + redis.call('XTRIM', stream, strategy, bound), false
 end
 
 for _, group in ipairs(groups) do
   Group.require_ready(group)
   keep(Backlog.first(group))
 end
-local removed, has_more = (excess and trim_by_count or trim)()
+local removed, has_more = trim()
 if not has_more then
   for _, group in ipairs(groups) do
     Skips.forget_before(group, first_needed or Ids.pad(Ids.HIGHEST))
