@@ -3,7 +3,7 @@ import { AsyncLocalStorage } from 'node:async_hooks'
 import { execFileSync } from 'node:child_process'
 import { tracingChannel } from 'node:diagnostics_channel'
 import { it } from 'node:test'
-import { openFeedStore } from 'feedwire'
+import { openFeedStore, RetryLater } from 'feedwire'
 import { forEachBackend } from '../support/backends.mjs'
 import { consume, numbered } from '../support/consuming.mjs'
 import { skipWithout } from '../support/programs.mjs'
@@ -56,6 +56,57 @@ forEachBackend((backend) => {
     ]) {
       assert.ok(lines.includes(`feedwire_${sample}`), `${sample} is not in:\n${lines.join('\n')}`)
     }
+  })
+
+  async function assertSamples(client, options, samples) {
+    const lines = (await client.metrics(options)).split('\n')
+    assert.deepEqual(
+      samples.filter((sample) => !lines.includes(`feedwire_${sample}`)),
+      [],
+      lines.join('\n'),
+    )
+  }
+
+  it('counts adds in a transaction, and repeats and RetryLater apart', async (t) => {
+    const client = backend.connect(t)
+    const [producer, message] = [client.createProducer(), { n: 1 }]
+    const [id, repeat] = await Promise.all([1, 2].map(() => producer.add('jobs', message, { key: 'a' })))
+    const timer = { key: 'b', delay: '1h' }
+    for (const options of [timer, timer, { ...timer, replace: true }]) {
+      assert.equal(await producer.add('jobs', message, options), 'b')
+    }
+    const replies = await client
+      .multi()
+      .add('jobs', message, { key: 'a' })
+      .add('jobs', message, timer)
+      .add('jobs', message, { key: 'c' })
+      .add('jobs', message)
+      .exec()
+    assert.deepEqual([repeat, ...replies.slice(0, 2)], [id, id, 'b'])
+    const { consumer } = await consume(client, 'jobs', { handler: () => Promise.reject(new RetryLater('1h')) })
+    await consumer.drain()
+    await assertSamples(client, {}, [
+      'entries_added_total{stream="jobs"} 4',
+      'entries_deduplicated_total{stream="jobs"} 5',
+      'entries_handled_total{stream="jobs",group="workers"} 0',
+      'handler_failures_total{stream="jobs",group="workers"} 0',
+      'entries_postponed_total{stream="jobs",group="workers"} 3',
+    ])
+  })
+
+  it('shows overdue timers, and a stream that no group reads', async (t) => {
+    const client = backend.connect(t)
+    for (const options of [{}, { delay: 1 }, { delay: '1h' }])
+      await client.createProducer().add('jobs', { n: 1 }, options)
+    await backend.pass(client, 20)
+    const counts = { length: 1, groups: 0, timers: 2, overdue_timers: 1 }
+    const samples = Object.entries(counts).map(([name, count]) => `stream_${name}{stream="jobs"} ${count}`)
+    await assertSamples(client, { streams: 'jobs' }, samples)
+    const ages = (await client.metrics({ streams: 'jobs' })).match(/(?<=^feedwire_stream_\w+_seconds\S+ ).*/gm)
+    assert.deepEqual(
+      ages.map((seconds) => seconds > 0.01),
+      [true, true],
+    )
   })
 
   it('writes metrics that promtool accepts, whatever a stream is called', {

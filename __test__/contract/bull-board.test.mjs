@@ -1,40 +1,14 @@
 // The adapter, through bull-board's own HTTP API.
 import assert from 'node:assert/strict'
-import { once } from 'node:events'
 import { it } from 'node:test'
-import { createBullBoard } from '@bull-board/api'
-import { ExpressAdapter } from '@bull-board/express'
-import express from 'express'
 import { UnrecoverableError } from 'feedwire'
 import { FeedwireAdapter, groupAdapters } from 'feedwire/bull-board'
 import { forEachBackend } from '../support/backends.mjs'
+import { startBoard } from '../support/board.mjs'
 import { consume, numbered } from '../support/consuming.mjs'
 import { deferred, until } from '../support/wait.mjs'
 
-const QUEUE = encodeURIComponent('jobs (workers)')
-
-async function startBoard(t, client, adapter = new FeedwireAdapter(client, 'jobs', 'workers')) {
-  const serverAdapter = new ExpressAdapter()
-  createBullBoard({ serverAdapter, queues: [adapter], options: { validateResponses: true } })
-  const server = express().use(serverAdapter.getRouter()).listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  t.after(() => server.close())
-  async function call(method, path, body = method === 'GET' ? undefined : {}) {
-    const headers = { connection: 'close', 'content-type': 'application/json' }
-    const url = `http://127.0.0.1:${server.address().port}/api/${path}`
-    const response = await fetch(url, { method, headers, body: JSON.stringify(body) })
-    return { ...JSON.parse((await response.text()) || '{}'), http: response.status }
-  }
-  const ask = (status, page = 1) =>
-    call('GET', `queues?activeQueue=${QUEUE}&status=${status}&page=${page}&jobsPerPage=10`)
-  return {
-    adapter,
-    call,
-    ask,
-    view: async (status, page) => (await ask(status, page)).queues[0],
-    press: (path, method = 'PUT', body = {}) => call(method, `queues/${QUEUE}/${path}`, body),
-  }
-}
+const boardOf = (t, client) => startBoard(t, new FeedwireAdapter(client, 'jobs', 'workers'))
 
 forEachBackend((backend) => {
   /** A paused group with one entry in each state, and a timer. */
@@ -59,7 +33,7 @@ forEachBackend((backend) => {
     }
     await group.pause()
     await until(async () => (await group.list({ state: 'running' })).length === 1)
-    const board = await startBoard(t, client)
+    const board = await boardOf(t, client)
     async function stopConsumer() {
       end.resolve()
       await consumer.close()
@@ -88,7 +62,7 @@ forEachBackend((backend) => {
     const [, unread] = (await view('waiting')).jobs
     assert.deepEqual(
       [unread.name, unread.data],
-      ['unread (paused)', { file: '<3000 bytes>', parts: [{ file: '<9 bytes>', at: new Date(0).toJSON() }] }],
+      ['unread', { file: '<3000 bytes>', parts: [{ file: '<9 bytes>', at: new Date(0).toJSON() }] }],
     )
   })
 
@@ -116,7 +90,7 @@ forEachBackend((backend) => {
     await group.remove(ids.held)
     await adapter.promoteAll()
     await adapter.clean('delayed', -60_000)
-    for (const id of [ids.dead, ids.retrying]) assert.equal((await group.explain(id)).state, 'done')
+    for (const id of [ids.dead, ids.retrying]) assert.equal((await group.explain(id)).state, 'skipped')
     await assert.rejects(adapter.promoteAll(), /leaves timers alone/)
     await assert.rejects(adapter.clean('delayed', 0), /leaves timers alone/)
     assert.equal(await client.timers('jobs').count(), 1)
@@ -143,24 +117,31 @@ forEachBackend((backend) => {
     await stopConsumer()
   })
 
-  it('pages far into a list, up to its limit', async (t) => {
+  it('pages to the end of a long list, and marks a count that is a lower bound', async (t) => {
     const client = backend.connect(t, { groupName: 'workers' })
     await client.createGroup('jobs')
-    await client.createProducer().addMany('jobs', numbered(1015))
+    await client.createProducer().addMany('jobs', numbered(10_495))
     await client.createProducer().addMany('jobs', numbered(1015), { delay: '1h' })
-    const { view, ask } = await startBoard(t, client)
-    for (const status of ['waiting', 'delayed']) {
+    const { view } = await boardOf(t, client)
+    for (const [status, page] of Object.entries({ waiting: 1050, delayed: 102 })) {
       assert.deepEqual(
-        (await view(status, 102)).jobs.map(({ data }) => data),
-        numbered(5, 1010),
+        (await view(status, page)).jobs.map(({ data }) => data),
+        numbered(5, (page - 1) * 10),
       )
     }
-    assert.match((await ask('waiting', 1001)).message, /first 10,000/)
+    assert.equal((await view('waiting')).description, undefined)
+
+    // A real one takes over 100,000 entries.
+    const stats = await client.streamStats('jobs')
+    stats.groups[0].isLagExact = false
+    t.mock.method(client, 'streamStats', async () => stats)
+    assert.match((await view('waiting')).description, /lower bound/)
+    assert.match(await client.metrics({ streams: 'jobs' }), /^feedwire_group_lag_is_lower_bound\{.*\} 1$/m)
   })
 
   it('shows a group only while it exists, with its schedules', async (t) => {
     const client = backend.connect(t, { groupName: 'workers' })
-    const { call, press, ask } = await startBoard(t, client)
+    const { call, press, ask } = await boardOf(t, client)
     assert.deepEqual((await ask('latest')).queues, [])
     assert.deepEqual(await client.streams(), [])
 

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { it } from 'node:test'
 import { createClient } from 'feedwire'
 import { fromRoot } from '../../scripts/lib/project.mjs'
+import { openPage } from '../support/board.mjs'
 import { launchBrowser, skipWithoutBrowser } from '../support/browser.mjs'
 import { startProcess } from '../support/processes.mjs'
 import { startRedis } from '../support/redis-server.mjs'
@@ -28,17 +29,9 @@ it("an operator reads a dead letter's stack, retries it, and pauses the group", 
   await fetch(`${origin}/orders`, { method: 'POST', headers: { 'content-type': 'application/json' }, body })
   await until(() => client.deadLetters(PAYMENTS, 'billing').count())
 
-  const page = await browser.newPage({ locale: 'en-US' })
-  // The board asks another host for its fonts.
-  await page.route(
-    (url) => url.origin !== origin,
-    (route) => route.abort(),
-  )
-  const errors = []
-  page.on('pageerror', (error) => errors.push(error))
+  const { page, errors } = await openPage(browser, `${origin}/board`)
   const confirm = () => page.getByRole('button', { name: 'Confirm' }).click()
 
-  await page.goto(`${origin}/board`)
   await page
     .getByRole('navigation')
     .getByRole('link', { name: `${PAYMENTS} (billing)` })

@@ -14,7 +14,7 @@ use super::router::Router;
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::packed::{Packer, Unpacker};
-use crate::stream::adding::AddOptions;
+use crate::stream::adding::{AddOptions, Added};
 use crate::stream::check_name;
 use crate::stream::message::Message;
 use crate::stream::port::Start;
@@ -42,7 +42,18 @@ struct Target {
 #[serde(untagged)]
 enum Appended {
     Id(String),
+    Repeat { repeats: String },
     Refused(Error),
+}
+
+impl From<Result<Added>> for Appended {
+    fn from(result: Result<Added>) -> Self {
+        match result {
+            Ok(Added::New(id)) => Self::Id(id),
+            Ok(Added::Repeat(repeats)) => Self::Repeat { repeats },
+            Err(error) => Self::Refused(error),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -112,7 +123,7 @@ async fn append(
     for (place, error) in refused {
         results.insert(place, Err(error));
     }
-    Ok((results.into_iter().map(|id| id.map_or_else(Appended::Refused, Appended::Id)).collect(), None))
+    Ok((results.into_iter().map(Appended::from).collect(), None))
 }
 
 /// The command for a batch's `add`, from the stream's name, the options as JSON, and the packed message.

@@ -28,6 +28,14 @@ const PEER_OPTIONS: [(&str, &str); 6] = [
     ("backoff", "Give the consumer retryTime."),
 ];
 
+/// What an add gives back: an entry's id, or a timer's key.
+#[derive(Clone, Debug)]
+pub enum Added {
+    New(String),
+    /// Its key was taken, so there is no further entry or timer.
+    Repeat(String),
+}
+
 pub struct NewEntry<'a> {
     pub stream: &'a str,
     pub max_len: Option<u64>,

@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use super::adding::NewEntry;
+use super::adding::{Added, NewEntry};
 use super::rules::Rules;
 use super::timers::TimerPort;
 use super::{Entry, EntryId};
@@ -22,7 +22,7 @@ pub trait StreamPort: ConsumerPort {
     /// Stores the entries in order, and gives each one's id or error. With `whole`, a batch that does not fit
     /// in the client's queue is refused whole, and not from the first entry that does not.
     /// `token` is unique to the call.
-    async fn append(&self, entries: &[NewEntry<'_>], whole: bool, token: u128) -> Vec<Result<String>>;
+    async fn append(&self, entries: &[NewEntry<'_>], whole: bool, token: u128) -> Vec<Result<Added>>;
 
     /// The words of a command that does the same for one entry, among a user's own commands.
     fn append_command(&self, entry: &NewEntry<'_>) -> Vec<Vec<u8>>;

@@ -11,7 +11,6 @@ import type { StreamStats } from '../groups/types.js'
 import { loadRelated } from '../join/load.js'
 import type { LoadRelatedOptions, RelatedRow } from '../join/types.js'
 import { type MetricsOptions, renderMetrics } from '../metrics/prometheus.js'
-import { Tally } from '../metrics/tally.js'
 import { Sink } from '../sink/sink.js'
 import type { SinkOptions } from '../sink/types.js'
 import { Appender } from '../stream/appender.js'
@@ -34,7 +33,6 @@ const FAMILY = Symbol('family')
 export class RedisClient extends Commands<ClientEvents> {
   readonly #options: ClientOptions
   readonly #session: Session
-  readonly #tally = new Tally()
   #appender: Appender | undefined
 
   constructor(...target: ClientTarget) {
@@ -124,7 +122,7 @@ export class RedisClient extends Commands<ClientEvents> {
     refuseExtra('createProducer({ maxLen })', extra)
     const { gateway } = this.#session
     // One for all producers, so that their calls keep their order.
-    this.#appender ??= new Appender(gateway, this.#tally)
+    this.#appender ??= new Appender(gateway, this.#session.tally)
     return new RedisProducer(gateway, this.#appender, gateway.ask('stream.producerMaxLen', judgeable(options)))
   }
 
@@ -150,7 +148,7 @@ export class RedisClient extends Commands<ClientEvents> {
   }
 
   createConsumer<T = unknown>(options?: ConsumerOptions<T>): RedisConsumer {
-    return new RedisConsumer(this, this.#tally, options as ConsumerOptions | undefined)
+    return new RedisConsumer(this, this.#session.tally, options as ConsumerOptions | undefined)
   }
 
   /** Feeds streams from an offset-ordered log, and stores no offset twice. */
@@ -231,7 +229,7 @@ export class RedisClient extends Commands<ClientEvents> {
 
   /** Prometheus text: this client's counters and handler times, and the gauges of what it consumes and of `streams`. */
   metrics(options?: MetricsOptions): Promise<string> {
-    return renderMetrics(this.#tally, options, (stream) => this.streamStats(stream))
+    return renderMetrics(this.#session.tally, options, (stream) => this.streamStats(stream))
   }
 
   #ownGroup(): string {

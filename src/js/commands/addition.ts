@@ -10,8 +10,12 @@ function encode(stream: string, message: object, ...options: OptionsArgument<Add
   return [stream, wellFormed(JSON.stringify(addOptions(optionsIn('add', options)))), packedMessage(message)]
 }
 
-/** A producer's `add`, as a row of a batch. A script gives a list of one. */
-export const ADDITION_ROW: CommandRow = {
-  ...variadic(encode, (reply: string | string[]) => [reply].flat()[0]),
-  flags: ADDITION,
+/** A producer's `add`, as a row of a batch. A script gives a list of one result, and a repeat's result is a list too. */
+export function additionRow(onReply: (isRepeat: boolean) => void): CommandRow {
+  function decode(reply: string | [string | [string]]): string {
+    const result = typeof reply === 'string' ? reply : reply[0]
+    onReply(typeof result !== 'string')
+    return typeof result === 'string' ? result : result[0]
+  }
+  return { ...variadic(encode, decode), flags: ADDITION }
 }

@@ -4,7 +4,7 @@ import { refuseExtra } from '../core/extra-arguments.js'
 import { Packer } from '../core/packed.js'
 import { type AddOptions, optionsIn } from '../stream/add-options.js'
 import { tracedAdd } from '../stream/tracing.js'
-import { ADDITION_ROW } from './addition.js'
+import { additionRow } from './addition.js'
 import { packCommand } from './codec.js'
 import { argumentsOf, type Dispatcher } from './dispatcher.js'
 import type { CommandRow, RedisValue } from './row.js'
@@ -116,8 +116,11 @@ export class CommandQueue {
   }
 
   add(...args: unknown[]): this {
-    if (!platform.observing.add.isWatched) return this.#queue(ADDITION_ROW, args)
     const [stream, message, ...rest] = args as Parameters<Batch['add']>
+    const row = additionRow((isRepeat) =>
+      this.#dispatcher().tally.noteAdds(stream, Number(!isRepeat), Number(isRepeat)),
+    )
+    if (!platform.observing.add.isWatched) return this.#queue(row, args)
     let given: AddOptions | undefined
     try {
       given = optionsIn('add', rest)
@@ -127,7 +130,7 @@ export class CommandQueue {
     }
     const at = this.#rows.length
     tracedAdd(stream, [message], given, async (options) => {
-      this.#queue(ADDITION_ROW, [stream, message, options])
+      this.#queue(row, [stream, message, options])
       const reply = (await new Promise<unknown[]>((resolve) => this.#watchers.push(resolve)))[at]
       if (reply instanceof FeedwireError) throw reply
       return reply

@@ -7,6 +7,12 @@ export const BUCKETS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5,
 const MAX_PRODUCED_STREAMS = 1000
 const OTHER_STREAMS = '(other)'
 
+export interface AddTally {
+  added: number
+  /** Adds whose key or id was taken. */
+  repeated: number
+}
+
 /** How attempts have ended, and how long they took. */
 export class AttemptTally {
   succeeded = 0
@@ -47,13 +53,20 @@ export class GroupTally extends AttemptTally {
 
 /** One client's counts. They outlive its producers and consumers, since a counter must never go back. */
 export class Tally {
-  readonly added = new Map<string, number>()
+  readonly adds = new Map<string, AddTally>()
   readonly groups = new Map<string, GroupTally>()
 
-  noteAdded(stream: string, count: number): void {
-    if (count === 0) return
-    const label = this.added.has(stream) || this.added.size < MAX_PRODUCED_STREAMS ? stream : OTHER_STREAMS
-    this.added.set(label, (this.added.get(label) ?? 0) + count)
+  noteAdds(stream: string, added: number, repeated: number): void {
+    if (added + repeated === 0) return
+    const label = this.adds.has(stream) || this.adds.size < MAX_PRODUCED_STREAMS ? stream : OTHER_STREAMS
+    const adds = this.adds.get(label) ?? { added: 0, repeated: 0 }
+    adds.added += added
+    adds.repeated += repeated
+    this.adds.set(label, adds)
+  }
+
+  hasConsumed(stream: string, group: string): boolean {
+    return this.groups.has(JSON.stringify([stream, group]))
   }
 
   of(stream: string, group: string): GroupTally {

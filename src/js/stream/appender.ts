@@ -33,9 +33,9 @@ class Batch {
   settle(results: readonly Appended[], tally: Tally): void {
     let at = 0
     for (const [place, { stream }] of this.targets.entries()) {
-      let stored = 0
-      for (const end = at + (this.counts[place] ?? 0); at < end; at++) if (typeof results[at] === 'string') stored++
-      tally.noteAdded(stream, stored)
+      const end = at + (this.counts[place] ?? 0)
+      countAdds(tally, stream, results.slice(at, end))
+      at = end
     }
     this.#results = results
     this.#resolve()
@@ -47,6 +47,7 @@ class Batch {
   #nextResult(): string {
     const result = this.#results[this.#taken++] as Appended
     if (typeof result === 'string') return result
+    if ('repeats' in result) return result.repeats
     throw toError(result)
   }
 }
@@ -102,10 +103,10 @@ export class Appender {
     }
     const request = { targets: [{ stream, maxLen, options: addOptions(options) }], whole: true }
     const [ids] = await this.#gateway.callPacked('stream.append', request, packer.take())
-    const stored = ids.filter((id) => typeof id === 'string').length
-    this.#tally.noteAdded(stream, stored)
+    const stored = countAdds(this.#tally, stream, ids)
     return ids.map((id) => {
       if (typeof id === 'string') return id
+      if ('repeats' in id) return id.repeats
       // Part of the batch is stored, so repeating the call would store that part twice.
       throw toError({ ...id, retryable: id.retryable && stored === 0 })
     })
@@ -158,6 +159,17 @@ export class Appender {
       (error) => batch.settle(Array(batch.size).fill(error), this.#tally),
     )
   }
+}
+
+/** Gives how many of the results are new entries or timers. */
+function countAdds(tally: Tally, stream: string, results: readonly Appended[]): number {
+  let [added, repeated] = [0, 0]
+  for (const result of results) {
+    if (typeof result === 'string') added++
+    else if ('repeats' in result) repeated++
+  }
+  tally.noteAdds(stream, added, repeated)
+  return added
 }
 
 export function checkStream(stream: unknown): void {

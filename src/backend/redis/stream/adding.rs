@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use redis::{Arg, Cmd, RedisWrite, ToRedisArgs};
+use redis::{Arg, Cmd, RedisWrite, ToRedisArgs, Value};
 
 use super::entries;
 use super::scripts::{ADD_KEYED, ADD_TIMERS, stream_keys};
@@ -13,7 +13,7 @@ use crate::backend::redis::reply;
 use crate::backend::redis::script::Script;
 use crate::duration::millis;
 use crate::error::Result;
-use crate::stream::adding::{Due, Manner, NewEntry};
+use crate::stream::adding::{Added, Due, Manner, NewEntry};
 
 /// About what a command adds to its message, for sizing a buffer.
 const XADD_OVERHEAD: usize = 128;
@@ -47,7 +47,7 @@ impl<'a> Way<'a> {
 }
 
 /// `token` is unique to the call.
-pub async fn append(link: &Link, entries: &[NewEntry<'_>], whole: bool, token: u128) -> Vec<Result<String>> {
+pub async fn append(link: &Link, entries: &[NewEntry<'_>], whole: bool, token: u128) -> Vec<Result<Added>> {
     if entries.iter().all(|entry| matches!(entry.manner, Manner::Plain)) {
         return append_plain(link, entries, whole).await;
     }
@@ -102,7 +102,7 @@ fn steps<'a, 'b>(mut run: &'a [NewEntry<'b>]) -> impl Iterator<Item = &'a [NewEn
     })
 }
 
-async fn append_run(link: &Link, run: &[NewEntry<'_>], token: u128) -> Vec<Result<String>> {
+async fn append_run(link: &Link, run: &[NewEntry<'_>], token: u128) -> Vec<Result<Added>> {
     let keys = stream_keys(link, run[0].stream);
     let results = match Way::of(&run[0]) {
         Way::Plain => return append_plain(link, run, false).await,
@@ -113,9 +113,17 @@ async fn append_run(link: &Link, run: &[NewEntry<'_>], token: u128) -> Vec<Resul
         }
     };
     match results.and_then(reply::list) {
-        Ok(results) => results.into_iter().map(reply::text).collect(),
+        Ok(results) => results.into_iter().map(added).collect(),
         Err(error) => vec![Err(error); run.len()],
     }
+}
+
+fn added(result: Value) -> Result<Added> {
+    if !matches!(result, Value::Array(_)) {
+        return reply::text(result).map(Added::New);
+    }
+    let [first_result] = reply::tuple(result)?;
+    reply::text(first_result).map(Added::Repeat)
 }
 
 /// The token and the lifetime of the call's receipt, if its keys alone do not make it safe to send again.
@@ -130,7 +138,7 @@ fn receipt(link: &Link, run: &[NewEntry<'_>], token: u128) -> (String, u64) {
     if run.iter().any(needs_receipt) { (format!("{token:032x}"), millis(resent_within)) } else { NO_RECEIPT }
 }
 
-async fn append_plain(link: &Link, entries: &[NewEntry<'_>], whole: bool) -> Vec<Result<String>> {
+async fn append_plain(link: &Link, entries: &[NewEntry<'_>], whole: bool) -> Vec<Result<Added>> {
     let size: usize = entries.iter().map(|entry| entry.message.size() + XADD_OVERHEAD).sum();
     let mut bulk = Bulk::with_capacity(entries.len(), size);
     for run in entries.chunk_by(|a, b| a.stream == b.stream) {
@@ -142,7 +150,7 @@ async fn append_plain(link: &Link, entries: &[NewEntry<'_>], whole: bool) -> Vec
             entries::xadd_words(entry.max_len, &entry.message, |word| bulk.arg(word));
         }
     }
-    link.send_bulk(bulk, whole).await.into_iter().map(|id| id.and_then(reply::text)).collect()
+    link.send_bulk(bulk, whole).await.into_iter().map(|id| id.and_then(added)).collect()
 }
 
 /// How many words `xadd_words` gives.

@@ -21,7 +21,7 @@ use self::timers::RedisTimers;
 use super::connection::{Effect, Link};
 use super::{reply, slots};
 use crate::error::Result;
-use crate::stream::adding::NewEntry;
+use crate::stream::adding::{Added, NewEntry};
 use crate::stream::port::{ConsumerPort, GroupPort, Member, Reader, Start, StreamPort};
 use crate::stream::timers::TimerPort;
 
@@ -29,7 +29,7 @@ pub struct RedisStreams(pub Arc<Link>);
 
 #[async_trait]
 impl StreamPort for RedisStreams {
-    async fn append(&self, entries: &[NewEntry<'_>], whole: bool, token: u128) -> Vec<Result<String>> {
+    async fn append(&self, entries: &[NewEntry<'_>], whole: bool, token: u128) -> Vec<Result<Added>> {
         adding::append(&self.0, entries, whole, token).await
     }
 

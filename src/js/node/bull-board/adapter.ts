@@ -7,14 +7,13 @@ import type {
   QueueJob,
   Status,
 } from '@bull-board/api/typings/app'
-import { FeedwireError, type Group, type RedisClient } from 'feedwire'
-import { BoardQueue, type FeedwireAdapterOptions } from './base.js'
+import { FeedwireError, type Group, type GroupEntry, type RedisClient } from 'feedwire'
+import { BoardQueue, type FeedwireAdapterOptions, sharedWhilePending } from './base.js'
 import { abbreviate } from './display.js'
 import type { Place } from './entries.js'
-import { entryPages, type Figures, findJob, listJobs } from './lists.js'
+import { type Figures, findJob, listsOn, pages, TABS } from './lists.js'
+import { joined, lengthOf } from './paging.js'
 import { refuse } from './refuse.js'
-
-const STATUSES: JobStatus[] = ['active', 'waiting', 'delayed', 'failed']
 
 const OPTIONS = ['readOnlyMode', 'allowRetries', 'prefix', 'delimiter', 'description', 'externalJobUrl']
 
@@ -52,7 +51,9 @@ function checked<Options extends FeedwireAdapterOptions>(owner: string, options:
 export class FeedwireAdapter extends BoardQueue {
   readonly #place: Place
   readonly #group: Group
-  #asked: Promise<Figures | undefined> | undefined
+  readonly #figures = sharedWhilePending(() => this.#readFigures())
+  /** As of the last count. The board asks for the description after that, and cannot wait for it. */
+  #isLagExact = true
 
   constructor(client: RedisClient, stream: string, group?: string, options?: FeedwireAdapterOptions) {
     const shown = client.group(stream, group)
@@ -67,26 +68,29 @@ export class FeedwireAdapter extends BoardQueue {
   }
 
   getStatuses(): Status[] {
-    return ['latest', ...STATUSES]
+    return ['latest', ...TABS]
   }
 
   getJobStatuses(): JobStatus[] {
-    return [...STATUSES]
+    return [...TABS]
   }
 
-  /** A count that the server cannot tell is left out. */
+  /** A count must be a number, so this is where a lower bound is marked. */
+  override getDescription(): string {
+    if (this.#isLagExact) return this.description
+    return `More entries are waiting than the server can count: Waiting is a lower bound. ${this.description}`.trim()
+  }
+
   async getJobCounts(): Promise<JobCounts> {
     const figures = await this.#figures()
-    if (!figures) return {} as JobCounts
-    const { pending, lag, held, retrying, timers, dead } = figures
-    const waiting = lag === null ? {} : { waiting: held + lag }
-    return { active: pending, ...waiting, delayed: retrying + timers, failed: dead } as JobCounts
+    const counts = figures ? TABS.map((tab) => [tab, lengthOf(listsOn(tab, this.#place, figures))]) : []
+    return Object.fromEntries(counts)
   }
 
-  async getJobs(statuses: JobStatus[], start = 0, end = start + 99): Promise<QueueJob[]> {
+  async getJobs(tabs: JobStatus[], start = 0, end = start + 99): Promise<QueueJob[]> {
     const figures = await this.#figures()
     if (!figures) return []
-    return (await Promise.all(statuses.map((status) => listJobs(this.#place, figures, status, start, end + 1)))).flat()
+    return (await Promise.all(tabs.map((tab) => joined(listsOn(tab, this.#place, figures), start, end + 1)))).flat()
   }
 
   getJob(id: string): Promise<QueueJob | undefined> {
@@ -115,7 +119,8 @@ export class FeedwireAdapter extends BoardQueue {
     if (status === 'delayed' && (await this.#figures())?.retrying === 0) await this.#refuseIfOnlyTimers()
     const { client, stream, group } = this.#place
     const latest = Date.now() - graceTimeMs
-    for await (const page of entryPages(this.#place, status === 'failed' ? 'dead' : 'retrying', Infinity)) {
+    const state = status === 'failed' ? 'dead' : 'retrying'
+    for await (const page of pages<GroupEntry>((limit, last) => this.#group.list({ state, limit, after: last?.id }))) {
       const ids = page.filter(({ failedAt = 0 }) => failedAt <= latest).map(({ id }) => id)
       if (ids.length > 0)
         await (status === 'failed' ? client.deadLetters(stream, group).purge(ids) : this.#group.remove(ids))
@@ -159,19 +164,11 @@ export class FeedwireAdapter extends BoardQueue {
     refuse("The stream's entries belong to all its groups. To have this one skip them, use feedwire seek.")
   }
 
-  /** The board asks several questions at once, which one reply answers. */
-  #figures(): Promise<Figures | undefined> {
-    const { client, stream, group } = this.#place
-    this.#asked ??= client
-      .streamStats(stream)
-      .then(({ groups, timers }) => {
-        const stats = groups.find(({ name }) => name === group)
-        return stats && { ...stats, timers }
-      })
-      .finally(() => {
-        this.#asked = undefined
-      })
-    return this.#asked
+  async #readFigures(): Promise<Figures | undefined> {
+    const { groups, timers } = await this.#place.client.streamStats(this.#place.stream)
+    const stats = groups.find(({ name }) => name === this.#group.name)
+    this.#isLagExact = stats?.isLagExact ?? true
+    return stats && { ...stats, timers }
   }
 
   /** The buttons for a whole tab leave timers alone, so with nothing else on it they would do nothing in silence. */

@@ -63,6 +63,17 @@ export abstract class BoardQueue extends BaseAdapter {
   }
 }
 
+/** The board asks several questions at once, which one reply answers. */
+export function sharedWhilePending<T>(ask: () => Promise<T>): () => Promise<T> {
+  let pending: Promise<T> | undefined
+  return () => {
+    pending ??= ask().finally(() => {
+      pending = undefined
+    })
+    return pending
+  }
+}
+
 /** The memory engine is part of this process, so the figures are the process's. */
 function describeProcess(): string {
   const { rss } = process.memoryUsage()

@@ -14,7 +14,7 @@ export interface Place {
 /** Keeps a timer's key apart from an entry's id. */
 export const TIMER_PREFIX = 'timer:'
 
-/** A finished entry is not `completed`, since it may as well have been removed. */
+/** There is no tab of finished entries, so none is `completed`. */
 const STATES: Record<EntryExplanation['state'], JobState> = {
   unread: 'waiting',
   held: 'waiting',
@@ -22,6 +22,8 @@ const STATES: Record<EntryExplanation['state'], JobState> = {
   retrying: 'delayed',
   dead: 'failed',
   done: 'unknown',
+  skipped: 'unknown',
+  unknown: 'unknown',
   missing: 'unknown',
 }
 
@@ -62,7 +64,7 @@ export function timerJob({ client, stream }: Place, { key, dueAt, message, heade
       id: TIMER_PREFIX + escapeName(key),
       name: 'timer',
       data: abbreviate(message),
-      opts: { headers },
+      opts: { key, headers },
       // The board calls this "added", and it is when the entry will be.
       timestamp: dueAt,
       delay: 0,

@@ -1,112 +1,60 @@
-// bull-board asks for jobs by their positions, and feedwire lists by cursor. So a page is reached by walking to it.
-import type { JobStatus, QueueJob } from '@bull-board/api/typings/app'
-import type { GroupEntry, GroupPage, GroupStats, Timer } from 'feedwire'
+// The lists on each of a group's tabs.
+import type { QueueJob, JobStatus as Tab } from '@bull-board/api/typings/app'
+import type { GroupPage, GroupStats, Timer } from 'feedwire'
 import { unescapeName } from './display.js'
 import { entryJob, type Place, TIMER_PREFIX, timerJob } from './entries.js'
-import { refuse } from './refuse.js'
-
-const LONGEST_STEP = 1000
-/** The board asks again every few seconds, so a walk must stay short. */
-const DEEPEST = 10_000
+import { type List, MAX_PAGE } from './paging.js'
 
 export interface Figures extends GroupStats {
   timers: number
 }
 
-/** Gives the jobs from `start` up to, and without, `end`. */
-type List = (start: number, end: number) => Promise<QueueJob[]>
+export const TABS = ['active', 'waiting', 'delayed', 'failed'] as const satisfies Tab[]
 
-export async function listJobs(
-  place: Place,
-  figures: Figures,
-  status: JobStatus,
-  start: number,
-  end: number,
-): Promise<QueueJob[]> {
-  const entries = (state: GroupPage['state']): List => entriesIn(place, state)
-  if (status === 'active') return entries('running')(start, end)
-  if (status === 'failed') return entries('dead')(start, end)
-  if (status === 'waiting') return joined(entries('held'), figures.held, unread(place))(start, end)
-  if (status === 'delayed') return joined(entries('retrying'), figures.retrying, timers(place))(start, end)
-  return []
+/** A tab's count and its pages both come from here, so that they agree. */
+export function listsOn(tab: Tab, place: Place, figures: Figures): List<QueueJob>[] {
+  const { pending, held, lag, retrying, dead } = figures
+  if (tab === 'active') return [entries(place, 'running', pending)]
+  if (tab === 'waiting') return [entries(place, 'held', held), entries(place, 'unread', lag)]
+  if (tab === 'delayed') return [entries(place, 'retrying', retrying), timers(place, figures.timers)]
+  return tab === 'failed' ? [entries(place, 'dead', dead)] : []
+}
+
+function entries(place: Place, state: GroupPage['state'], length: number): List<QueueJob> {
+  const group = place.client.group(place.stream, place.group)
+  const read = async (offset: number, limit: number) =>
+    (await group.list({ state, offset, limit })).map((entry) => entryJob(place, { ...entry, state }))
+  return { length, read }
+}
+
+function timers(place: Place, length: number): List<QueueJob> {
+  const read = async (offset: number, limit: number) =>
+    (await place.client.timers(place.stream).list({ offset, limit })).map((timer) => timerJob(place, timer))
+  return { length, read }
 }
 
 export async function findJob(place: Place, id: string): Promise<QueueJob | undefined> {
-  if (id.startsWith(TIMER_PREFIX)) {
-    for await (const page of timerPages(place, DEEPEST)) {
-      const timer = page.find(({ key }) => TIMER_PREFIX + key === unescapeName(id))
-      if (timer) return timerJob(place, timer)
-    }
-  } else if (/^\d+-\d+$/.test(id)) {
-    const entry = await place.client.group(place.stream, place.group).explain(id)
-    if (entry.state !== 'missing') return entryJob(place, entry)
+  if (id.startsWith(TIMER_PREFIX)) return findTimer(place, unescapeName(id.slice(TIMER_PREFIX.length)))
+  if (!/^\d+-\d+$/.test(id)) return undefined
+  const entry = await place.client.group(place.stream, place.group).explain(id)
+  return entry.state === 'missing' ? undefined : entryJob(place, entry)
+}
+
+async function findTimer(place: Place, key: string): Promise<QueueJob | undefined> {
+  const waiting = place.client.timers(place.stream)
+  for await (const page of pages<Timer>((limit, after) => waiting.list({ limit, after }))) {
+    const timer = page.find((timer) => timer.key === key)
+    if (timer) return timerJob(place, timer)
   }
   return undefined
 }
 
-export function entryPages(
-  { client, stream, group }: Place,
-  state: GroupPage['state'],
-  most: number,
-): AsyncGenerator<GroupEntry[]> {
-  return pages<GroupEntry>(most, (limit, last) => client.group(stream, group).list({ state, limit, after: last?.id }))
-}
-
-function timerPages({ client, stream }: Place, most: number): AsyncGenerator<Timer[]> {
-  return pages<Timer>(most, (limit, after) => client.timers(stream).list({ limit, after }))
-}
-
-function entriesIn(place: Place, state: GroupPage['state']): List {
-  return async (start, end) =>
-    (await from(start, entryPages(place, state, end))).map((entry) => entryJob(place, { ...entry, state }))
-}
-
-function timers(place: Place): List {
-  return async (start, end) => (await from(start, timerPages(place, end))).map((timer) => timerJob(place, timer))
-}
-
-/** XRANGE gives the ids, and `explain` each one's typed message and why it waits. */
-function unread(place: Place): List {
-  const { client, stream, group } = place
-  return async (start, end) => {
-    const read = (await client.xInfoGroups(stream)).find(({ name }) => name === group)?.['last-delivered-id']
-    if (read === undefined) return []
-    const ids = pages<{ id: string }>(end, (COUNT, last) =>
-      client.xRange(stream, `(${last?.id ?? read}`, '+', { COUNT }),
-    )
-    const entries = await Promise.all((await from(start, ids)).map(({ id }) => client.group(stream, group).explain(id)))
-    return entries.filter(({ state }) => state === 'unread').map((entry) => entryJob(place, entry))
-  }
-}
-
-/** The `length` jobs of one list, and then those of another. */
-function joined(first: List, length: number, second: List): List {
-  return async (start, end) => [
-    ...(start < length ? await first(start, Math.min(end, length)) : []),
-    ...(end > length ? await second(Math.max(0, start - length), end - length) : []),
-  ]
-}
-
-async function* pages<T>(
-  most: number,
-  list: (limit: number, last: T | undefined) => Promise<T[]>,
-): AsyncGenerator<T[]> {
-  let last: T | undefined
-  for (let left = most; left > 0; left -= LONGEST_STEP) {
-    const page = await list(Math.min(left, LONGEST_STEP), last)
+/** A whole list, in pages that each follow the last item so far. */
+export async function* pages<T>(list: (limit: number, last: T | undefined) => Promise<T[]>): AsyncGenerator<T[]> {
+  for (let last: T | undefined; ; ) {
+    const page = await list(MAX_PAGE, last)
     yield page
-    if (page.length < LONGEST_STEP) return
+    if (page.length < MAX_PAGE) return
     last = page.at(-1)
   }
-}
-
-async function from<T>(start: number, all: AsyncIterable<T[]>): Promise<T[]> {
-  if (start >= DEEPEST) refuse('The board shows the first 10,000 of a list. For the rest, use the feedwire command.')
-  const kept: T[] = []
-  let passed = 0
-  for await (const page of all) {
-    kept.push(...page.slice(Math.max(0, start - passed)))
-    passed += page.length
-  }
-  return kept
 }

@@ -16,6 +16,11 @@ const REASONS = {
   no_consumer: 'no consumer is alive to run it',
 }
 
+const ENDS: Partial<Record<EntryExplanation['state'], string>> = {
+  skipped: 'it was purged, removed or passed over, and has not succeeded',
+  unknown: 'the group has finished with it, and no longer knows whether it succeeded',
+}
+
 export const GROUP_COMMANDS: [string, Command][] = [
   ['list', { flags: ['group', 'state', 'limit', 'after'], check: checkEntryIds, run: list }],
   ['explain', { flags: ['group'], takes: { one: "an entry's id" }, check: checkEntryIds, run: explain }],
@@ -28,7 +33,7 @@ export const GROUP_COMMANDS: [string, Command][] = [
       flags: ['group', 'yes'],
       takes: { one: 'an id, a time, 0 or $' },
       check: ([to]) => readPosition(to as string),
-      harm: () => "This would forget the group's waiting retries, and skip or repeat entries. Add --yes.",
+      harm: () => 'This would skip entries, or run them again. Add --yes.',
       run: seek,
     },
   ],
@@ -96,8 +101,9 @@ function account(entry: EntryExplanation): string {
     error: error && `${error.name}: ${error.message}`,
     cause: error?.cause,
   }).flatMap(([name, value]) => (value === undefined || value === '' ? [] : `  ${name.padEnd(9)} ${value}`))
+  const why = reason ? REASONS[reason] : ENDS[state]
   const frames = error?.stack?.split('\n').filter((line) => /^\s+at /.test(line)) ?? []
-  return [`${id} is ${state}${reason ? `: ${REASONS[reason]}` : ''}.`, ...facts, ...frames].map(printable).join('\n')
+  return [`${id} is ${state}${why ? `: ${why}` : ''}.`, ...facts, ...frames].map(printable).join('\n')
 }
 
 async function retry(context: Context): Promise<void> {

@@ -10,12 +10,12 @@ export function toJson(value: unknown): string {
   return printable(json)
 }
 
-/** Columns that hold a number are aligned to the right. */
+/** Columns that hold a number, or a lower bound such as `5000+`, are aligned to the right. */
 export function table(head: readonly string[], rows: readonly (readonly (string | number)[])[]): string {
   const lines = [head, ...rows].map((row) => row.map((cell) => printable(String(cell))))
   const columns = head.map((_, column) => ({
     width: lines.reduce((widest, line) => Math.max(widest, line[column]?.length ?? 0), 0),
-    isNumeric: rows.some((row) => typeof row[column] === 'number'),
+    isNumeric: rows.some((row) => typeof row[column] === 'number' || /^\d+\+$/.test(`${row[column]}`)),
   }))
   const align = (cell: string, column: number): string => {
     const { width = 0, isNumeric = false } = columns[column] ?? {}

@@ -1,6 +1,6 @@
 // The commands about whole streams.
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Timer } from 'feedwire'
+import type { StreamStats, Timer } from 'feedwire'
 import { printable } from '../../core/printable.js'
 import { type Command, type Context, checkEntryIds, requireStream } from './context.js'
 import { type Listing, printListings } from './listing.js'
@@ -38,11 +38,10 @@ async function stats(context: Context): Promise<void> {
 async function statsText({ client, stream, flags }: Context): Promise<string> {
   const stats = await client.streamStats(stream)
   if (flags.json) return toJson(stats)
-  const counts = [counted(stats.length, 'entry', 'entries'), counted(stats.groups.length, 'group')]
-  const head = `${printable(stream)}: ${[...counts, ...(stats.timers > 0 ? [counted(stats.timers, 'timer')] : [])].join(', ')}`
+  const head = `${printable(stream)}: ${summaryOf(stats).join(', ')}`
   const rows = stats.groups.map((group) => [
     group.name,
-    group.lag ?? '?',
+    group.isLagExact ? group.lag : `${group.lag}+`,
     group.pending,
     group.retrying,
     group.dead,
@@ -53,6 +52,18 @@ async function statsText({ client, stream, flags }: Context): Promise<string> {
   ])
   const columns = ['GROUP', 'LAG', 'PENDING', 'RETRYING', 'DEAD', 'CONSUMERS', 'HELD', 'OLDEST', '']
   return rows.length === 0 ? head : `${head}\n\n${table(columns, rows)}`
+}
+
+function summaryOf({ length, groups, timers, overdueTimers, overdueAge, oldestAge }: StreamStats): string[] {
+  return [
+    counted(length, 'entry', 'entries'),
+    counted(groups.length, 'group'),
+    ...(oldestAge === null ? [] : [`unread for ${ageOf(oldestAge)}`]),
+    ...(timers === 0 ? [] : [counted(timers, 'timer')]),
+    ...(overdueAge === null
+      ? []
+      : [`${counted(overdueTimers, 'timer or tick', 'timers or ticks')} ${ageOf(overdueAge)} overdue`]),
+  ]
 }
 
 async function tail({ client, stream, limit = Infinity, flags }: Context): Promise<void> {

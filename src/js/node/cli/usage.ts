@@ -5,7 +5,7 @@ Commands:
   stats <stream>                  Length, timers, and each group's figures
       --watch                       Redraw every second, until Ctrl-C
   list <stream>                   A group's running, retrying, held and dead entries
-      --state <state>               Only one of those
+      --state <state>               Only one of those, or the unread ones
       --limit <n>                   At most n of each state; 100 by default, and all with --json
       --after <id>                  Only those after this id
   explain <stream> <id>           Where an entry stands, and what keeps it from starting

@@ -7,7 +7,7 @@
 -- ARGV: the receipt's token, or ''; the ms for which to keep it; the number of entries; their keys; then for each stretch
 --       of like entries: their number, the ms for which to remember them, how many of XADD's arguments each has, and
 --       those arguments
--- Reply: for each, its id, or what the first add of its key gave
+-- Reply: for each, its id; or, in a list of one, what the first add of its key gave
 local dedupe, now, count = Dedupe.keys(KEYS[2]), server_time(), tonumber(ARGV[3])
 
 local function add_entries()
@@ -23,7 +23,9 @@ local function add_entries()
     end
     local key = keys[place]
     local result = results[place] or added[key] or has_timers and call('HEXISTS', records, key) == 1 and key
-    if not result then
+    if result then
+      result = { result }
+    else
       result = call('XADD', stream, unpack(args, at, at + width - 1))
       added[key] = result
       new_results[filled + 1], new_expiries[filled + 1] = key, expiry

@@ -6,7 +6,7 @@
 -- KEYS: the stream; the stem of its side keys
 -- ARGV: the receipt's token, or ''; the ms for which to keep it; then for each timer: its key; the ms for which to
 --       remember that, or '' if it was generated; 'after' or 'at'; that time; '' or 'replace'; maxWait or ''; its body
--- Reply: for each, its key, or what the first add of its key gave
+-- Reply: for each, its key; or, in a list of one, what the first add of its key gave, or the key of the timer that it replaced
 local keys, dedupe = Keys.of_stream(KEYS[2]), Dedupe.keys(KEYS[2])
 local WORDS = 7
 
@@ -24,7 +24,7 @@ local function set_timer(key, window, basis, offset, replaces, max_wait, body)
   if replaces == '' then
     local first_result = waiting and key or window ~= '' and Dedupe.recall(dedupe, { key }, dedupe_now)[1]
     if first_result then
-      return first_result
+      return { first_result }
     end
   elseif waiting then
     redis.call('ZREM', keys.timers, Timers.member(waiting, key))
@@ -40,7 +40,7 @@ local function set_timer(key, window, basis, offset, replaces, max_wait, body)
     Dedupe.remember(dedupe, { key, key }, { digits(now + window), key })
   end
   soonest = math.min(soonest, due)
-  return key
+  return waiting and { key } or key
 end
 
 local function set_timers()
