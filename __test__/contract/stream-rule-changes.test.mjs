@@ -33,24 +33,22 @@ forEachBackend((backend) => {
 
   it('has a consumer with another key follow the oldest member, and lead when that has left', async (t) => {
     const { client, add } = open(t)
-    const gate = deferred()
+    let gate
     const options = { concurrency: 4, maxStalls: 0, handler: () => gate.promise }
-    const eldest = await consume(client, 'jobs', { ...options, orderBy: 'old' })
-    await consume(client, 'jobs', { ...options, orderBy: 'new' })
-    await add(numbered(3).map(({ n }) => ({ n, old: 'same', new: n })))
-    await counted(client, { lag: 0 })
-    assert.deepEqual(await agreedStates(client), { running: [0], held: [1, 2] })
-    gate.resolve()
-    await drained(client, 'jobs')
-    await eldest.consumer.close()
-
-    await client.group('jobs').pause()
-    const heir = await consume(client, 'jobs', { ...options, orderBy: 'third', handler: hang })
-    await add(numbered(3, 3).map(({ n }) => ({ n, old: n, new: 'same', third: n })))
-    await client.group('jobs').resume()
-    await counted(client, { lag: 0 })
-    assert.ok(heir.seen.length <= 1)
-    await heir.consumer.close({ timeout: 0 })
+    const members = []
+    for (const orderBy of ['first', 'second', 'third']) {
+      members.push(await consume(client, 'jobs', { ...options, orderBy }))
+      await backend.pass(client, 5)
+    }
+    for (const leading of ['first', 'second']) {
+      gate = deferred()
+      await add(numbered(3).map(({ n }) => ({ n, first: n, second: n, third: n, [leading]: 'same' })))
+      await counted(client, { lag: 0 })
+      assert.deepEqual(await agreedStates(client), { running: [0], held: [1, 2] })
+      gate.resolve()
+      await drained(client, 'jobs')
+      await members.shift().consumer.close()
+    }
   })
 
   it('treats the entries that lack the key as one key', async (t) => {

@@ -21,16 +21,17 @@ end
 local has_expired, needs_free_slot = options.reclaimAfter and reclaim_expired(), false
 local rules = Members.rules(group)
 local claim = Claim.new(group, rules, options)
-if Claim.has_room(claim) and not Group.pause(group) then
+local may_have_queues = Status.has_queues_or_pause(group)
+if Claim.has_room(claim) and not (may_have_queues and Group.pause(group)) then
   if options.wantsQuarantined then
     Sources.quarantine(claim)
   else
-    needs_free_slot = Sources.ready(claim, options.maxStalls)
-    if not needs_free_slot then
+    needs_free_slot = may_have_queues and Sources.ready(claim, options.maxStalls)
+    if may_have_queues and not needs_free_slot then
       Sources.throttled(claim, options.maxStalls)
-      if rules.has_any then
-        Intake.read(claim, options)
-      end
+    end
+    if rules.has_any and not needs_free_slot then
+      Intake.read(claim, options)
     end
   end
 end

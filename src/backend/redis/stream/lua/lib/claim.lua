@@ -233,13 +233,15 @@ end
 -- Stores what has been given, throttled or lost since the last call.
 function Claim.flush(claim)
   local group, is_scheduled = claim.group, {}
-  if claim.prefetches then
+  if claim.prefetches and (claim.to_lease[1] or claim.to_pend[1]) then
     start_prefetches(claim)
   end
   Entries.move(group, claim.to_lease, 'leased')
   Entries.move(group, claim.to_pend, 'pending')
   Entries.move(group, claim.to_throttle, 'throttled')
-  Slots.take(group, claim.slot_holders)
+  if claim.slot_holders[1] then
+    Slots.take(group, claim.slot_holders)
+  end
   if claim.meter then
     Rates.commit(claim.meter)
   end

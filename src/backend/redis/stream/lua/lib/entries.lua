@@ -43,7 +43,7 @@ local STATES = {
   acknowledged = { queue = 'leases' },
   dead = { listed = 'dead' },
 }
-local UNRECORDED = {}
+local UNRECORDED, MANY = {}, 16
 
 -- The states that users see in which the stream must keep an entry.
 Entries.UNFINISHED = { 'held', 'retrying', 'running' }
@@ -54,7 +54,9 @@ end
 
 -- Gives an entry for each id. One with no record has no `state`.
 function Entries.load(group, ids, padded_ids)
-  local entries, records = {}, Bulk.call('HMGET', group.keys.records, ids)
+  -- Many ids are mostly first deliveries, in a group that may well have no record.
+  local has_records = padded_ids or #ids < MANY or redis.call('EXISTS', group.keys.records) == 1
+  local entries, records = {}, has_records and Bulk.call('HMGET', group.keys.records, ids) or {}
   for at = 1, #ids do
     local entry = { id = ids[at], padded = padded_ids and padded_ids[at] }
     if records[at] then
@@ -76,22 +78,23 @@ function Entries.load_padded(group, padded_ids)
 end
 
 local function leave_states(group, entries, to)
-  local removals, acknowledged = {}, {}
+  local removals, acknowledged, count = {}, {}, 0
   local function remove(name, member)
     local list = removals[name] or {}
     removals[name], list[#list + 1] = list, member
   end
   for at = 1, #entries do
     local entry = entries[at]
-    local from = STATES[entry.state] or UNRECORDED
-    if from.queue then
+    local from = STATES[entry.state]
+    if from and from.queue then
       remove(from.queue, entry.place)
     end
-    if from.listed and from.listed ~= to.listed then
+    if from and from.listed and from.listed ~= to.listed then
       remove(from.listed, entry.padded)
     end
     if entry.is_pending then
-      acknowledged[#acknowledged + 1], entry.is_pending = entry.id, false
+      count = count + 1
+      acknowledged[count], entry.is_pending = entry.id, false
     end
   end
   for name, members in pairs(removals) do

@@ -20,15 +20,15 @@ function Group.named(declared, arguments)
   return group, options
 end
 
--- Whether some of the group's data is in format 1.
-function Group.is_outdated(group)
+-- Whether the group has data in format 1, or any of the further keys.
+function Group.is_outdated(group, ...)
   local stem = group.stem
-  return redis.call('TYPE', group.keys.members).ok == 'zset'
-    or redis.call('EXISTS', stem .. 'records', stem .. 'waiting', stem .. 'held', stem .. 'letters', stem .. 'turns', stem .. 'former') > 0
+  return redis.call('EXISTS', stem .. 'records', stem .. 'waiting', stem .. 'held', stem .. 'letters', stem .. 'turns', stem .. 'former', ...) > 0
+    or redis.call('TYPE', group.keys.members).ok == 'zset'
 end
 
 function Group.is_ready(group)
-  return not Group.is_outdated(group) and redis.call('EXISTS', group.keys.discarding) == 0
+  return not Group.is_outdated(group, group.keys.discarding)
 end
 
 -- Ends the script if prepare.lua has work to do first. The client then runs that, and sends the script again.

@@ -62,9 +62,9 @@ local function sort(claim, rows)
     return claim.followers > 0 and is_own[lock.token] and not (rate and Claim.is_throttled(claim, rate))
   end
 
+  local length = 0
   local function hold(lock, id)
-    local length = #holders
-    lock.count, holders[length + 1], holders[length + 2] = lock.count + 1, id, lock.label
+    lock.count, holders[length + 1], holders[length + 2], length = lock.count + 1, id, lock.label, length + 2
   end
 
   for at = 1, #rows do

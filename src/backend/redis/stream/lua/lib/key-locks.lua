@@ -24,31 +24,36 @@ function KeyLocks.held_by(group, entries)
   return has_any and Bulk.call('HMGET', group.keys.key_holders, Ids.of(entries)) or {}
 end
 
--- For each label: { label, count, token }. A lock that nobody holds has no token.
+-- For each label: { label, count, token, is_given }. A lock that nobody holds has no token. A claim sets `is_given`.
 function KeyLocks.read(group, labels)
   local locks, texts, parsed = {}, Bulk.call('HMGET', group.keys.key_locks, labels), {}
   for at = 1, #labels do
     local text = texts[at]
     -- The keys of one claim mostly share a text.
-    local parts = text and (parsed[text] or { string.match(text, '^(%d+) (.*)$') })
-    parsed[text] = parts
-    locks[at] = { label = labels[at], count = parts and tonumber(parts[1]) or 0, token = parts and parts[2] }
+    if not parsed[text] then
+      local count, token = string.match(text or '', '^(%d+) (.*)$')
+      parsed[text] = { count = tonumber(count) or 0, token = token or false }
+    end
+    locks[at] = { label = labels[at], count = parsed[text].count, token = parsed[text].token, is_given = false }
   end
   return locks
 end
 
 -- `new_holders` has an id and its label, in turn.
 function KeyLocks.write(group, locks, new_holders)
-  local held, free, text, count, token = {}, {}, nil, nil, nil
+  local held, free, helds, frees = {}, {}, 0, 0
+  local text, count, token
   for at = 1, #locks do
     local lock = locks[at]
     if lock.count <= 0 then
-      free[#free + 1] = lock.label
+      frees = frees + 1
+      free[frees] = lock.label
     else
       if lock.count ~= count or lock.token ~= token then
         text, count, token = lock.count .. ' ' .. lock.token, lock.count, lock.token
       end
-      Bulk.push(held, lock.label, text)
+      helds = helds + 2
+      held[helds - 1], held[helds] = lock.label, text
     end
   end
   Bulk.call('HSET', group.keys.key_locks, held)
@@ -88,12 +93,14 @@ end
 
 -- The locks of these labels, once each, and how often each was named. `labels` may have gaps.
 local function locks_among(group, labels)
-  local distinct, times = {}, {}
+  local distinct, times, count = {}, {}, 0
   for at = 1, #labels do
     local label = labels[at]
-    if label then
-      distinct[#distinct + 1] = not times[label] and label or nil
-      times[label] = (times[label] or 0) + 1
+    if times[label] then
+      times[label] = times[label] + 1
+    elseif label then
+      count = count + 1
+      distinct[count], times[label] = label, 1
     end
   end
   return KeyLocks.read(group, distinct), times

@@ -9,12 +9,17 @@ Lifecycle.URGENT = 0
 
 -- Entries leave a consumer's hands. A permit that is still reserved may have been used.
 local function release_limits(group, entries)
-  local ids = Ids.of(entries)
-  Slots.release(group, ids)
-  Rates.count_starts(group, ids)
+  if redis.call('EXISTS', group.keys.slot_holders, group.keys.permit_holders) > 0 then
+    local ids = Ids.of(entries)
+    Slots.release(group, ids)
+    Rates.count_starts(group, ids)
+  end
 end
 
 local function finish(group, entries, has_succeeded)
+  if not entries[1] then
+    return
+  end
   release_limits(group, entries)
   Entries.move(group, entries, 'finished')
   KeyLocks.release(group, entries, KeyLocks.held_by(group, entries), has_succeeded)
@@ -28,6 +33,9 @@ end
 -- The entries must be delivered again, at their records' `dueAt` or else in their turn. One that has a key goes
 -- through that key's queue.
 function Lifecycle.requeue(group, entries)
+  if not entries[1] then
+    return
+  end
   local labels, blocked, retrying, waiting, closed = KeyLocks.held_by(group, entries), {}, {}, {}, {}
   for at, entry in ipairs(entries) do
     local record = entry.record
@@ -50,14 +58,15 @@ local function start_afresh(group, entry)
 end
 
 function Lifecycle.succeed(group, entries)
-  local done, again = {}, {}
+  local done, again, count = {}, {}, 0
   for at = 1, #entries do
     local entry = entries[at]
     if entry.record and entry.record.again then
       start_afresh(group, entry)
       again[#again + 1] = entry
     else
-      done[#done + 1] = entry
+      count = count + 1
+      done[count] = entry
     end
   end
   Lifecycle.requeue(group, again)

@@ -5,7 +5,7 @@ local Rereads = {}
 
 -- Whether any entry after `position` is pending or has a record.
 function Rereads.are_ahead(group, position)
-  if Group.pending_after(group, position, 1)[1] then
+  if Group.info(group).pending > 0 and Group.pending_after(group, position, 1)[1] then
     return true
   elseif redis.call('EXISTS', group.keys.records) == 0 then
     return false

@@ -14,9 +14,14 @@
 --   holds_back        a limit keeps entries that could otherwise run now
 local Status = {}
 
-local function of_records(group, rules)
+-- One command rules out most of what a group can have.
+function Status.has_queues_or_pause(group)
   local keys = group.keys
-  if redis.call('EXISTS', keys.ready, keys.quarantine, keys.throttled, keys.paused, keys.paused_until) == 0 then
+  return redis.call('EXISTS', keys.ready, keys.quarantine, keys.throttled, keys.paused, keys.paused_until) > 0
+end
+
+local function of_records(group, rules)
+  if not Status.has_queues_or_pause(group) then
     return {}
   end
   local is_paused, left = Group.pause(group)
@@ -29,7 +34,7 @@ local function of_records(group, rules)
   return {
     wait = due < math.huge and math.max(due - group.now, 0) or nil,
     is_urgent = ready == 0,
-    has_quarantined = redis.call('EXISTS', keys.quarantine) == 1,
+    has_quarantined = redis.call('EXISTS', group.keys.quarantine) == 1,
     holds_back = has_throttled and is_by_value,
   }
 end
