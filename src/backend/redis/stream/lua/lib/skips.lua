@@ -49,10 +49,15 @@ function Skips.add_range(group, after, through)
   end
 end
 
+-- A dead letter may have outlived its entry, of which nothing then need be noted.
 function Skips.add(group, entries)
   local key, members = group.keys.skipped_ids, {}
-  for _, entry in ipairs(entries) do
-    Bulk.push(members, '0', entry.padded)
+  local first = entries[1] and redis.call('XRANGE', group.stream, '-', '+', 'COUNT', 1)[1]
+  local lowest = first and Ids.pad(first[1])
+  for _, entry in ipairs(first and entries or {}) do
+    if entry.padded >= lowest then
+      Bulk.push(members, '0', entry.padded)
+    end
   end
   Bulk.call('ZADD', key, members)
   local last_surplus = redis.call('ZRANGE', key, -MAX_IDS - 1, -MAX_IDS - 1)[1]
