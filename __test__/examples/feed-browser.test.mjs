@@ -16,7 +16,8 @@ describe('the example in a browser', { skip: skipWithoutBrowser() }, () => {
 
   before(async () => {
     redis = await startRedis({ args: ['--appendonly', 'yes', '--appendfsync', 'always'] })
-    ;[app, browser] = await Promise.all([startExample({ REDIS_URL: redis.url, RETRY_TIME: '20ms' }), launchBrowser()])
+    app = await startExample({ REDIS_URL: redis.url, RETRY_TIME: '20ms' })
+    browser = await launchBrowser()
     profile = await browser.newContext({ locale: 'en-US', timezoneId: 'UTC' })
     profile.on('weberror', (failure) => errors.push(failure.error()))
   })
@@ -227,6 +228,105 @@ describe('the example in a browser', { skip: skipWithoutBrowser() }, () => {
     await settles(() => page.locator('#outbox li').count(), 0)
     assert.equal(await page.getByLabel('Your post').inputValue(), 'Next')
     assert.deepEqual(await storedBy(writer), ['Once'])
+  })
+
+  it('follows as the one current user after a new user and Back', async () => {
+    const [reader, writer] = await pair('back')
+    const page = await openTab(`${writer}/people`)
+    await page.getByLabel('Handle').fill('back_other')
+    await press(page, 'Add')
+    await settles(() => page.getByLabel('Act as').inputValue(), 'back_other')
+    await buttonIn(page.locator('#side'), `Follow ${reader}`).waitFor()
+    await page.goBack()
+    await settles(() => page.locator('#side button').count(), 0)
+    await press(page, `Follow ${reader}`)
+    await settles(() => app.get(`/users/${reader}/followers`), { ids: [writer] })
+  })
+
+  it('gives the box the focus on Reply, however slow the thread is, and shows the reply among 45', async () => {
+    const [reader, writer] = await pair('focus')
+    const { id } = await publish(writer, 'Question')
+    for (let n = 0; n < 45; n++) await as(writer, 'POST', '/posts', { body: `Answer ${n}`, replyTo: id })
+    const page = await openTab(reader)
+    const typed = deferred()
+    await page.route(/\/posts\//, (route) => typed.promise.then(() => route.continue()))
+    await page.getByRole('link', { name: 'Reply, 45' }).click()
+    await settles(() => focusOf(page), 'Your reply')
+    await page.keyboard.type('Mine')
+    typed.resolve()
+    await page.keyboard.press('Control+Enter')
+    await settles(async () => (await bodiesOn(page)).slice(0, 3), ['Question', 'Mine', 'Answer 0'])
+    await page.getByRole('link', { name: 'Reply, 46' }).click()
+    await settles(() => focusOf(page), 'Your reply')
+  })
+
+  it('leaves no post that was discarded on its way', async () => {
+    const [, writer] = await pair('undo')
+    const page = await openTab(writer)
+    const [discarded, stored] = [deferred(), deferred()]
+    await page.route(/\/posts$/, async (route) => {
+      await discarded.promise
+      const response = await route.fetch()
+      stored.resolve(response.status())
+      await route.fulfill({ response })
+    })
+    await write(page, 'Regretted')
+    await press(page, 'Discard')
+    await shows(page, '#outbox', 'It may already have been sent. Taking it back…')
+    discarded.resolve()
+    assert.equal(await stored.promise, 201)
+    await settles(() => page.locator('#outbox li').count(), 0)
+    assert.deepEqual(await storedBy(writer), [])
+    await lists(page)
+  })
+
+  it('comes back from a thread to the same place in home', async () => {
+    const [reader, writer] = await pair('place')
+    for (let n = 0; n < 45; n++) await publish(writer, `Number ${n}`)
+    const page = await openTab(reader)
+    const post = postWith(page, 'Number 10')
+    await until(async () => {
+      await page.locator('#view .end').scrollIntoViewIfNeeded()
+      return (await post.count()) === 1
+    })
+    await post.scrollIntoViewIfNeeded()
+    const { y } = await post.boundingBox()
+    await post.locator('time').click()
+    await lists(page, 'Number 10')
+    await page.goBack()
+    await shows(page, '#view', 'Number 11')
+    assert.equal((await post.boundingBox()).y, y)
+  })
+
+  it('moves an edited post to its new topic, and says in plain words that it cannot be empty', async () => {
+    const [, writer] = await pair('moved')
+    await publish(writer, 'On #rowing')
+    const page = await openTab(`${writer}/topic/rowing`)
+    await press(page, 'Edit')
+    await page.getByLabel('Text').fill(' ')
+    await press(page, 'Save')
+    await shows(page, 'dialog', 'A post cannot be empty. Write something, or delete it.')
+    await page.getByLabel('Text').fill('On #diving')
+    await press(page, 'Save')
+    await lists(page)
+    await page.goto(`${app.origin}/#${writer}/topic/diving`)
+    await lists(page, 'On #diving')
+  })
+
+  it('finds each of 60 users, and acts as them', async (t) => {
+    const crowded = await startExample({})
+    t.after(() => crowded.program.end('SIGKILL'))
+    const handles = Array.from({ length: 60 }, (_, n) => `member_${n}_x`)
+    for (const id of handles) await crowded.send('POST', '/users', { id, handle: id })
+    const page = await openTab('alice/people', { origin: crowded.origin })
+    const names = () => page.getByRole('list', { name: 'People' }).locator('.name').allTextContents()
+    const listed = await until(async () => (await names()).length > 0 && names())
+    const unlisted = handles.find((handle) => !listed.includes(handle))
+    await page.getByLabel('Find people').fill(` @${unlisted.toUpperCase().slice(0, -1)}`)
+    await settles(names, [unlisted])
+    await page.getByRole('link', { name: unlisted }).click()
+    await page.getByRole('link', { name: 'Act as this user' }).click()
+    await settles(() => page.getByLabel('Act as').inputValue(), unlisted)
   })
 
   it('works in seven tabs', async () => {

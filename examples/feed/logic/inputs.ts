@@ -13,6 +13,7 @@ export const INPUTS: Record<string, readonly (keyof Input)[]> = {
   'GET /posts/:postId/replies': PAGE,
   'GET /topics': PAGE,
   'GET /topics/:topic/posts': PAGE,
+  'GET /people': ['search'],
   'GET /profiles/:handle/posts': PAGE,
   'GET /requests': PAGE,
   'GET /notifications': PAGE,

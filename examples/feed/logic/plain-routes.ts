@@ -19,8 +19,8 @@ export const PLAIN_ROUTES: Routes<{ store: FeedStore; myId: string }> = {
     if (post) await store.deletePost(postId)
   },
 
-  'GET /people': async ({ store, myId }) => {
-    const others = (await listUsers(store)).filter(({ id }) => id !== myId)
+  'GET /people': async ({ store, myId }, { search }) => {
+    const others = (await listUsers(store, search)).filter(({ id }) => id !== myId)
     return { items: await Promise.all(others.map((user) => seenBy(store, myId, user))), next: null }
   },
   'GET /profiles/:handle': async ({ store, myId }, { handle }) => {

@@ -12,6 +12,7 @@ export interface Input {
   body: string
   replyTo?: string
   isPrivate: boolean
+  search?: string
   upTo?: string
   limit?: string | number
   cursor?: string

@@ -1,5 +1,5 @@
 import { type FeedStore, StoreError } from 'feedwire'
-import { mentionsIn, topicsIn } from './text.js'
+import { withLinks } from './text.js'
 import { listUsers } from './users.js'
 
 export const SAMPLE_USERS = ['alice', 'bob', 'carol', 'sample_news', 'sample_private']
@@ -27,8 +27,7 @@ export async function addSamples(store: FeedStore, tip = SECOND_TAB): Promise<vo
 
 async function addSocialPosts(store: FeedStore, tip: string): Promise<void> {
   async function post(id: string, authorId: string, age: number, body: string): Promise<void> {
-    const mentions = await mentionsIn(store, body)
-    await store.as(authorId).publish({ id, body, topics: topicsIn(body), mentions }, minutesAgo(age))
+    await store.as(authorId).publish({ id, ...(await withLinks(store, body)) }, minutesAgo(age))
   }
   await store.as('sample_private').setPrivate(true)
   await post('sample-private', 'sample_private', 300, 'Only my followers can read this.')

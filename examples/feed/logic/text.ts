@@ -9,8 +9,9 @@ function findAll(pattern: RegExp, body: unknown): string[] {
   return typeof body === 'string' ? [...new Set(body.toLowerCase().match(pattern))] : []
 }
 
-export function topicsIn(body: unknown): string[] {
-  return findAll(HASHTAG, body)
+/** A body with its topics and mentions, as `publish` and `edit` take them. */
+export async function withLinks(store: FeedStore, body: string) {
+  return { body, topics: findAll(HASHTAG, body), mentions: await mentionsIn(store, body) }
 }
 
 /** The ids of the users whom `body` names as @handle. */

@@ -1,7 +1,7 @@
 // The social network. Who may see and do what is the viewer's business, so most routes are one call.
 import type { FeedStore, Viewer } from 'feedwire'
 import { found, type Input, publishOnce, type Routes } from './route-parts.js'
-import { mentionsIn, topicsIn } from './text.js'
+import { withLinks } from './text.js'
 import { idOf, listUsers } from './users.js'
 
 export interface Actor {
@@ -24,12 +24,11 @@ export const VIEWER_ROUTES: Routes<Actor> = {
   'GET /top': ({ me }, input) => me.top(page(input)),
 
   'POST /posts': async ({ me, myId, store }, { id, body, replyTo }) => {
-    const topics = topicsIn(body)
-    const publishing = me.publish({ id, body, replyTo, topics, mentions: await mentionsIn(store, body) })
+    const publishing = me.publish({ id, replyTo, ...(await withLinks(store, body)) })
     return publishOnce(myId, publishing, () => me.post(id ?? ''))
   },
   'GET /posts/:postId': async ({ me }, { postId }) => found('post', await me.post(postId)),
-  'PATCH /posts/:postId': ({ me }, { postId, body }) => me.edit(postId, { body }),
+  'PATCH /posts/:postId': async ({ me, store }, { postId, body }) => me.edit(postId, await withLinks(store, body)),
   'DELETE /posts/:postId': ({ me }, { postId }) => me.delete(postId),
   'GET /posts/:postId/replies': ({ me }, input) => me.replies(input.postId, page(input)),
   'PUT /posts/:postId/like': ({ me }, { postId }) => me.react(postId),
@@ -42,8 +41,8 @@ export const VIEWER_ROUTES: Routes<Actor> = {
   'PUT /topics/:topic': ({ me }, { topic }) => me.followTopic(topic),
   'DELETE /topics/:topic': ({ me }, { topic }) => me.unfollowTopic(topic),
 
-  'GET /people': async ({ me, myId, store }) => {
-    const people = await Promise.all((await listUsers(store)).map(({ id }) => me.user(id)))
+  'GET /people': async ({ me, myId, store }, { search }) => {
+    const people = await Promise.all((await listUsers(store, search)).map(({ id }) => me.user(id)))
     return { items: people.filter((user) => user && user.id !== myId), next: null }
   },
   'GET /profiles/:handle': async ({ me, store }, { handle }) => found('user', await me.user(await idOf(store, handle))),

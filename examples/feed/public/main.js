@@ -16,8 +16,9 @@ import { profile } from './views/profile.js'
 import { thread } from './views/thread.js'
 import { top } from './views/top.js'
 import { topic } from './views/topic.js'
+import { currentVisit } from './visits.js'
 
-let about, firstUserId, session, people, leaving
+let about, firstUserId, session, people, leaving, visit
 
 /** A view takes the screen and the rest of the address, and gives `{ title, nodes }`. */
 const PLAIN_VIEWS = { home, user: profile, people: () => ({ title: 'People', nodes: [people] }) }
@@ -36,6 +37,8 @@ function show() {
   const isFirst = !session
   const isSameUser = session?.myId === myId
 
+  if (visit) visit.scrollY = scrollY
+  visit = currentVisit()
   leaving?.abort()
   leaving = new AbortController()
   document.querySelector('dialog')?.close()
@@ -47,14 +50,16 @@ function show() {
   }
   markPlace()
 
-  const { title, nodes, focus } = viewNamed(name || 'home')(session.until(leaving.signal), ...rest)
+  const screen = { ...session.until(leaving.signal), lists: visit.lists }
+  const { title, nodes, focus } = viewNamed(name || 'home')(screen, ...rest)
   byId('title').textContent = title
   document.title = `${title} · ${myId} · feedwire`
   byId('view').replaceChildren(...nodes.filter(Boolean))
-  if (!nodes.includes(people) && people.parentNode !== byId('side')) byId('side').replaceChildren(people)
-  scrollTo(0, 0)
+  if (nodes.includes(people)) byId('side').replaceChildren()
+  else if (people.parentNode !== byId('side')) byId('side').replaceChildren(people)
+  scrollTo(0, visit.scrollY)
   // Whoever has just chosen a user from the menu stays on it.
-  if (!isFirst && (isSameUser || wasInView)) (focus ?? byId('title')).focus()
+  if (!isFirst && (isSameUser || wasInView)) (focus ?? byId('title')).focus({ preventScroll: visit.scrollY > 0 })
 }
 
 async function main() {

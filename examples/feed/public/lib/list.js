@@ -23,7 +23,7 @@ export class List {
   /**
    *   label, className   of the list
    *   load(cursor)       gives `{ items, next }`
-   *   createRow(item)    see rows.js
+   *   createRow(item, list)  see rows.js
    *   staleOn            the session's messages that make it read again
    *   arrange(items)     may reorder what was read
    *   empty, end         said below no items, and below the last one
@@ -33,7 +33,7 @@ export class List {
     this.#options = options
     const list = element('ol', { ariaLabel: options.label })
     this.node = element('div', { className: `list ${options.className ?? ''}` }, list, this.#end)
-    this.#showRows = rowsIn(list, options.createRow)
+    this.#showRows = rowsIn(list, (item) => options.createRow(item, this))
     this.#read = reader(() => this.#readPages(), {
       signal: screen.signal,
       onRetry: () => this.#say('Could not load this. Trying again…'),
@@ -41,6 +41,7 @@ export class List {
     })
     screen.on(['start', 'gone', ...options.staleOn], () => this.refresh())
     screen.signal.addEventListener('abort', () => this.#nearEnd.disconnect())
+    this.#resume(screen)
     this.#read()
   }
 
@@ -53,6 +54,14 @@ export class List {
   change(change) {
     this.#changes.push(change)
     this.#show(change(this.items))
+  }
+
+  /** On a screen that Back has led to, it starts with what it showed then. */
+  #resume({ lists, signal }) {
+    const { label } = this.#options
+    const kept = lists?.get(label)
+    if (kept?.length > 0) this.#show(kept)
+    signal.addEventListener('abort', () => lists?.set(label, this.items))
   }
 
   #readMore() {
@@ -77,6 +86,7 @@ export class List {
       this.#isStale = true
       throw error.code === 'cursor_expired' ? Object.assign(new Error(error.message), { retryable: true }) : error
     }
+    this.node.classList.remove('refused')
     this.#next = next
     this.#wantsMore = false
     items = this.#changes.reduce((changed, change) => change(changed), items)
@@ -93,6 +103,7 @@ export class List {
   }
 
   #showRefusal(error) {
+    this.node.classList.add('refused')
     this.#next = null
     this.#show([])
     this.#say(error.code?.endsWith('_not_found') ? (this.#options.missing ?? error.message) : error.message)

@@ -10,7 +10,7 @@ export function bodyNodes(screen, { body, topics = [] }) {
     if (n % 2 === 0) return text
     const name = comparable(text.slice(1))
     if (text.startsWith('@')) return link(text, 'user', name)
-    // A reply has no topics, and an edit adds none.
+    // Not every # starts a topic: logic/text.ts has decided which do.
     return topics.map(comparable).includes(name) ? link(text, 'topic', name) : text
   })
 }

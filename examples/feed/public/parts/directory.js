@@ -8,19 +8,27 @@ import { followButton, personRow } from './person.js'
 import { followedTopics, topicRow } from './topics.js'
 
 export function directory(session) {
+  const search = element('input.search', {
+    type: 'search',
+    ariaLabel: 'Find people',
+    placeholder: 'Find people',
+    autocomplete: 'off',
+    autocapitalize: 'none',
+    oninput: () => people.refresh(),
+  })
   const people = new List(session, {
     label: 'People',
-    load: () => session.call('GET /people'),
+    load: () => session.call('GET /people', { search: search.value || undefined }),
     createRow: drawnRow('li.row', (user) => personRow(session, user, followButton(session, user))),
     staleOn: ['people'],
-    empty: 'Nobody else is here.',
+    empty: 'Nobody was found.',
     missing: '',
   })
   const section = (title, ...nodes) => element('section', {}, element('h2', {}, title), ...nodes)
   return element(
     'div.directory',
     {},
-    section('Who to follow', people.node),
+    section('Who to follow', search, people.node),
     session.isSocial && section('Topics', topics(session).node),
     section('Add a user', newUserForm()),
   )

@@ -21,6 +21,11 @@ export function editor(properties, onChange) {
 }
 
 export function askForEdit(text, save) {
-  const { box, room } = editor({ value: text, ariaLabel: 'Text', rows: 6 })
-  ask({ title: 'Edit post', content: element('div', {}, box, room), confirm: 'Save', action: () => save(box.value) })
+  const { box, room, isValid } = editor({ value: text, ariaLabel: 'Text', rows: 6 })
+  function action() {
+    if (box.value.trim() === '') throw new Error('A post cannot be empty. Write something, or delete it.')
+    if (!isValid()) throw new Error(`A post can have ${MAX_BODY_LENGTH} characters. Make it shorter.`)
+    return save(box.value)
+  }
+  ask({ title: 'Edit post', content: element('div', {}, box, room), confirm: 'Save', action })
 }

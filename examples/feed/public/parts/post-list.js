@@ -7,8 +7,8 @@ export class PostList extends List {
     super(screen, {
       label: 'Posts',
       load: (cursor) => screen.call(route, { ...input, cursor }),
-      createRow: (post) => postRow(screen, this, post),
-      staleOn: ['posts', 'counts', 'people'],
+      createRow: (post, list) => postRow(screen, list, post),
+      staleOn: ['posts', 'counts', 'people', 'sent'],
       ...options,
     })
   }

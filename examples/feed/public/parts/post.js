@@ -37,7 +37,12 @@ export function postRow(screen, list, post) {
       },
     })
 
-  const reply = counter(element('a.action', { href: screen.link('post', postId, 'reply') }), 'Reply')
+  const href = screen.link('post', postId, 'reply')
+  // A link to the address that the page already has would do nothing.
+  function onclick() {
+    if (location.hash === href) document.querySelector('.composer textarea').focus()
+  }
+  const reply = counter(element('a.action', { href, onclick }), 'Reply')
   const repost = counter(
     button('button.action.repost', { action: () => toggle('repost', post.viewer.reposted) }),
     'Repost',
@@ -96,6 +101,6 @@ function counter(node, label) {
   return { node, show }
 }
 
-function unlessGone(error) {
+export function unlessGone(error) {
   if (error.code !== 'post_not_found') throw error
 }

@@ -11,6 +11,7 @@ export function home(screen) {
     missing: '',
   })
   screen.on(['post'], ({ post }) => posts.add(post))
+  screen.on(['sent'], ({ post }) => post.replyTo || posts.add(post))
   screen.on(['updated'], ({ post }) => posts.replace(post))
   screen.on(['deleted'], ({ postId }) => posts.remove(postId))
 

@@ -1,3 +1,4 @@
+import { addressOf } from '../address.js'
 import { ask } from '../lib/dialog.js'
 import { button, element, plural } from '../lib/dom.js'
 import { List, onePage } from '../lib/list.js'
@@ -34,6 +35,7 @@ function card(screen, user) {
       {},
       element('h2', {}, user.handle, ...traitsOf(screen, user).map((trait) => element('span.tag', {}, trait))),
       element('p.quiet', {}, `${plural(followers, 'follower')} · ${following.toLocaleString()} following`),
+      !isMe && element('a.link', { href: addressOf(user.id) }, 'Act as this user'),
     ),
     element('footer', {}, ...(isMe ? [screen.isSocial && privacySwitch(screen, user)] : relations(screen, user))),
     explanation && element('p.note', {}, explanation),

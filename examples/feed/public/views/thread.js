@@ -1,6 +1,7 @@
 // A post, below the one that it answers and above its replies.
 import { onePage } from '../lib/list.js'
 import { composer } from '../parts/composer.js'
+import { unlessGone } from '../parts/post.js'
 import { PostList } from '../parts/post-list.js'
 
 export function thread(screen, postId, intent) {
@@ -21,10 +22,19 @@ export function thread(screen, postId, intent) {
     load,
     missing: 'This post was deleted, or is not yours to see.',
   })
+
+  // A new reply belongs at the end, which may be pages away. So those written here come first, below the box.
+  const sentIds = []
+  const readSent = (id) => screen.call('GET /posts/:postId', { postId: id }).catch(unlessGone)
+  async function loadReplies(cursor) {
+    const sent = cursor ? [] : (await Promise.all(sentIds.map(readSent))).filter(Boolean)
+    const { items, next } = await screen.call('GET /posts/:postId/replies', { postId, cursor })
+    return { items: [...sent, ...items.filter(({ id }) => !sent.some((post) => post.id === id))], next }
+  }
+  screen.on(['sent'], ({ post }) => post.replyTo === postId && sentIds.unshift(post.id))
   const replies = new PostList(screen, {
     label: 'Replies',
-    route: 'GET /posts/:postId/replies',
-    input: { postId },
+    load: loadReplies,
     empty: 'No replies yet.',
     missing: '',
   })
