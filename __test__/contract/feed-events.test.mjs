@@ -25,7 +25,7 @@ forEachEventStore((setUp, { hasStreams }) => {
         { type: 'user.created', userId: 'ben' },
         { type: 'followed', followerId: 'ann', followeeId: 'ben' },
         { type: 'post.published', postId: 'p1', authorId: 'ben', createdAt: 2.5e14 },
-        { type: 'post.deleted', postId: 'p1', authorId: 'ben' },
+        { type: 'post.deleted', postId: 'p1', authorId: 'ben', cause: 'deleted' },
         { type: 'unfollowed', followerId: 'ann', followeeId: 'ben' },
         { type: 'user.deleted', userId: 'ben' },
       ].map((event) => ({ ...event, version: 1, store: 'feed:' })),

@@ -148,7 +148,7 @@ forEachViewerStore((setUpStore) => {
       { type: 'reposted', userId: 'ann', ...post },
       { type: 'post.updated', ...post, topicRefs, reposts: 1, repostedBy: ['ann'] },
       { type: 'unreposted', userId: 'ann', ...post },
-      { type: 'post.deleted', postId: 'r', authorId: 'ann', replyTo: 'p' },
+      { type: 'post.deleted', postId: 'r', authorId: 'ann', replyTo: 'p', cause: 'deleted' },
       { type: 'topic.followed', userId: 'ann', topicRefs },
       { type: 'muted', userId: 'ann', otherId: 'cat' },
       { type: 'privacy.changed', userId: 'ann', isPrivate: true },

@@ -7,6 +7,7 @@ import { interrupt } from '../support/feed-crash.mjs'
 import { recordFormat } from '../support/feed-format.mjs'
 import { idsOf } from '../support/feed-stores.mjs'
 import { startRedis } from '../support/redis-server.mjs'
+import { until } from '../support/wait.mjs'
 
 describe('a feed write that stops between shards', { concurrency: true }, () => {
   let server
@@ -111,7 +112,9 @@ describe('a feed write that stops between shards', { concurrency: true }, () => 
       assert.deepEqual(await store.followCounts('bob'), { following: 0, followers: 0 })
 
       await (steps % 2 ? store.deleteUser('ada') : openFeedStore(client))
-      for (const text of ['ada', ':p1', ':follow', ':unswept']) assert.deepEqual(await keysWith(text), [])
+      for (const text of ['ada', ':follow', ':unswept']) assert.deepEqual(await keysWith(text), [])
+      // If only cleanup tasks were left, a new store leaves them to its clearer.
+      await until(async () => (await keysWith(':p1')).length === 0)
     }))
 
   test('a stalled deleteUser takes nothing from a new user with that id, who inherits nothing', () =>

@@ -85,7 +85,7 @@ describe('a feed store on a Cluster that moves one of its shards', () => {
     const store = await openFeedStore(client, { events: STREAM })
     const ids = numbered('u', 20)
     await Promise.all(ids.map((id) => store.createUser({ id, handle: id })))
-    const rootOf = async (id) => (await client.keys(`*:user:${id}`))[0].replace(/user:.*/, '')
+    const rootOf = async (id) => (await client.keys(`*:account:${id}`))[0].replace(/account:.*/, '')
     const [moving, ...roots] = await Promise.all(ids.map(rootOf))
     const [mover, [author, reader, fan]] = [ids[0], ids.slice(1).filter((_, n) => roots[n] !== moving)]
     await Promise.all([store.follow(reader, author), store.follow(fan, author), store.follow(fan, mover)])

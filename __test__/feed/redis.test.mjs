@@ -40,16 +40,18 @@ describe('the feed store on Redis', () => {
     await store.publish({ id: 'p1', authorId: 'ada', body: 'hello', data: { a: [] }, ttl: '1h' }, 1_700_000_000_123)
 
     const inShard =
-      'expiring followers:ada following:bob handle:ada handle:bob newest post:p1 posts:ada user:ada user:bob users'
+      'account:ada account:bob all-posts expiries followers-since:ada followers:ada following-since:bob following:bob ' +
+      'handle:ada handle:bob newest post:p1 posts:ada remains users'
     assert.deepEqual(await keys(), ['feed:format', ...inShard.split(' ').map((key) => `feed:{0}:${key}`)])
     assert.deepEqual(await server.cli('HMGET', 'feed:format', 'version', 'shards'), [`${FORMAT_VERSION}`, '1'])
-    assert.deepEqual(await server.cli('HMGET', 'feed:{0}:user:ada', 'handle', 'createdAt'), ['ada', '1'])
+    assert.deepEqual(await server.cli('HMGET', 'feed:{0}:account:ada', 'handle', 'createdAt'), ['ada', '1'])
     assert.equal(await server.cli('GET', 'feed:{0}:handle:ada'), 'ada')
-    const post = await server.cli('HMGET', 'feed:{0}:post:p1', 'authorId', 'createdAt', 'body', 'data')
-    assert.deepEqual(post, ['ada', '1700000000123', 'hello', '{"a":[]}'])
-    assert.ok((await server.cli('PTTL', 'feed:{0}:post:p1')) > 3_000_000)
     const due = await server.cli('PEXPIRETIME', 'feed:{0}:post:p1')
-    assert.deepEqual(await scores('expiring'), ['p1\tada\t', String(due)])
+    assert.ok(due > Date.now() + 3_000_000)
+    const record = (await server.cli('GET', 'feed:{0}:post:p1')).replaceAll('\x01', '|')
+    assert.equal(record, `ada|1700000000123|||||||${due}||||||{"a":[]}|hello`)
+    assert.deepEqual(await scores('expiries'), ['p1', String(due)])
+    assert.deepEqual(await scores('all-posts'), ['p1\tada', '1700000000123'])
     assert.deepEqual(await scores('posts:ada'), ['p1', '1700000000123'])
     assert.deepEqual(await scores('newest'), ['ada', '1700000000123'])
     assert.deepEqual(await scores('following:bob'), ['ada', '0'])
@@ -60,8 +62,8 @@ describe('the feed store on Redis', () => {
     const store = await setUp(t, numbered('u', 200), { shards: 16 })
     // CRC-16/XMODEM gives 0x31C3 for this id, which is 3 modulo 16.
     await store.createUser({ id: '123456789', handle: 'check' })
-    assert.deepEqual(await keys('*user:123456789'), ['feed:{223}:user:123456789'])
-    assert.equal(new Set((await keys('*:user:*')).map((key) => key.split(':')[1])).size, 16)
+    assert.deepEqual(await keys('*account:123456789'), ['feed:{223}:account:123456789'])
+    assert.equal(new Set((await keys('*:account:*')).map((key) => key.split(':')[1])).size, 16)
   })
 
   test('an unknown format is refused and left alone', async () => {
@@ -158,20 +160,12 @@ describe('the feed store on Redis', () => {
     })
   }
 
-  test('the reservation of a post id outlives the post, and then expires too', async (t) => {
+  test('the reservation of a post id goes when its post has expired', async (t) => {
     const store = await setUp(t, ['ada'], { shards: 16 })
-    const lifetimeOf = async (pattern) => server.cli('PTTL', ...(await keys(pattern)))
-    await store.publish({ id: 'p1', authorId: 'ada', body: 'hello' })
-    assert.equal(await lifetimeOf('*:claim:p1'), -1)
-    await store.publish({ id: 'p2', authorId: 'ada', body: 'hello', ttl: '1h' })
-    assert.ok((await lifetimeOf('*:claim:p2')) > 3_600_000)
-    for (const [ttl, ms] of [
-      ['1h', 3_600_000],
-      ['2d', 172_800_000],
-    ]) {
-      await store.expirePost('p1', ttl)
-      assert.ok((await lifetimeOf('*:claim:p1')) > ms)
-    }
+    await store.publish({ id: 'p1', authorId: 'ada', body: 'hello', ttl: '1h' })
+    assert.equal((await keys('*:claim:p1')).length, 1)
+    await store.expirePost('p1', 1)
+    await until(async () => (await keys('*p1')).length === 0)
   })
 
   test('a user limited to the key prefix, braces and all, can do everything', async (t) => {

@@ -3,7 +3,6 @@ import assert from 'node:assert/strict'
 import { after, before, describe, it } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
 import { Redis } from 'ioredis'
-import { fillTimelines, ROOT } from '../support/feed-backlog.mjs'
 import { interrupt } from '../support/feed-crash.mjs'
 import { FORMAT_VERSION } from '../support/feed-format.mjs'
 import { idsOf, numbered } from '../support/feed-stores.mjs'
@@ -13,6 +12,7 @@ import { WRITE_REFUSALS } from '../support/write-refusals.mjs'
 import { KEY_PREFIX } from './samples/basic/values.mjs'
 import { findNames, NAMES_OPTIONS, useNames } from './samples/names.mjs'
 import { findSocial, SOCIAL_OPTIONS, useSocial } from './samples/social.mjs'
+import { fillOldStore, ROOT } from './support/old-feed.mjs'
 import { loadLines, readRedisFixture } from './support/redis-fixture.mjs'
 
 const SAMPLES = [
@@ -110,7 +110,7 @@ describe('the migration of a feed store', () => {
     await withStore(NAMES_OPTIONS, async (store) => {
       // As far as their deleteUser comes before it fails.
       await redis.del(`${root}{0}:handle:josé`)
-      await redis.rename(`${root}{0}:user:auth0|a b`, `${root}{0}:deleted:auth0|a b`)
+      await redis.rename(`${root}{0}:account:auth0|a b`, `${root}{0}:deleted:auth0|a b`)
       await store.deleteUser('auth0|a b')
       assert.deepEqual([await redis.keys('*auth0*'), await store.feed('plain')], [[], []])
     })
@@ -128,7 +128,7 @@ describe('the migration of a feed store', () => {
     const own = await startRedis({ args: acl })
     t.after(() => own.stop())
     await own.cli('HSET', 'feed:format', 'version', 1, 'shards', 1)
-    await fillTimelines(own, { authors: 4000, each: 1, livingEvery: 1 })
+    await fillOldStore(own, { authors: 4000, each: 1 })
     await own.cli('RENAME', 'feed:format', 'aside')
     const first = await interrupt(own, '', 18, async (_store, client) => {
       await own.cli('RENAME', 'aside', 'feed:format')
@@ -149,15 +149,61 @@ describe('the migration of a feed store', () => {
 
   it('clears long timelines of the posts that are gone, and lists those that will expire', async () => {
     await fill('')
-    const [brief, ...living] = await fillTimelines(server, { authors: 2, each: 5000, livingEvery: 997 })
-    await redis.pexpire(`${ROOT}post:${brief.id}`, 3_600_000)
+    await fillOldStore(server, { authors: 2, each: 5000, livingEvery: 997 })
+    const stored = (await redis.keys(`${ROOT}post:*`)).map((key) => key.slice(`${ROOT}post:`.length)).sort()
+    const [brief, ...living] = stored
+    await redis.pexpire(`${ROOT}post:${brief}`, 3_600_000)
+    const due = await redis.pexpiretime(`${ROOT}post:${brief}`)
     const listed = async () => [...(await redis.zunion(2, `${ROOT}posts:a0`, `${ROOT}posts:a1`))].sort()
     const check = async (store) => {
-      assert.deepEqual(await listed(), idsOf([brief, ...living]).sort())
-      assert.deepEqual(await redis.zrange(`${ROOT}expiring`, 0, -1), [`${brief.id}\t${brief.authorId}\t`])
-      await store.expirePost(brief.id, 1)
+      assert.deepEqual(await listed(), stored)
+      assert.equal((await store.as('reader').post(brief)).expiresAt, due)
+      assert.equal(await redis.zscore(`${ROOT}expiries`, brief), String(due))
+      await store.expirePost(brief, 1)
       await until(async () => (await listed()).length === living.length)
-      assert.deepEqual(await store.feed('reader'), living)
+      assert.deepEqual(idsOf(await store.feed('reader')).sort(), living)
+    }
+    await withStore({}, check, {})
+  })
+
+  it('counts whole threads, dates no follow, and cleans up what had ended', async () => {
+    await fill(`
+      local function post(id, life, parent, parent_life, reactions)
+        redis.call('HSET', root .. 'post:' .. id, 'authorId', 'ann', 'createdAt', 1, 'body', id, 'life', life)
+        redis.call('HSET', root .. 'life:' .. life, 'id', id, 'author', 'ann', 'claim', '', 'reactions', '{"like":1}')
+        redis.call('ZADD', root .. 'marked:' .. life .. '\\tlike', 7, 'ann')
+        redis.call('ZADD', root .. 'marks:ann', 0, life .. '\\tlike')
+        if parent then
+          redis.call('HSET', root .. 'post:' .. id, 'parent', parent .. '\\t' .. parent_life)
+          redis.call('HSET', root .. 'life:' .. life, 'parent', parent_life, 'parentAuthor', 'ann')
+          redis.call('ZADD', root .. 'replies:' .. parent_life, 1, id)
+        else
+          redis.call('ZADD', root .. 'posts:ann', 1, id)
+        end
+      end
+      redis.call('SET', root .. 'stamp', 100)
+      for _, id in ipairs({ 'ann', 'ben' }) do
+        redis.call('HSET', root .. 'user:' .. id, 'handle', id, 'createdAt', 0, 'life', id)
+      end
+      redis.call('ZADD', root .. 'following:ben', 0, 'ann')
+      redis.call('ZADD', root .. 'followers:ann', 0, 'ben')
+      post('top', '1-0')
+      for n = 2, 6 do
+        post('r' .. n, n .. '-0', n == 2 and 'top' or 'r' .. n - 1, n - 1 .. '-0')
+      end
+      post('ended', '10-0')
+      post('orphan', '11-0', 'ended', '10-0')
+      redis.call('DEL', root .. 'post:ended')
+      redis.call('RPUSH', root .. 'chores', 'life\\t10-0')`)
+    const check = async (store) => {
+      assert.deepEqual(await redis.hmget(`${ROOT}counts:1-0`, 'replies', 'thread'), ['1', '5'])
+      assert.deepEqual(await redis.hmget(`${ROOT}counts:4-0`, 'replies', 'thread'), ['1', '2'])
+      assert.equal(await redis.zscore(`${ROOT}followers-since:ann`, 'ben'), '0')
+      assert.deepEqual((await store.as('ann').post('r6')).viewer.reactions, ['like'])
+      assert.equal(await store.getPost('orphan'), null)
+      await until(async () => (await redis.keys(`${ROOT}*1[01]-0*`)).length === 0)
+      assert.equal(await redis.exists(`${ROOT}post:orphan`), 0)
+      assert.equal(await redis.zcard(`${ROOT}reacted:ann`), 6)
     }
     await withStore({}, check, {})
   })
@@ -170,6 +216,7 @@ describe('the migration of a feed store', () => {
         local user, post, topic = 'u' .. n, 'p' .. n, n % 2 == 0 and 'big' or '#big'
         redis.call('HSET', root .. 'user:' .. user, 'handle', user, 'createdAt', 0, 'life', 'f')
         redis.call('HSET', root .. 'post:' .. post, 'authorId', 'u1', 'createdAt', n, 'body', 'Hi', 'life', n .. '-0')
+        redis.call('HSET', root .. 'post:' .. post, 'links', cjson.encode({ topics = { topic } }))
         redis.call('HSET', root .. 'life:' .. n .. '-0', 'id', post, 'author', 'u1', 'claim', '', 'topics', topic)
         redis.call('ZADD', root .. 'topic:' .. topic, n, post)
         for _, kind in ipairs(n == 1 and { heart, emoji, blank } or { n <= 1000 and heart or emoji }) do

@@ -28,8 +28,8 @@ macro_rules! requests {
 
 pub fn routes(router: &mut Router) {
     requests! { router, |store, me|
-        "viewer.publish" Publish { draft: Draft, links: Value, now: Value }
-            => me.publish(|| store.new_post(draft), links, &now);
+        "viewer.publish" Publish { draft: Draft, now: Value }
+            => me.publish(|| store.new_post(draft), &now);
         "viewer.edit" Edit { post: String, changes: Value } => me.edit(&post, changes);
         "viewer.delete" Delete { post: String } => me.delete(&post);
         "viewer.react" React { post: String, kind: Value, now: Value } => me.react(&post, &kind, &now);

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::links;
 use super::model::{NewData, PostEdit, UserEdit};
 use super::rules::{self, Rules, is_something};
 use crate::error::Result;
@@ -19,14 +20,11 @@ impl UserEdit {
 
 impl PostEdit {
     pub(super) fn read(changes: Value, rules: &Rules) -> Result<Self> {
-        Self::finish(Options::new("an edit of a post", changes)?, rules)
-    }
-
-    /// For changes from which the caller has taken its own.
-    pub(super) fn finish(mut changes: Options, rules: &Rules) -> Result<Self> {
+        let mut changes = Options::new("an edit of a post", changes)?;
         // Only the back end can tell whether the post will have data.
         let body = changes.take("body").map(|body| rules.body(&body, true)).transpose()?;
-        let edit = Self { body, data: new_data("post", &mut changes)? };
+        let (topics, mentions) = (links::topics(&mut changes)?, links::mentions(&mut changes)?);
+        let edit = Self { body, data: new_data("post", &mut changes)?, topics, mentions };
         changes.finish()?;
         Ok(edit)
     }

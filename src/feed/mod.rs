@@ -4,6 +4,8 @@
 
 mod edits;
 mod events;
+mod labels;
+mod links;
 mod live;
 mod model;
 mod names;

@@ -70,10 +70,10 @@ pub struct Post {
     pub links: Links,
 }
 
-/// What ties a viewer's post to others, to topics and to users.
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// What ties a post to others, to topics and to users.
+#[derive(Clone, Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub struct Links {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
@@ -104,14 +104,14 @@ pub struct NewPost {
 }
 
 impl NewPost {
-    pub fn stored_at(self, created_at: Millis) -> Post {
+    pub fn stored_at(&self, created_at: Millis) -> Post {
         Post {
-            id: self.id.into(),
-            author_id: self.author.into(),
-            body: self.body,
+            id: self.id.to_string(),
+            author_id: self.author.to_string(),
+            body: self.body.clone(),
             created_at,
             edited_at: None,
-            data: self.data,
+            data: self.data.clone(),
             links: Links::default(),
         }
     }
@@ -127,10 +127,19 @@ pub struct UserEdit {
     pub data: Option<NewData>,
 }
 
-/// A field that is `None` stays as it is.
+/// A field that is `None` stays as it is, and a list replaces the post's.
+#[derive(Default)]
 pub struct PostEdit {
     pub body: Option<String>,
     pub data: Option<NewData>,
+    pub topics: Option<Vec<String>>,
+    pub mentions: Option<Vec<String>>,
+}
+
+impl PostEdit {
+    pub fn changes_links(&self) -> bool {
+        self.topics.is_some() || self.mentions.is_some()
+    }
 }
 
 /// One of a user's two lists of edges.

@@ -1,13 +1,13 @@
-//! What the feed store needs from storage.
+//! What the feed store needs from storage, besides the writes that viewers make too.
 
 use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::model::{FollowCounts, Millis, NewPost, NewUser, Post, PostEdit, Side, User, UserEdit};
+use super::model::{FollowCounts, Millis, NewUser, Post, Side, User, UserEdit};
 use super::names::{Handle, Id};
 use super::page::{IdPage, Page};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// Each method is a whole business step, so a back end is free in how it makes that step atomic.
 ///
@@ -19,9 +19,7 @@ pub trait Port: Send + Sync {
     async fn create_user(&self, user: &NewUser, now: Option<Millis>) -> Result<Millis>;
     /// As [`Self::create_user`], with no moment at which the user is public.
     async fn create_private_user(&self, _user: &NewUser, _now: Option<Millis>) -> Result<Millis> {
-        Err(Error::unsupported(
-            "A store on this back end has no private users. They need Redis or memory://.",
-        ))
+        Err(refusal::not_social())
     }
     async fn user(&self, id: &Id) -> Result<Option<User>>;
     /// The handle is not empty.
@@ -34,25 +32,16 @@ pub trait Port: Send + Sync {
     /// Removes the user's posts and edges too. A later user with the same id inherits nothing.
     async fn delete_user(&self, id: &Id) -> Result<bool>;
 
-    /// The two users differ.
-    async fn follow(&self, follower: &Id, followee: &Id) -> Result<()>;
-    async fn unfollow(&self, follower: &Id, followee: &Id) -> Result<()>;
     async fn is_following(&self, follower: &Id, followee: &Id) -> Result<bool>;
     /// Ascending by bytes.
     async fn edges(&self, user: &Id, side: Side, page: &IdPage) -> Result<Vec<String>>;
     async fn follow_counts(&self, user: &Id) -> Result<FollowCounts>;
 
-    /// Refuses with `user_not_found` before `post_exists`. Gives the post's time of creation.
-    async fn publish(&self, post: &NewPost, now: Option<Millis>) -> Result<Millis>;
     async fn post(&self, id: &Id) -> Result<Option<Post>>;
     /// As [`Self::users`].
     async fn posts(&self, ids: &[Id]) -> Result<Vec<Post>>;
-    /// Keeps the post's place and expiry, and sets `edited_at` unless the body and the data are as they were. Refuses
-    /// with [`refusal::empty_post`] if that would leave no body, and no data but `null`. Gives the post as it then is.
-    async fn update_post(&self, id: &Id, edit: &PostEdit) -> Result<Option<Post>>;
     /// `ttl` is at least a millisecond, and replaces any earlier one.
     async fn expire_post(&self, id: &Id, ttl: Duration) -> Result<bool>;
-    async fn delete_post(&self, id: &Id) -> Result<bool>;
 
     /// Newest first, and short only when nothing is left.
     async fn posts_by_author(&self, author: &Id, page: &Page) -> Result<Vec<Post>>;
@@ -80,6 +69,13 @@ pub mod refusal {
         Error::unsupported("This store has no events. Open it with the option events, on Redis or memory://.")
     }
 
+    pub fn not_social() -> Error {
+        Error::unsupported(
+            "A store on this back end has only plain users, follows and posts. Viewers, private users, replies, topics \
+             and mentions need Redis or memory://.",
+        )
+    }
+
     pub fn empty_post() -> Error {
         Error::new(Code::InvalidBody, "A post must have some text in its body, or data.")
     }
@@ -104,6 +100,8 @@ pub mod refusal {
             }
             "depth" => (Code::TooLarge, "Replies go at most 32 deep. Reply further up the thread."),
             "topics" => (Code::TooLarge, "A user follows at most 1,000 topics. Unfollow one first."),
+            "suspended" => (Code::Forbidden, "The user is suspended."),
+            "empty" => return empty_post(),
             _ => return Error::internal(rule),
         };
         Error::new(code, message)

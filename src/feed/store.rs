@@ -10,7 +10,7 @@ use ulid::Ulid;
 
 use super::events::EventPort;
 use super::live::Live;
-use super::model::{FollowCounts, NewPost, NewUser, Post, PostEdit, Side, User, UserEdit};
+use super::model::{FollowCounts, Links, NewPost, NewUser, Post, PostEdit, Side, User, UserEdit};
 use super::names::{Handle, Id, user_id};
 use super::page::{IdPage, Page};
 use super::port::refusal;
@@ -19,7 +19,7 @@ use super::rules::{self, SHORTEST_TTL, given_time, is_something};
 use super::settings::Settings;
 use super::spelling::trim;
 use super::transfer::{Export, Import, Scope, TransferPort};
-use super::viewer::{SocialPorts, Viewer};
+use super::viewer::{Actor, Dates, Outcome, SocialPorts, Viewer, Write};
 use crate::clock::Clock;
 use crate::duration;
 use crate::error::{Code, Error, Result};
@@ -51,6 +51,8 @@ pub struct Draft {
     /// JSON text.
     data: Option<String>,
     ttl: Value,
+    /// Its other fields.
+    links: Value,
 }
 
 pub struct Store {
@@ -88,7 +90,7 @@ impl Store {
 
     /// `id` is `None` for a visitor.
     pub fn viewer(&self, id: Option<&str>) -> Result<Viewer> {
-        let port = self.viewers.clone().ok_or_else(|| Error::unsupported("This back end has no viewers."))?;
+        let port = self.viewers.clone().ok_or_else(refusal::not_social)?;
         Viewer::new(port, id, self.settings.rules, self.clock.clone())
     }
 
@@ -140,7 +142,7 @@ impl Store {
     pub async fn follow(&self, follower: &str, followee: &str) -> Result<()> {
         let (follower, followee) = (user_id(follower)?, user_id(followee)?);
         if follower != followee {
-            return self.port.follow(&follower, &followee).await;
+            return self.write(&follower, Write::Follow { user: &followee, now: None }).await.map(drop);
         }
         self.port.user(&follower).await?.ok_or_else(|| refusal::user_not_found(&follower))?;
         let message = "Users cannot follow themselves. For their own posts, pass includeOwn to feed.";
@@ -148,7 +150,7 @@ impl Store {
     }
 
     pub async fn unfollow(&self, follower: &str, followee: &str) -> Result<()> {
-        self.port.unfollow(&user_id(follower)?, &user_id(followee)?).await
+        self.write(&user_id(follower)?, Write::Unfollow { user: &user_id(followee)? }).await.map(drop)
     }
 
     pub async fn is_following(&self, follower: &str, followee: &str) -> Result<bool> {
@@ -167,9 +169,10 @@ impl Store {
     }
 
     pub async fn publish(&self, draft: Draft, now: &Value) -> Result<Post> {
-        let post = self.new_post(draft)?;
-        let created_at = self.port.publish(&post, given_time(now)?).await?;
-        Ok(post.stored_at(created_at))
+        let (post, links) = &self.new_post(draft)?;
+        let stored =
+            self.write(&post.author, Write::Publish { post, links, dates: Dates::at(now)? }).await?.post;
+        stored.ok_or_else(|| Error::internal("a publish gave no post"))
     }
 
     pub async fn post(&self, id: &str) -> Result<Option<Post>> {
@@ -184,7 +187,7 @@ impl Store {
     pub async fn update_post(&self, id: &str, changes: Value) -> Result<Option<Post>> {
         let edit = PostEdit::read(changes, &self.settings.rules)?;
         let Ok(id) = Id::parse(id) else { return Ok(None) };
-        self.port.update_post(&id, &edit).await
+        Ok(self.write("", Write::Edit { post: &id, edit: &edit }).await?.post)
     }
 
     /// A post whose time has passed is deleted.
@@ -196,14 +199,14 @@ impl Store {
         }
         match self.port.post(&id).await? {
             Some(post) if post.links.reply_to.is_some() => Err(refusal::by_rule("reply_ttl")),
-            Some(_) => self.port.delete_post(&id).await,
+            Some(_) => self.delete_post(&id).await,
             None => Ok(false),
         }
     }
 
     pub async fn delete_post(&self, id: &str) -> Result<bool> {
         let Ok(id) = Id::parse(id) else { return Ok(false) };
-        self.port.delete_post(&id).await
+        Ok(self.write("", Write::Delete { post: &id }).await?.has_changed)
     }
 
     pub async fn posts_by_author(&self, author: &str, page: Value) -> Result<Vec<Post>> {
@@ -229,14 +232,24 @@ impl Store {
         Import::new(self.port.clone(), self.settings.rules, options)
     }
 
-    pub fn new_post(&self, draft: Draft) -> Result<NewPost> {
-        Ok(NewPost {
+    pub fn new_post(&self, draft: Draft) -> Result<(NewPost, Links)> {
+        let post = NewPost {
             id: self.settings.rules.id(&draft.id.unwrap_or_else(|| self.next_ulid().to_string()))?,
             body: self.settings.rules.body(&draft.body, draft.data.as_deref().is_some_and(is_something))?,
             data: rules::data("post", draft.data)?,
             ttl: rules::ttl(&draft.ttl)?,
             author: user_id(&draft.author_id)?,
-        })
+        };
+        let mut options = Options::new("publish", draft.links)?;
+        options.ignore(&["id", "body", "data", "ttl"]);
+        let links = Links::read(&mut options, post.ttl.is_some())?;
+        options.finish()?;
+        Ok((post, links))
+    }
+
+    /// The store writes as a viewer who is trusted. `user` is empty for a write in nobody's name.
+    async fn write(&self, user: &str, write: Write<'_>) -> Result<Outcome> {
+        self.port.write(&Actor::store(user), write).await
     }
 
     /// Always above the last one, so that posts of the same millisecond keep their order.

@@ -6,6 +6,7 @@ use super::rows::Row;
 use crate::error::Result;
 use crate::feed::names::Id;
 use crate::feed::port::Port;
+use crate::feed::viewer::WritePort;
 
 /// A stretch of a list. It is small enough for one step, and may be empty before the list's end.
 pub struct Part<T> {
@@ -63,7 +64,7 @@ impl Fate {
 /// A list that is read beside writers must hold all that existed throughout, and may hold anything that existed at
 /// some time meanwhile. The export sees to it that the whole still imports.
 #[async_trait]
-pub trait TransferPort: Port {
+pub trait TransferPort: Port + WritePort {
     /// All users, in any order. One may come several times.
     async fn scan_users(&self, from: Option<&str>) -> Result<Part<Identity>>;
 

@@ -6,10 +6,10 @@ use super::acts::{Act, ActRow};
 use super::dates;
 use super::rows::{FollowRow, PostRow, Row, UserRow};
 use crate::error::{Code, Error, Result};
-use crate::feed::model::{Millis, NewUser};
+use crate::feed::labels;
+use crate::feed::model::{Links, Millis, NewUser};
 use crate::feed::names::Id;
 use crate::feed::rules::{self, Rules, is_something};
-use crate::feed::viewer::{NewLinks, labels};
 use crate::options::Options;
 use crate::shown::kind;
 
@@ -73,7 +73,7 @@ impl RowReader {
             created_at: self.date(fields, "createdAt")?,
             edited_at: self.date(fields, "editedAt")?,
             expires_at,
-            links: NewLinks::read(fields, expires_at.is_some())?.links,
+            links: Links::read(fields, expires_at.is_some())?,
             data: rules::data("post", data)?,
         }))
     }

@@ -4,8 +4,6 @@
 //! enforce that, each within one step.
 
 mod cursor;
-pub(super) mod labels;
-mod links;
 mod lists;
 mod live;
 mod model;
@@ -17,7 +15,6 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-pub use self::links::{LinkEdit, NewLinks};
 pub use self::lists::{Entry, Item, List, ListPort, Listing};
 pub use self::live::{LiveItem, LivePort};
 pub use self::model::{
@@ -25,7 +22,8 @@ pub use self::model::{
 };
 pub use self::notifications::{Badge, InboxPort};
 pub use self::ranking::RankingPort;
-pub use self::writes::{MuteEnd, Outcome, Write, WritePort};
+pub use self::writes::{Dates, MuteEnd, Outcome, Write, WritePort};
+use super::labels;
 use super::names::{Id, user_id};
 use super::port::refusal;
 use super::rules::Rules;

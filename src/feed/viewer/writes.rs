@@ -5,11 +5,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::links::{LinkEdit, NewLinks};
 use super::model::{Actor, PostView};
 use super::{Viewer, labels, post_id};
 use crate::error::{Code, Error, Result};
-use crate::feed::model::{Millis, NewPost, PostEdit};
+use crate::feed::model::{Links, Millis, NewPost, Post, PostEdit};
 use crate::feed::names::{Id, user_id};
 use crate::feed::port::refusal;
 use crate::feed::rules::given_time;
@@ -21,13 +20,14 @@ pub enum Write<'a> {
     /// Leaves out the mentions of users who do not exist for the author.
     Publish {
         post: &'a NewPost,
-        links: &'a NewLinks,
-        now: Option<Millis>,
+        links: &'a Links,
+        dates: Dates,
     },
+    /// Keeps the post's place and expiry, and sets `edited_at` if anything changes. It is refused if that would leave no
+    /// body, and no data but `null`.
     Edit {
         post: &'a str,
         edit: &'a PostEdit,
-        links: &'a LinkEdit,
     },
     /// Takes all beneath the post too.
     Delete {
@@ -94,6 +94,20 @@ pub enum Write<'a> {
     SetPrivate(bool),
 }
 
+/// Only an import gives more than the first.
+#[derive(Clone, Copy, Default)]
+pub struct Dates {
+    pub created_at: Option<Millis>,
+    pub edited_at: Option<Millis>,
+    pub expires_at: Option<Millis>,
+}
+
+impl Dates {
+    pub fn at(now: &Value) -> Result<Self> {
+        Ok(Self { created_at: given_time(now)?, ..Self::default() })
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum MuteEnd {
     Never,
@@ -108,8 +122,12 @@ pub struct Outcome {
     pub is_requested: bool,
     /// The post as a viewer then sees it, if they may.
     pub view: Option<PostView>,
+    /// The post that the store has published or edited, if there is one.
+    pub post: Option<Post>,
 }
 
+/// The store's own writes come here too, from a trusted [`Actor`].
+///
 /// A write fails with `user_not_found` if its actor does not exist. It treats a post or a user whom the actor may not
 /// see as one that does not exist, but for blocking and undoing. Undoing needs no post. A refusal changes nothing.
 #[async_trait]
@@ -121,27 +139,18 @@ impl Viewer {
     /// `judge` makes the post, as the store does for its own.
     pub async fn publish(
         &self,
-        judge: impl FnOnce() -> Result<NewPost>,
-        links: Value,
+        judge: impl FnOnce() -> Result<(NewPost, Links)>,
         now: &Value,
     ) -> Result<PostView> {
         self.writer()?;
-        let post = judge()?;
-        let mut options = Options::new("a viewer's publish", links)?;
-        options.ignore(&["id", "body", "data", "ttl"]);
-        let links = NewLinks::read(&mut options, post.ttl.is_some())?;
-        options.finish()?;
-        let view =
-            self.write(Write::Publish { post: &post, links: &links, now: given_time(now)? }).await?.view;
+        let (post, links) = &judge()?;
+        let view = self.write(Write::Publish { post, links, dates: Dates::at(now)? }).await?.view;
         view.ok_or_else(|| refusal::user_not_found(&post.author))
     }
 
     pub async fn edit(&self, post: &str, changes: Value) -> Result<PostView> {
         let post = &self.target(post)?;
-        let mut changes = Options::new("an edit of a post", changes)?;
-        let links = &LinkEdit::read(&mut changes)?;
-        let edit = &PostEdit::finish(changes, &self.rules)?;
-        self.write_and_view(post, Write::Edit { post, edit, links }).await
+        self.write_and_view(post, Write::Edit { post, edit: &PostEdit::read(changes, &self.rules)? }).await
     }
 
     pub async fn delete(&self, post: &str) -> Result<()> {

@@ -42,14 +42,23 @@ export function userDraft(user: Partial<UserInput<unknown>> | null | undefined):
 }
 
 export function draft(post: Partial<PostInput<unknown>> | null | undefined): Draft {
-  const { id, authorId, body, data, ttl } = post ?? {}
+  const { id, authorId, body, data, ttl, replyTo, mentions, ...rest } = post ?? {}
   return {
-    id: id === undefined || id === null ? null : nameOf(id),
+    id: optionalNameOf(id),
     authorId: nameOf(authorId),
     body: bodyOf(body),
     data: dataOf('post', data),
     ttl: judgeable(ttl),
+    links: judgeable({ ...rest, replyTo: optionalNameOf(replyTo), mentions: mentionsOf(mentions) }),
   }
+}
+
+function optionalNameOf(value: unknown): string | null {
+  return value === undefined || value === null ? null : nameOf(value)
+}
+
+function mentionsOf(mentions: unknown): unknown {
+  return Array.isArray(mentions) ? mentions.map(nameOf) : mentions
 }
 
 /** A field that is left out stays as it is, and one that is `null` is emptied. */
@@ -60,8 +69,14 @@ export function userChanges(changes: UserChanges<unknown>): Json {
 
 /** As `userChanges`. */
 export function postChanges(changes: PostChanges<unknown>): Json {
-  const { body, data, ...unknown } = fieldsOf(changes)
-  return judgeable({ ...unknown, body: body === null ? '' : bodyOf(body), data: dataOf('post', data) })
+  const { body, data, topics, mentions, ...unknown } = fieldsOf(changes)
+  return judgeable({
+    ...unknown,
+    body: body === null ? '' : bodyOf(body),
+    data: dataOf('post', data),
+    topics: topics === null ? [] : topics,
+    mentions: mentions === null ? [] : mentionsOf(mentions),
+  })
 }
 
 function fieldsOf<Changes>(changes: Changes): Changes {
@@ -77,17 +92,13 @@ export function namesOf(ids: Iterable<unknown>): string[] {
 
 const TAKEN_FIELDS = {
   createUser: ['id', 'handle', 'data', 'isPrivate'],
-  publish: ['id', 'authorId', 'body', 'data', 'ttl'],
+  publish: ['id', 'authorId', 'body', 'data', 'ttl', 'replyTo', 'topics', 'mentions'],
 }
 
-const BY_A_VIEWER = 'Publish with store.as(authorId).publish, which takes it.'
 const REMEDIES = new Map([
   ['createUser createdAt', 'Pass the time as the second argument, or use import.'],
   ['publish createdAt', 'Pass the time as the second argument, or use import.'],
   ['publish expiresAt', 'Give ttl, the time that the post has left.'],
-  ['publish replyTo', BY_A_VIEWER],
-  ['publish topics', BY_A_VIEWER],
-  ['publish mentions', BY_A_VIEWER],
 ])
 
 /** As with options, a field that is `null` or `undefined` counts as left out. */

@@ -63,6 +63,8 @@ export interface PostUpdatedEvent extends FeedEventBase, PostReach {
 /** An expiry has no event, nor have the replies that go with a post. */
 export interface PostDeletedEvent extends FeedEventBase, PostReach {
   type: 'post.deleted'
+  /** It was deleted itself, its `ttl` ran out, or it went with a post above it, with its author or with its space. */
+  cause: 'deleted' | 'expired' | 'parent' | 'user' | 'space'
   postId: string
   authorId: string
 }

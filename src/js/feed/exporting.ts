@@ -1,5 +1,6 @@
 // Reads the batches of an export, which src/feed/transfer makes.
 import { FeedwireError } from '../core/errors.js'
+import { refuseExtra } from '../core/extra-arguments.js'
 import type { Gateway } from '../core/gateway.js'
 import { type Json, judgeable } from '../core/json.js'
 import { nameOf } from './arguments.js'
@@ -18,8 +19,11 @@ export function exportRows<Row>(store: Connection, options: ExportOptions | unde
   return read(store, start, (row) => row as Row)
 }
 
-export function listUsers<User>(store: Connection): AsyncIterableIterator<User> {
-  const start = () => store.gateway.call('transfer.listUsers', store.handle())
+export function listUsers<User>(store: Connection, extra: readonly unknown[]): AsyncIterableIterator<User> {
+  const start = () => {
+    refuseExtra('store.users(), which takes no options', extra)
+    return store.gateway.call('transfer.listUsers', store.handle())
+  }
   return read(store, start, ({ type: _type, ...user }) => user as User)
 }
 

@@ -118,8 +118,8 @@ export class FeedStore<Types extends FeedTypes = object> {
   }
 
   /** Every user, ascending by id. */
-  users(): AsyncIterableIterator<User<DataOf<Types, 'user'>>> {
-    return listUsers({ gateway: this.#gateway, handle: this.#openHandle })
+  users(...extra: []): AsyncIterableIterator<User<DataOf<Types, 'user'>>> {
+    return listUsers({ gateway: this.#gateway, handle: this.#openHandle }, extra)
   }
 
   /** A rename takes the new handle and frees the old in one step. */

@@ -84,6 +84,15 @@ export interface PostInput<Data = Json> {
   data?: Data | undefined
   /** How long the post stays, counted from this call. Default: until it is deleted. */
   ttl?: Duration | undefined
+  /** Makes it a reply to this post. A reply has no `ttl`, and its `topics` put it in no list. Not on Cassandra. */
+  replyTo?: IdInput | null | undefined
+  /** Up to 10, each of up to 128 bytes, and compared as handles are. Not on Cassandra. */
+  topics?: readonly string[] | undefined
+  /**
+   * Up to 50 users, by id or as `@handle`, whom a viewer's post notifies. Those who do not exist for the author are
+   * left out. Not on Cassandra.
+   */
+  mentions?: readonly IdInput[] | undefined
 }
 
 export interface Post<Data = Json> {
@@ -95,7 +104,7 @@ export interface Post<Data = Json> {
   /** When the post was last edited, if it has been. */
   editedAt?: number
   data?: AsJson<Data>
-  /** The post that this one replies to. Only a viewer's posts have this and the next two. */
+  /** The post that this one replies to. */
   replyTo?: string
   /** As they were typed. */
   topics?: string[]
@@ -106,6 +115,10 @@ export interface Post<Data = Json> {
 /** A field that is left out stays as it is. */
 export interface PostChanges<Data = Json> {
   body?: string | undefined
+  /** Replaces the post's, and `null` empties them. Not on Cassandra. */
+  topics?: readonly string[] | null | undefined
+  /** As `topics`. A viewer's edit notifies those who were not mentioned before. */
+  mentions?: readonly IdInput[] | null | undefined
   /** Replaces the data whole. `null` removes it. */
   data?: Data | null | undefined
 }

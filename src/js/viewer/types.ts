@@ -1,6 +1,6 @@
 import type { Json } from '../core/json.js'
 import type { Duration } from '../core/types.js'
-import type { DataOf, FeedTypes, FollowCounts, IdInput, Post, PostChanges, PostInput, User } from '../feed/types.js'
+import type { DataOf, FeedTypes, FollowCounts, Post, PostChanges, PostInput, User } from '../feed/types.js'
 
 /** A page of one of a viewer's lists. Both may be as they come from a query string. */
 export interface SlicePage {
@@ -18,21 +18,9 @@ export interface Slice<Item> {
 }
 
 /** A post as a viewer's `publish` takes one. */
-export interface ViewerPostInput<Data = Json> extends Omit<PostInput<Data>, 'authorId'> {
-  /** Makes it a reply to this post. A reply has no `ttl`, and its `topics` put it in no list. */
-  replyTo?: IdInput | null | undefined
-  /** Up to 10, each of up to 128 bytes, and compared as handles are. */
-  topics?: readonly string[] | undefined
-  /** Up to 50 users to notify, by id or as `@handle`. Those who do not exist for the author are left out. */
-  mentions?: readonly IdInput[] | undefined
-}
+export type ViewerPostInput<Data = Json> = Omit<PostInput<Data>, 'authorId'>
 
-/** What is left out stays as it is. A list replaces the post's, and `null` empties it. */
-export interface ViewerPostChanges<Data = Json> extends PostChanges<Data> {
-  topics?: readonly string[] | null | undefined
-  /** Those who were not mentioned before are notified. */
-  mentions?: readonly IdInput[] | null | undefined
-}
+export type ViewerPostChanges<Data = Json> = PostChanges<Data>
 
 export interface PostView<Types extends FeedTypes = object> extends Post<DataOf<Types, 'post'>> {
   author: User<DataOf<Types, 'user'>>

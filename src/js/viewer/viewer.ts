@@ -1,3 +1,4 @@
+import { FeedwireError } from '../core/errors.js'
 import { judgeable } from '../core/json.js'
 import { draft, nameOf, postChanges, time } from '../feed/arguments.js'
 import { toStoreError } from '../feed/errors.js'
@@ -23,10 +24,6 @@ import type {
 
 type Fields<Route extends keyof Calls> = Omit<Calls[Route]['request'], 'store' | 'viewer'>
 
-function mentionsOf(mentions: unknown): unknown {
-  return Array.isArray(mentions) ? mentions.map(nameOf) : mentions
-}
-
 /** What a store shares with its viewers. @internal */
 export interface ViewerHost extends Connection {
   hub: Hub
@@ -50,24 +47,19 @@ export class Viewer<Types extends FeedTypes = object> {
   /** `now` becomes `createdAt`, and defaults to the server's clock. */
   publish(post: ViewerPostInput<DataInput<DataOf<Types, 'post'>>>, now?: number | Date): Promise<PostView<Types>> {
     return this.#call('viewer.publish', () => {
-      const { id, body, data, ttl, replyTo, mentions, ...rest } = post ?? {}
-      const links = {
-        ...rest,
-        replyTo: replyTo === undefined || replyTo === null ? null : nameOf(replyTo),
-        mentions: mentionsOf(mentions),
+      if (((post as { authorId?: unknown })?.authorId ?? null) !== null) {
+        throw new FeedwireError(
+          'invalid_option',
+          "A viewer's publish does not take authorId: the viewer is the author.",
+        )
       }
-      return { draft: draft({ id, authorId: this.id ?? '', body, data, ttl }), links: judgeable(links), now: time(now) }
+      return { draft: draft({ ...post, authorId: this.id ?? '' }), now: time(now) }
     })
   }
 
   /** Only for the viewer's own posts. */
   edit(postId: IdInput, changes: ViewerPostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<PostView<Types>> {
-    return this.#call('viewer.edit', () => {
-      const fields = postChanges(changes) as object
-      const topics = changes.topics === null ? [] : changes.topics
-      const mentions = changes.mentions === null ? [] : mentionsOf(changes.mentions)
-      return { post: nameOf(postId), changes: judgeable({ ...fields, topics, mentions }) }
-    })
+    return this.#call('viewer.edit', () => ({ post: nameOf(postId), changes: postChanges(changes) }))
   }
 
   /** Only for the viewer's own posts. It takes all the replies beneath the post too. */

@@ -22,7 +22,11 @@ export type Draft = { id: string | null, authorId: string, body: JsonValue,
 /**
  * JSON text.
  */
-data: string | null, ttl: JsonValue, };
+data: string | null, ttl: JsonValue, 
+/**
+ * Its other fields.
+ */
+links: JsonValue, };
 
 export type Edges = { store: number, user: string, side: Side, page: JsonValue, };
 

@@ -16,7 +16,11 @@ export type Draft = { id: string | null, authorId: string, body: JsonValue,
 /**
  * JSON text.
  */
-data: string | null, ttl: JsonValue, };
+data: string | null, ttl: JsonValue, 
+/**
+ * Its other fields.
+ */
+links: JsonValue, };
 
 export type FollowCounts = { following: number, followers: number, };
 
@@ -87,7 +91,7 @@ export type UserView = { isPrivate: boolean, counts: FollowCounts, viewer: Relat
  */
 handle: string, createdAt: number, data?: JsonValue, };
 
-export type Publish = { store: number, viewer: string | null, draft: Draft, links: JsonValue, now: JsonValue, };
+export type Publish = { store: number, viewer: string | null, draft: Draft, now: JsonValue, };
 
 export type Edit = { store: number, viewer: string | null, post: string, changes: JsonValue, };
 

@@ -21,6 +21,7 @@ mod schema;
 mod tests;
 mod transfer;
 mod users;
+mod writes;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,15 +31,12 @@ use futures_util::future::try_join;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use self::accounts::Member;
-use self::entries::{Entry, NEVER, Place, data_text};
 use self::post_rows::StoredPost;
 use super::engine::{Engine, Query, Read, Row, Value};
 use crate::clock::Clock;
-use crate::duration;
 use crate::error::{Code, Error, Result};
 use crate::feed::{
-    Capabilities, FollowCounts, Handle, Id, IdPage, Millis, NewPost, NewUser, Page, Port, Post, PostEdit,
-    Side, User, UserEdit,
+    Capabilities, FollowCounts, Handle, Id, IdPage, Millis, NewUser, Page, Port, Post, Side, User, UserEdit,
 };
 
 /// The most rows that one query asks for.
@@ -188,16 +186,6 @@ impl Port for CassandraFeed {
         self.unregister(id).await
     }
 
-    async fn follow(&self, follower: &Id, followee: &Id) -> Result<()> {
-        let (follower, followee) = self.members(follower, followee).await?;
-        self.link(&follower, &followee).await
-    }
-
-    async fn unfollow(&self, follower: &Id, followee: &Id) -> Result<()> {
-        let (follower, followee) = self.members(follower, followee).await?;
-        self.unlink(&follower, &followee).await
-    }
-
     async fn is_following(&self, follower: &Id, followee: &Id) -> Result<bool> {
         let (follower, followee) = self.members(follower, followee).await?;
         self.is_linked(&follower, &followee).await
@@ -214,20 +202,6 @@ impl Port for CassandraFeed {
         Ok(FollowCounts { following, followers })
     }
 
-    async fn publish(&self, post: &NewPost, now: Option<Millis>) -> Result<Millis> {
-        let stored_at = self.engine.now();
-        let created_at = now.unwrap_or(stored_at);
-        let entry = Entry {
-            place: Place { created_at, id: post.id.to_string(), life: self.new_life() },
-            expires_at: post.ttl.map_or(NEVER, |ttl| stored_at + duration::millis(ttl) as Millis),
-            edited_at: None,
-            body: post.body.clone(),
-            data: data_text(&post.data),
-        };
-        self.add_post(&post.author, entry).await?;
-        Ok(created_at)
-    }
-
     async fn post(&self, id: &Id) -> Result<Option<Post>> {
         self.visible_post(id).await?.map(StoredPost::into_post).transpose()
     }
@@ -236,16 +210,8 @@ impl Port for CassandraFeed {
         found(ids.iter().map(|id| self.post(id)).collect()).await
     }
 
-    async fn update_post(&self, id: &Id, edit: &PostEdit) -> Result<Option<Post>> {
-        self.edit_post(id, edit).await?.map(StoredPost::into_post).transpose()
-    }
-
     async fn expire_post(&self, id: &Id, ttl: Duration) -> Result<bool> {
         self.set_expiry(id, ttl).await
-    }
-
-    async fn delete_post(&self, id: &Id) -> Result<bool> {
-        self.remove_post(id).await
     }
 
     async fn posts_by_author(&self, author: &Id, page: &Page) -> Result<Vec<Post>> {

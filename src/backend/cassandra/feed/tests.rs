@@ -203,8 +203,8 @@ fn one_of_two_who_want_a_handle_gets_it() {
 fn racing_edits_and_a_change_of_expiry_all_hold_in_both_rows() {
     in_many_schedules(&["ada"], async |feed| {
         let (ada, post) = (id("ada"), id("p"));
-        let body = PostEdit { body: Some("edited".to_owned()), data: None };
-        let data = PostEdit { body: None, data: Some(serde_json::from_str("7").unwrap()) };
+        let body = PostEdit { body: Some("edited".to_owned()), ..PostEdit::default() };
+        let data = PostEdit { data: Some(serde_json::from_str("7").unwrap()), ..PostEdit::default() };
         feed.publish(&post_by("ada"), None).await.unwrap();
         let expire = feed.expire_post(&post, Duration::from_secs(10));
         let (first, second, expired) =

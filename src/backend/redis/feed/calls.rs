@@ -34,22 +34,29 @@ pub struct Call<'a> {
     /// A post's id, and the reservation that has led to this shard or an empty one.
     post: Option<(&'a str, &'a str)>,
     is_write: bool,
+    /// A write that a store without viewers makes too.
+    is_plain: bool,
     /// One of several, so that only the one in the actor's shard needs to check that the actor exists.
     is_part: bool,
 }
 
 impl<'a> Call<'a> {
     pub fn read(me: &'a Actor, script: &'static Script, args: &'a [&'a str]) -> Self {
-        Self { me, script, args, options: None, post: None, is_write: false, is_part: false }
+        Self { me, script, args, options: None, post: None, is_write: false, is_plain: false, is_part: false }
     }
 
     pub fn write(me: &'a Actor, script: &'static Script, args: &'a [&'a str]) -> Self {
         Self { is_write: true, ..Self::read(me, script, args) }
     }
 
-    /// An object, which `Call.open` gives to the script.
+    /// An object, which `Call.open` gives to the script. A field that is `null` is left out.
     pub fn with(self, options: &'a Value) -> Self {
         Self { options: Some(options), ..self }
+    }
+
+    /// A viewer's write is never plain.
+    pub fn plain_if(self, is_plain: bool) -> Self {
+        Self { is_plain: is_plain && self.me.role != Role::Viewer, ..self }
     }
 
     pub fn in_part(self) -> Self {
@@ -63,39 +70,18 @@ pub struct Calls {
     pub format: Arc<Format>,
     pub events: Arc<Events>,
     pub clock: Clock,
-    /// An import's writes append no events.
-    is_importing: bool,
     is_open_to_viewers: Arc<AtomicBool>,
 }
 
 impl Calls {
     pub fn new(shards: Shards, format: Format, events: Arc<Events>, clock: Clock) -> Self {
         let format = Arc::new(format);
-        Self { shards, format, events, clock, is_importing: false, is_open_to_viewers: Arc::default() }
-    }
-
-    pub fn without_events(&self) -> Self {
-        Self { is_importing: true, ..self.clone() }
+        Self { shards, format, events, clock, is_open_to_viewers: Arc::default() }
     }
 
     /// Tells one attempt at a write from all others on the same name.
     pub fn new_token(&self) -> String {
         format!("{:016x}", self.clock.random() as u64)
-    }
-
-    /// Runs a script that starts with `Events.open`. Its reply is `Ok` if it made a change.
-    pub async fn change(
-        &self,
-        shard: &Shard,
-        script: &Script,
-        args: impl ToRedisArgs + Sync,
-    ) -> Result<Reply> {
-        self.format.record().await?;
-        if self.is_importing {
-            shard.run(script, args).await
-        } else {
-            self.events.change(shard, script, args).await
-        }
     }
 
     /// The call as `Call.read` takes it, but for what only [`Self::ask`] can add.
@@ -117,7 +103,7 @@ impl Calls {
     }
 
     /// Adds what it learns to `readable`. It is boxed so that the WebAssembly module holds it once.
-    fn ask_knowing<'a>(
+    pub fn ask_knowing<'a>(
         &'a self,
         shard: &'a Shard,
         call: Call<'a>,
@@ -125,16 +111,20 @@ impl Calls {
     ) -> BoxFuture<'a, Result<Reply>> {
         Box::pin(async move {
             let mut json = self.describe(call.me, !call.is_part || shard == self.shards.of(&call.me.id));
-            json["mayAsk"] = true.into();
-            if let Some(options) = call.options {
-                json["options"] = options.clone();
+            if let Some(options) = call.options.and_then(Value::as_object) {
+                let given = options.iter().filter(|(_, value)| !value.is_null());
+                json["options"] = given.map(|(name, value)| (name.clone(), value.clone())).collect();
             }
             if let Some((post, reservation)) = call.post {
                 (json["post"], json["reservation"]) = (post.into(), reservation.into());
             }
             if call.is_write {
-                self.open_to_viewers().await?;
-                json["token"] = self.new_token().into();
+                if call.is_plain {
+                    self.format.record().await?
+                } else {
+                    self.open_to_viewers().await?
+                }
+                (json["token"], json["isPlain"]) = (self.new_token().into(), call.is_plain.into());
             }
             for _ in 0..MAX_ATTEMPTS {
                 if !readable.is_empty() {
@@ -142,7 +132,7 @@ impl Calls {
                 }
                 let args = (json.to_string(), call.args);
                 let reply = if call.is_write && call.me.role != Role::Import {
-                    self.change(shard, call.script, args).await?
+                    self.events.change(shard, call.script, args).await?
                 } else {
                     shard.run(call.script, args).await?
                 };

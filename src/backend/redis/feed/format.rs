@@ -15,7 +15,7 @@ use crate::backend::redis::{Link, reply};
 use crate::error::{Error, Result, quoted};
 
 /// The format that this code reads and writes, which is that of the last migration.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 pub struct Format {
     link: Arc<Link>,

@@ -31,10 +31,10 @@ use super::Link;
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::feed::transfer::{Fate, Identity, Part, Row, Section, TransferPort, ViewerSection};
-use crate::feed::viewer::SocialPorts;
+use crate::feed::viewer::{Actor, Outcome, SocialPorts, Write, WritePort};
 use crate::feed::{
-    Capabilities, EventPort, EventSettings, FollowCounts, Handle, Id, IdPage, Millis, NewPost, NewUser, Page,
-    Port, Post, PostEdit, Side, User, UserEdit,
+    Capabilities, EventPort, EventSettings, FollowCounts, Handle, Id, IdPage, Millis, NewUser, Page, Port,
+    Post, Side, User, UserEdit,
 };
 
 pub struct RedisFeed {
@@ -60,11 +60,12 @@ impl RedisFeed {
         let events = Arc::new(Events::open(link, prefix, events, &shards, clock).await?);
         let calls = Calls::new(shards, format, events.clone(), clock.clone());
         let reads = Arc::new(Reads::new(&calls));
-        Box::pin(migrations::migrate(&calls, &Writes::new(&calls.without_events(), &reads))).await?;
         let writes = Arc::new(Writes::new(&calls, &reads));
-        let clearing = writes.start_clearing();
-        writes.resume_sweeps().await;
-        let (inbox, transfer) = (Arc::new(Inbox::new(&calls, &reads)), Transfer::new(&calls, &reads));
+        Box::pin(migrations::migrate(&calls, &writes)).await?;
+        let clearing = Clearing::start(&writes);
+        writes.resume_deletions().await;
+        let (inbox, transfer) =
+            (Arc::new(Inbox::new(&calls, &reads)), Transfer::new(&calls, &reads, &writes));
         Ok(Self { events, reads, inbox, writes, transfer, _clearing: clearing })
     }
 
@@ -78,13 +79,20 @@ impl RedisFeed {
 }
 
 #[async_trait]
+impl WritePort for RedisFeed {
+    async fn write(&self, me: &Actor, write: Write<'_>) -> Result<Outcome> {
+        self.writes.write(me, write).await
+    }
+}
+
+#[async_trait]
 impl Port for RedisFeed {
     async fn create_user(&self, user: &NewUser, now: Option<Millis>) -> Result<Millis> {
-        self.writes.add_user(user, now).await
+        self.writes.create_user(&Actor::store(""), user, false, now).await
     }
 
     async fn create_private_user(&self, user: &NewUser, now: Option<Millis>) -> Result<Millis> {
-        self.writes.add_private_user(user, now).await
+        self.writes.create_user(&Actor::store(""), user, true, now).await
     }
 
     async fn user(&self, id: &Id) -> Result<Option<User>> {
@@ -100,19 +108,11 @@ impl Port for RedisFeed {
     }
 
     async fn update_user(&self, id: &Id, edit: &UserEdit) -> Result<User> {
-        self.writes.edit_user(id, edit).await
+        self.writes.update_user(id, edit).await
     }
 
     async fn delete_user(&self, id: &Id) -> Result<bool> {
-        self.writes.remove_user(id).await
-    }
-
-    async fn follow(&self, follower: &Id, followee: &Id) -> Result<()> {
-        self.writes.add_edge(follower, followee).await.map(drop)
-    }
-
-    async fn unfollow(&self, follower: &Id, followee: &Id) -> Result<()> {
-        self.writes.remove_edge(follower, followee).await
+        self.writes.delete_user(id).await
     }
 
     async fn is_following(&self, follower: &Id, followee: &Id) -> Result<bool> {
@@ -127,10 +127,6 @@ impl Port for RedisFeed {
         self.reads.count_edges(user).await
     }
 
-    async fn publish(&self, post: &NewPost, now: Option<Millis>) -> Result<Millis> {
-        self.writes.add_post(post, now).await
-    }
-
     async fn post(&self, id: &Id) -> Result<Option<Post>> {
         self.reads.find_post(id).await
     }
@@ -139,16 +135,8 @@ impl Port for RedisFeed {
         self.reads.find_posts(ids).await
     }
 
-    async fn update_post(&self, id: &Id, edit: &PostEdit) -> Result<Option<Post>> {
-        self.writes.edit_post(id, edit).await
-    }
-
     async fn expire_post(&self, id: &Id, ttl: Duration) -> Result<bool> {
-        self.writes.set_post_ttl(id, ttl).await
-    }
-
-    async fn delete_post(&self, id: &Id) -> Result<bool> {
-        self.writes.remove_post(id).await
+        self.writes.expire(id, ttl).await
     }
 
     async fn posts_by_author(&self, author: &Id, page: &Page) -> Result<Vec<Post>> {

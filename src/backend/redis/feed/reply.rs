@@ -22,11 +22,11 @@ pub enum Status {
     Deleting,
     Taken,
     Elsewhere,
+    Reserved,
     Prepared,
     Again,
     Who,
     Privacy,
-    Empty,
     HasEvents,
 }
 
@@ -49,7 +49,7 @@ impl Reply {
             "elsewhere" => Status::Elsewhere,
             "prepared" => Status::Prepared,
             "again" => Status::Again,
-            "empty" => Status::Empty,
+            "reserved" => Status::Reserved,
             "has_events" => Status::HasEvents,
             "who" => Status::Who,
             "privacy" => Status::Privacy,
@@ -58,6 +58,10 @@ impl Reply {
             _ => return Err(reply::unexpected("a known status")),
         };
         Ok(reply)
+    }
+
+    pub fn has_more(&self) -> bool {
+        self.values.len() > 0
     }
 
     pub fn text(&mut self) -> Result<String> {
@@ -79,48 +83,54 @@ impl Reply {
     }
 
     pub fn optional_number<T: FromStr>(&mut self) -> Result<Option<T>> {
-        let digits = Some(self.text()?).filter(|digits| !digits.is_empty());
-        digits.map(|digits| digits.parse().map_err(|_| reply::unexpected("a whole number"))).transpose()
+        optional_number(&self.text()?)
     }
 
     pub fn flag(&mut self) -> Result<bool> {
         Ok(self.text()? == flag(true))
     }
 
-    fn links(&mut self) -> Result<Links> {
-        match self.text()?.as_str() {
-            "" => Ok(Links::default()),
-            json => serde_json::from_str(json).map_err(|_| reply::unexpected("a post's links")),
-        }
-    }
-
     pub fn data(&mut self) -> Result<Option<Box<RawValue>>> {
-        let data = Some(self.text()?).filter(|json| !json.is_empty()).map(RawValue::from_string);
-        data.transpose().map_err(|_| reply::unexpected("JSON"))
+        data(self.text()?)
     }
 
-    /// What `append_user` wrote.
+    /// What `Users.append` wrote.
     pub fn user(&mut self) -> Result<User> {
         Ok(User { id: self.text()?, handle: self.text()?, created_at: self.number()?, data: self.data()? })
     }
 
-    /// What `append_post` wrote.
+    /// What `Posts.append` wrote. `lua/lib/posts.lua` has the fields of a record.
     pub fn post(&mut self) -> Result<Post> {
+        let (id, record, mentions) = (self.text()?, self.text()?, self.text()?);
+        let mut fields = record.splitn(16, '\x01');
+        let [author, time, _, parent, _, _, _, _, _, _, edited_at, _, _, topics, json, body] =
+            std::array::from_fn(|_| fields.next().unwrap_or_default());
+        let list =
+            |tabbed: &str| tabbed.split('\t').filter(|item| !item.is_empty()).map(str::to_owned).collect();
+        let reply_to = (!parent.is_empty()).then(|| parent.to_owned());
         Ok(Post {
-            id: self.text()?,
-            author_id: self.text()?,
-            created_at: self.number()?,
-            body: self.text()?,
-            data: self.data()?,
-            edited_at: self.optional_number()?,
-            links: self.links()?,
+            id,
+            author_id: author.to_owned(),
+            created_at: optional_number(time)?.ok_or_else(|| reply::unexpected("a post's record"))?,
+            body: body.to_owned(),
+            data: data(json.to_owned())?,
+            edited_at: optional_number(edited_at)?,
+            links: Links { reply_to, topics: list(topics), mentions: list(&mentions) },
         })
     }
 
     /// Reads items until no value is left.
     pub fn rest<T>(mut self, read: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        std::iter::from_fn(|| (self.values.len() > 0).then(|| read(&mut self))).collect()
+        std::iter::from_fn(|| self.has_more().then(|| read(&mut self))).collect()
     }
+}
+
+fn optional_number<T: FromStr>(digits: &str) -> Result<Option<T>> {
+    (!digits.is_empty()).then(|| digits.parse().map_err(|_| reply::unexpected("a whole number"))).transpose()
+}
+
+fn data(json: String) -> Result<Option<Box<RawValue>>> {
+    (!json.is_empty()).then(|| RawValue::from_string(json).map_err(|_| reply::unexpected("JSON"))).transpose()
 }
 
 /// Scripts take booleans as `1` and `0`.
@@ -134,7 +144,7 @@ pub fn optional(number: Option<impl ToString>) -> String {
 }
 
 /// Scripts take absent data as an empty string.
-pub fn json(data: Option<&RawValue>) -> &str {
+pub fn data_text(data: Option<&RawValue>) -> &str {
     data.map_or("", RawValue::get)
 }
 

@@ -7,7 +7,7 @@
 //!
 //! To add one, write a file with a [`Migration`], list it in [`MIGRATIONS`], and raise [`VERSION`].
 
-mod indexes;
+mod layout;
 mod names;
 
 use futures_util::future::{BoxFuture, try_join_all};
@@ -23,7 +23,7 @@ use crate::backend::redis::script::Script;
 use crate::error::{Code, Result};
 
 /// Versions 1 to 3 have one layout, and differ only in what it may hold.
-const MIGRATIONS: [Migration; 2] = [indexes::MIGRATION, names::MIGRATION];
+const MIGRATIONS: [Migration; 3] = [layout::USERS, layout::POSTS, names::MIGRATION];
 const _: () = assert!(MIGRATIONS[MIGRATIONS.len() - 1].version == VERSION);
 
 /// How often a shard's migration goes on after a write whose reply was lost.
@@ -47,7 +47,6 @@ struct Step<'a> {
     migration: &'a Migration,
 }
 
-/// `writes` appends no events.
 pub async fn migrate(calls: &Calls, writes: &Writes) -> Result<()> {
     let run = async {
         for migration in MIGRATIONS.iter().filter(|migration| migration.version > calls.format.migrated) {
@@ -98,6 +97,11 @@ impl Step<'_> {
     /// Runs a script that starts with `lua/lib/step.lua`.
     async fn run(&self, script: &Script, args: &[String]) -> Result<Reply> {
         self.shard.run(script, (args, self.migration.version)).await
+    }
+
+    /// Runs a script that ends with `Step.visit`.
+    async fn visit(&self, script: &Script, names: Vec<String>) -> Result<()> {
+        self.repeat(script, [vec!["0".to_owned()], names].concat()).await
     }
 
     /// Runs a script for as long as it replies `again` and its next arguments.

@@ -1,4 +1,4 @@
-//! Version 5 keeps handles, topics and kinds of reaction under keys that have no sign and no invisible character.
+//! Version 6 keeps handles, topics and kinds of reaction under keys that have no sign and no invisible character.
 //!
 //! Topics that come to share a key are merged, and so are a post's kinds. Users cannot be merged: one whose new key
 //! is taken stays under the old one, which `Handle::resolve` finds.
@@ -6,15 +6,17 @@
 use futures_util::FutureExt;
 
 use super::{Migration, Step, lua};
+use crate::backend::redis::feed::calls::Call;
 use crate::backend::redis::feed::reply::Status;
-use crate::backend::redis::feed::writes::reservations::{HANDLE, Name};
+use crate::backend::redis::feed::writes::{HANDLE, Name};
 use crate::error::Result;
+use crate::feed::viewer::Actor;
 use crate::feed::{handle_key, kind_key, kind_spelling, topic_key};
 
 pub const MIGRATION: Migration = Migration {
-    version: 5,
+    version: 6,
     first: None,
-    kinds: &["user", "topic", "topics", "life", "uncopied"],
+    kinds: &["account", "topic", "topics", "counts", "uncopied"],
     visit: |step, names| visit(step, names).boxed(),
 };
 
@@ -49,16 +51,22 @@ async fn visit(step: &Step<'_>, mut names: Vec<String>) -> Result<()> {
 async fn move_handle(step: &Step<'_>, user: &str, old: &str) -> Result<()> {
     let new = handle_key(old);
     if new != old {
-        let name = Name { kind: HANDLE, text: &new, owner: user, ttl: None };
-        let mut reply = step.writes.commit_named(&name, &lua::MOVE_HANDLE, (user, old, &new)).await?;
-        if reply.status == Status::Ok {
+        let (name, actor) = (Name { kind: HANDLE, text: &new, owner: user, parent: None }, Actor::import(""));
+        let call = Call::write(&actor, &lua::MOVE_HANDLE, &[]).plain_if(true);
+        let options = serde_json::json!({ "id": user, "oldKey": old, "key": new });
+        let mut reply = step.writes.commit_named(&name, call, options).await?;
+        if reply.status == Status::Ok && reply.has_more() {
             step.writes.release(HANDLE, &[(old, &reply.text()?)]).await?;
         }
     }
     Ok(())
 }
 
-async fn merge_kind(step: &Step<'_>, life: String, old: String) -> Result<()> {
+async fn merge_kind(step: &Step<'_>, generation: String, old: String) -> Result<()> {
     let (key, spelling) = (kind_key(&old), kind_spelling(&old));
-    if key == old { Ok(()) } else { step.repeat(&lua::MERGE_KIND, vec![life, old, key, spelling]).await }
+    if key == old {
+        Ok(())
+    } else {
+        step.repeat(&lua::MERGE_KIND, vec![generation, old, key, spelling]).await
+    }
 }

@@ -19,7 +19,7 @@ impl Reads {
     }
 
     /// The edge's shard, and whether the follower lives there. One who does not is checked here.
-    pub async fn locate_edge(&self, follower: &str, followee: &str) -> Result<(&Shard, bool)> {
+    async fn locate_edge(&self, follower: &str, followee: &str) -> Result<(&Shard, bool)> {
         let shard = self.shards.of(followee);
         let is_home = shard == self.shards.of(follower);
         if !is_home && self.calls.generation_of(follower).await?.is_none() {

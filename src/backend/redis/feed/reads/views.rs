@@ -39,6 +39,7 @@ impl Reply {
                 viewer.reactions.push(kind);
             }
         }
+        viewer.reactions.sort();
         Ok(PostView { post, author, expires_at, counts, viewer, reposted_by: self.people()? })
     }
 }

@@ -1,7 +1,5 @@
 //! The rows of what viewers make. An import runs the viewer's own writes, as an actor who sees everything.
 
-use std::time::Duration;
-
 use futures_util::future::try_join_all;
 
 use super::Transfer;
@@ -9,9 +7,9 @@ use crate::backend::redis::feed::reply::{Reply, Status, flag};
 use crate::backend::redis::lua::feed_transfer as lua;
 use crate::backend::redis::reply;
 use crate::error::{Code, Result};
-use crate::feed::transfer::{Act, ActRow, Fate, Part, PostRow, Row, ViewerSection};
-use crate::feed::viewer::{Actor, MuteEnd, NewLinks, Write, WritePort};
-use crate::feed::{Id, NewPost};
+use crate::feed::Id;
+use crate::feed::transfer::{Act, ActRow, Fate, Part, Row, ViewerSection};
+use crate::feed::viewer::{MuteEnd, Write};
 
 impl Transfer {
     pub async fn has_met_viewers(&self) -> Result<bool> {
@@ -53,33 +51,20 @@ impl Transfer {
     }
 
     pub async fn store_act(&self, row: &ActRow) -> Result<Fate> {
-        let (me, subject, now) = (&Actor::import(&row.user), &*row.subject, row.time);
+        let (subject, now) = (&*row.subject, row.time);
         let write = match row.act {
             Act::Reaction => Write::React { post: subject, kind: &row.kind, now },
             Act::Repost => Write::Repost { post: subject, now },
             Act::Request => Write::Request { user: subject, now },
             Act::Block => Write::Block { user: subject },
             Act::Mute => match row.time {
-                Some(end) if self.time_until(end, &me.id).await?.is_zero() => return Ok(Fate::expired()),
+                Some(end) if self.time_until(end, &row.user).await?.is_zero() => return Ok(Fate::expired()),
                 end => Write::Mute { user: subject, end: end.map_or(MuteEnd::Never, MuteEnd::At) },
             },
             Act::Topic => Write::FollowTopic { name: subject },
             Act::Private => Write::SetPrivate(true),
         };
-        let is_new = self.writes.write(me, write).await.map(|outcome| outcome.has_changed);
-        Self::fate_of(is_new)
-    }
-
-    /// `ttl` is the time until the post expires.
-    pub async fn store_linked_post(&self, row: &PostRow, ttl: Option<Duration>) -> Result<Fate> {
-        let (id, author) = (row.id.clone(), row.author_id.clone());
-        let post = NewPost { id, author, body: row.body.clone(), data: row.data.clone(), ttl };
-        let (me, links) = (Actor::import(&row.author_id), NewLinks::of(row.links.clone()));
-        let stored = self
-            .writes
-            .store_in_thread(&me, &post, &links, [row.created_at, row.edited_at, row.expires_at])
-            .await;
-        Self::fate_of(stored.map(|_| true))
+        self.store(&row.user, write).await
     }
 
     /// A row is skipped if a viewer's rule forbids it, or if its post has gone since it was checked.

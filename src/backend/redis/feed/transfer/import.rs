@@ -7,13 +7,13 @@ use futures_util::future::join_all;
 use redis::{RedisWrite, ToRedisArgs};
 
 use super::Transfer;
-use crate::backend::redis::feed::reply::{Status, json};
-use crate::backend::redis::feed::writes::reservations::{Name, POST_ID};
+use crate::backend::redis::feed::reply::data_text;
 use crate::backend::redis::lua::{feed_transfer as lua, feed_writes};
 use crate::backend::redis::reply;
 use crate::error::{Code, Result};
 use crate::feed::transfer::{Fate, PostRow, Row, UserRow};
-use crate::feed::{Id, Millis, refusal};
+use crate::feed::viewer::{Actor, Dates, Write, WritePort};
+use crate::feed::{Id, Millis, NewPost, refusal};
 
 impl Transfer {
     pub async fn store_rows(&self, rows: &[Row]) -> Vec<Result<Fate>> {
@@ -42,12 +42,14 @@ impl Transfer {
 
     async fn store_row(&self, row: &Row) -> Result<Fate> {
         match row {
-            Row::User(UserRow { user, created_at }) => match self.writes.add_user(user, *created_at).await {
-                Err(error) if error.code == Code::UserExists => Ok(Fate::Existing),
-                added => added.map(|_| Fate::Added),
-            },
+            Row::User(UserRow { user, created_at }) => {
+                match self.writes.create_user(&Actor::import(""), user, false, *created_at).await {
+                    Err(error) if error.code == Code::UserExists => Ok(Fate::Existing),
+                    added => added.map(|_| Fate::Added),
+                }
+            }
             Row::Follow(follow) => {
-                Self::fate_of(self.writes.add_edge(&follow.follower_id, &follow.followee_id).await)
+                self.store(&follow.follower_id, Write::Follow { user: &follow.followee_id, now: None }).await
             }
             Row::Post(post) => self.store_post(post).await,
             Row::Act(act) => Box::pin(self.store_act(act)).await,
@@ -55,29 +57,28 @@ impl Transfer {
     }
 
     async fn store_posts(&self, posts: &[&PostRow]) -> Result<Vec<Result<Fate>>> {
-        let args = ("alone", "", PostArgs(posts));
-        let fates =
-            self.calls.change(&self.shards.all()[0], &feed_writes::IMPORT_POSTS, args).await?.text()?;
+        self.calls.format.record().await?;
+        let fates = self.shards.all()[0].run(&feed_writes::IMPORT_POSTS, PostArgs(posts)).await?.text()?;
         Ok(fates.bytes().zip(posts).map(|(letter, post)| fate(letter, post)).collect())
     }
 
-    async fn store_post(&self, post: &PostRow) -> Result<Fate> {
-        let ttl = match post.expires_at {
-            Some(time) => Some(self.time_until(time, &post.author_id).await?),
+    async fn store_post(&self, row: &PostRow) -> Result<Fate> {
+        let ttl = match row.expires_at {
+            Some(time) => Some(self.time_until(time, &row.author_id).await?),
             None => None,
         };
         if ttl == Some(Duration::ZERO) {
             return Ok(Fate::expired());
-        } else if !post.links.is_empty() {
-            return Box::pin(self.store_linked_post(post, ttl)).await;
         }
-        let name = Name { kind: POST_ID, text: &post.id, owner: &post.author_id, ttl };
-        let mut reply =
-            self.writes.commit_named(&name, &feed_writes::IMPORT_POSTS, PostArgs(&[post])).await?;
-        match reply.status {
-            Status::Taken => Ok(Fate::Existing),
-            _ => fate(reply.text()?.bytes().next().unwrap_or_default(), post),
-        }
+        let (id, author) = (row.id.clone(), row.author_id.clone());
+        let post = &NewPost { id, author, body: row.body.clone(), data: row.data.clone(), ttl };
+        let dates =
+            Dates { created_at: row.created_at, edited_at: row.edited_at, expires_at: row.expires_at };
+        self.store(&row.author_id, Write::Publish { post, links: &row.links, dates }).await
+    }
+
+    pub async fn store(&self, user: &str, write: Write<'_>) -> Result<Fate> {
+        Self::fate_of(self.writes.write(&Actor::import(user), write).await.map(|outcome| outcome.has_changed))
     }
 
     /// By the clock of the author's server, which will expire the post.
@@ -111,7 +112,7 @@ impl ToRedisArgs for PostArgs<'_> {
         for post in self.0 {
             (&*post.id, &*post.author_id, &post.body, time(post.created_at)).write_redis_args(out);
             if has_extras {
-                (json(post.data.as_deref()), time(post.edited_at), time(post.expires_at))
+                (data_text(post.data.as_deref()), time(post.edited_at), time(post.expires_at))
                     .write_redis_args(out);
             }
         }

@@ -15,12 +15,16 @@ pub struct Transfer {
     shards: Shards,
     calls: Calls,
     reads: Arc<Reads>,
-    writes: Writes,
+    writes: Arc<Writes>,
 }
 
 impl Transfer {
-    pub fn new(calls: &Calls, reads: &Arc<Reads>) -> Self {
-        let calls = calls.without_events();
-        Self { shards: calls.shards.clone(), writes: Writes::new(&calls, reads), calls, reads: reads.clone() }
+    pub fn new(calls: &Calls, reads: &Arc<Reads>, writes: &Arc<Writes>) -> Self {
+        Self {
+            shards: calls.shards.clone(),
+            writes: writes.clone(),
+            calls: calls.clone(),
+            reads: reads.clone(),
+        }
     }
 }

@@ -1,11 +1,10 @@
-//! The work that follows a commit (`lua/lib/tasks.lua`). The writer does it, or else the shard's clearer, and any
+//! The work that follows a commit (`lua/lib/cleanup.lua`). The writer does it, or else the shard's clearer, and any
 //! number may do the same work at once.
 
-use async_trait::async_trait;
 use futures_util::future::try_join_all;
+use serde_json::json;
 
 use super::Writes;
-use super::clearing::Cleanup;
 use super::reservations::POST_ID;
 use crate::backend::redis::feed::calls::Call;
 use crate::backend::redis::feed::reply::Status;
@@ -19,88 +18,83 @@ const ROUNDS_FOR_A_DELETION: usize = 4;
 
 /// What a shard has left to do.
 struct Left {
-    has_tasks: bool,
-    has_relationships: bool,
+    has_more: bool,
+    has_uncopied: bool,
     /// A deleted user whose sweep has not ended, or empty.
     unswept: String,
 }
 
 impl Writes {
-    /// Runs `tidy.lua` until the shard has no tasks, or `rounds` times.
-    async fn tidy(&self, shard: &Shard, rounds: usize) -> Result<Left> {
+    /// Runs `clean-up.lua` until the shard has no tasks, or `rounds` times.
+    async fn clean_up(&self, shard: &Shard, rounds: usize, clears_expired: bool) -> Result<Left> {
         let (mut released, mut round) = (Vec::new(), 0);
         loop {
             round += 1;
-            let mut reply = self.calls.change(shard, &lua::CLEAN_UP, &released).await?;
+            let options = json!({ "clearsExpired": clears_expired, "released": released });
+            let mut reply = self.maintain(shard, &lua::CLEAN_UP, &options).await?;
             let left = Left {
-                has_tasks: reply.status == Status::Again,
-                has_relationships: reply.flag()?,
+                has_more: reply.status == Status::Again,
+                has_uncopied: reply.flag()?,
                 unswept: reply.text()?,
             };
-            if !left.has_tasks || round == rounds {
+            if !left.has_more || round == rounds {
                 return Ok(left);
             }
             released = reply.texts()?;
-            let reservations: Vec<_> =
-                released.as_chunks().0.iter().map(|[id, held]| (&**id, &**held)).collect();
-            self.release(POST_ID, &reservations).await?;
+            self.release(
+                POST_ID,
+                &released.iter().filter_map(|entry| entry.split_once('\t')).collect::<Vec<_>>(),
+            )
+            .await?;
         }
     }
 
     /// The deletion has committed, so a failure here is not the caller's.
-    pub async fn tidy_after_deletion(&self, shard: &Shard) {
-        if let Err(error) = self.tidy(shard, ROUNDS_FOR_A_DELETION).await {
+    pub(super) async fn clean_up_after_deletion(&self, shard: &Shard) {
+        if let Err(error) = self.clean_up(shard, ROUNDS_FOR_A_DELETION, false).await {
             self.calls.clock.log().failure("post_clearing", &error);
         }
     }
 
-    /// Removes what gathered around the posts of a user who has been swept.
-    pub async fn tidy_all(&self) -> Result<()> {
-        try_join_all(self.shards.all().iter().map(|shard| self.tidy(shard, usize::MAX)).collect::<Vec<_>>())
+    pub(super) async fn clean_up_fully(&self, shards: &[Shard]) -> Result<()> {
+        try_join_all(shards.iter().map(|shard| self.clean_up(shard, usize::MAX, false)).collect::<Vec<_>>())
             .await
             .map(drop)
     }
 
-    /// Comes before the deletion of a user who may have acted in other shards (`lua/lib/call.lua`).
-    pub async fn cast_doubt(&self, user: &str) -> Result<()> {
-        self.calls.run_in_all(&lua::DOUBT, user).await
-    }
-
-    /// Brings every other shard the relationships that `home` has committed so far.
-    pub async fn copy_relationships(&self, home: &Shard, role: Role) -> Result<()> {
-        let (nobody, source) = (Actor { role, ..Actor::default() }, home.index.to_string());
-        let (mut copied, mut goal) = (0, u64::MAX);
-        loop {
-            let mut batch = home.run(&lua::TAKE_RELATIONSHIPS, copied.to_string().as_str()).await?;
-            if batch.status == Status::Missing || copied >= goal {
-                return Ok(());
-            }
-            goal = goal.min(batch.number()?);
-            copied = batch.number()?;
-            let relationships = batch.text()?;
-            let args = [source.as_str(), &relationships];
-            let mut behind: Vec<&Shard> = self.shards.all().iter().filter(|shard| *shard != home).collect();
-            while !behind.is_empty() {
-                let copies = behind.iter().map(|shard| {
-                    self.calls.ask(shard, Call::write(&nobody, &lua::COPY_RELATIONSHIPS, &args))
-                });
-                let mut replies = try_join_all(copies.collect::<Vec<_>>()).await?.into_iter();
-                behind.retain(|_| replies.next().is_some_and(|reply| reply.status == Status::Again));
-            }
-        }
-    }
-}
-
-#[async_trait]
-impl Cleanup for Writes {
-    async fn do_some(&self, shard: &Shard) -> Result<bool> {
-        let left = self.tidy(shard, ROUNDS_FOR_A_DELETION).await?;
-        if left.has_relationships {
-            self.copy_relationships(shard, Role::Viewer).await?;
+    /// One turn of a shard's clearer. Says whether there may be more to do.
+    pub(super) async fn clear(&self, shard: &Shard) -> Result<bool> {
+        let left = self.clean_up(shard, ROUNDS_FOR_A_DELETION, true).await?;
+        if left.has_uncopied {
+            self.copy_changes(shard, Role::Store).await?;
         }
         if !left.unswept.is_empty() {
             self.sweep(&left.unswept).await?;
         }
-        Ok(left.has_tasks || left.has_relationships || !left.unswept.is_empty())
+        Ok(left.has_more || left.has_uncopied || !left.unswept.is_empty())
+    }
+
+    /// Brings every other shard the changes that `home` has committed so far (`lua/lib/copies.lua`).
+    pub(super) async fn copy_changes(&self, home: &Shard, role: Role) -> Result<()> {
+        let (nobody, source) = (Actor { role, ..Actor::default() }, home.index.to_string());
+        let (mut copied, mut goal) = (0, u64::MAX);
+        while !self.shards.is_single() {
+            let mut batch = home.run(&lua::TAKE_UNCOPIED, copied).await?;
+            if batch.status == Status::Missing || copied >= goal {
+                break;
+            }
+            goal = goal.min(batch.number()?);
+            copied = batch.number()?;
+            let changes = batch.text()?;
+            let args = [source.as_str(), &changes];
+            let mut behind: Vec<&Shard> = self.shards.all().iter().filter(|shard| *shard != home).collect();
+            while !behind.is_empty() {
+                let copies =
+                    behind.iter().map(|shard| self.calls.ask(shard, Call::write(&nobody, &lua::COPY, &args)));
+                let mut replies = try_join_all(copies.collect::<Vec<_>>()).await?.into_iter();
+                behind.retain(|_| replies.next().is_some_and(|reply| reply.status == Status::Again));
+            }
+        }
+        Ok(())
     }
 }

@@ -1,28 +1,29 @@
-//! Every write. `docs/internals/storage-feeds.md` has the keys and the order of steps.
+//! Every write, whether a viewer, the store or an import makes it. Each commits in one script, and with one shard that
+//! is the whole write. `docs/internals/storage-feeds.md` has the keys and the order of steps.
 
 mod cleanup;
 mod clearing;
-mod edits;
 mod posts;
-mod relationships;
-pub mod reservations;
-mod threads;
+mod reservations;
 mod users;
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use async_trait::async_trait;
+use serde_json::{Value, json};
 
 pub use self::clearing::Clearing;
+pub use self::reservations::{HANDLE, Name};
 use super::calls::{Call, Calls};
 use super::reads::Reads;
-use super::reply::{Status, flag, optional};
-use super::shards::Shards;
+use super::reply::{Reply, Status, optional};
+use super::shards::{Shard, Shards};
 use crate::backend::redis::lua::feed_writes as lua;
+use crate::backend::redis::script::Script;
 use crate::duration::millis;
-use crate::error::Result;
-use crate::feed::viewer::{Actor, MuteEnd, Outcome, Write, WritePort};
-use crate::feed::{kind_key, kind_spelling, refusal, topic_key};
+use crate::error::{Code, Error, Result};
+use crate::feed::viewer::{Actor, MuteEnd, Outcome, Role, Write, WritePort};
+use crate::feed::{Millis, kind_key, kind_spelling, refusal, topic_key};
 
 pub struct Writes {
     shards: Shards,
@@ -30,97 +31,139 @@ pub struct Writes {
     reads: Arc<Reads>,
 }
 
-impl Writes {
-    pub fn new(calls: &Calls, reads: &Arc<Reads>) -> Self {
-        Self { shards: calls.shards.clone(), calls: calls.clone(), reads: reads.clone() }
-    }
-
-    pub fn start_clearing(self: &Arc<Self>) -> Clearing {
-        let cleanup: Weak<dyn clearing::Cleanup> = Arc::<Self>::downgrade(self);
-        Clearing::start(&self.shards, &cleanup, &self.calls.clock)
-    }
-
-    async fn on_post(&self, post: &str, call: Call<'_>, needs_post: bool) -> Result<Outcome> {
-        let (reply, _) = self.calls.ask_post(post, call).await?;
-        if needs_post && reply.status == Status::Missing {
-            return Err(refusal::post_not_found(post));
-        }
-        Ok(Outcome {
-            has_changed: reply.status == Status::Ok,
-            is_requested: false,
-            view: self.reads.view_in(reply).await?,
-        })
-    }
-
-    async fn in_shard_of(&self, user: &str, call: Call<'_>) -> Result<Outcome> {
-        let reply = self.calls.ask(self.shards.of(user), call).await?;
-        Ok(Outcome {
-            has_changed: reply.status == Status::Ok,
-            is_requested: reply.texts()? == ["requested"],
-            view: None,
-        })
-    }
-
-    async fn everywhere(&self, call: Call<'_>) -> Result<Outcome> {
-        Ok(Outcome { has_changed: self.take_relationship(call).await?, ..Outcome::default() })
-    }
+/// Where the script of a write runs.
+#[derive(Clone, Copy)]
+enum Target<'a> {
+    /// In the post's shard. The post must be there.
+    Post(&'a str),
+    /// The same, for undoing, which needs no post.
+    AnyPost(&'a str),
+    /// In the shard of the one who is followed.
+    Followee(&'a str),
+    /// In the shard of this id, from where the change is copied to all others (`lua/lib/copies.lua`).
+    Everywhere(&'a str),
 }
 
 #[async_trait]
 impl WritePort for Writes {
     async fn write(&self, me: &Actor, write: Write<'_>) -> Result<Outcome> {
-        let shown = |view| Outcome { has_changed: true, is_requested: false, view: Some(view) };
-        let end = |followee, user, verb| async move {
-            self.in_shard_of(followee, Call::write(me, &lua::END_FOLLOW, &[user, verb])).await
-        };
-        let relate = |user, verb, span: String| async move {
-            self.everywhere(Call::write(me, &lua::BLOCK_OR_MUTE, &[user, verb, &span])).await
-        };
-        let topic = |name, is_followed| async move {
-            self.everywhere(Call::write(me, &lua::FOLLOW_TOPIC, &[&topic_key(name), name, flag(is_followed)]))
-                .await
-        };
-        match write {
-            Write::Publish { post, links, now } => {
-                self.store_in_thread(me, post, links, [now, None, None]).await.map(shown)
-            }
-            Write::Edit { post, edit, links } => self.edit_own(me, post, edit, links).await.map(shown),
-            Write::Delete { post } => self.delete_own(me, post).await.map(|()| Outcome::default()),
-            Write::React { post, kind, now } => {
-                let args = [&*kind_key(kind), &optional(now), &kind_spelling(kind)];
-                self.on_post(post, Call::write(me, &lua::REACT, &args), true).await
-            }
-            Write::Unreact { post, kind } => {
-                self.on_post(post, Call::write(me, &lua::UNREACT, &[&kind_key(kind)]), false).await
-            }
+        use Target::{AnyPost, Everywhere, Followee, Post};
+        let own = &*me.id;
+        let topic = |name, is_on| json!({ "key": topic_key(name), "name": name, "isOn": is_on });
+        let (script, target, options) = match write {
+            Write::Publish { post, links, dates } => return self.publish(me, post, links, dates).await,
+            Write::Edit { post, edit } => return self.edit(me, post, edit).await,
+            Write::Delete { post } => return self.delete(me, post).await,
+            Write::React { post, kind, now } => (
+                &lua::REACT,
+                Post(post),
+                json!({ "key": kind_key(kind), "spelling": kind_spelling(kind), "now": now }),
+            ),
+            Write::Unreact { post, kind } => (&lua::UNREACT, AnyPost(post), json!({ "key": kind_key(kind) })),
             Write::Repost { post, now } => {
-                if !self.shards.is_single() {
-                    self.calls.open_to_viewers().await?;
-                    self.shards.of(&me.id).run(&lua::ENROL_REPOSTER, me.id.as_str()).await?;
-                }
-                self.on_post(post, Call::write(me, &lua::REPOST, &[&optional(now)]), true).await
+                (&lua::REPOST, Post(post), json!({ "now": self.enrol(own, now).await? }))
             }
-            Write::Unrepost { post } => self.on_post(post, Call::write(me, &lua::UNREPOST, &[]), false).await,
-            Write::Follow { user, now } | Write::Request { user, now } => {
-                self.in_shard_of(user, Call::write(me, &lua::FOLLOW, &[user, &optional(now)])).await
+            Write::Unrepost { post } => (&lua::UNREACT, AnyPost(post), json!({ "key": "" })),
+            Write::Follow { user, now } => (
+                &lua::FOLLOW,
+                Followee(user),
+                json!({ "user": user, "now": now, "isUndated": me.role == Role::Import }),
+            ),
+            Write::Request { user, now } => {
+                (&lua::FOLLOW, Followee(user), json!({ "user": user, "now": now, "isRequest": true }))
             }
-            Write::Unfollow { user } => end(user, user, "unfollow").await,
-            Write::RemoveFollower { user } => end(&me.id, user, "removeFollower").await,
-            Write::Accept { user } => end(&me.id, user, "accept").await,
-            Write::Reject { user } => end(&me.id, user, "reject").await,
-            Write::Block { user } => relate(user, "block", String::new()).await,
-            Write::Unblock { user } => relate(user, "unblock", String::new()).await,
-            Write::Mute { user, end: MuteEnd::Never } => relate(user, "mute", String::new()).await,
-            Write::Mute { user, end: MuteEnd::After(span) } => {
-                relate(user, "mute", millis(span).to_string()).await
+            Write::Unfollow { user } => (&lua::UNFOLLOW, Followee(user), json!({ "user": user })),
+            Write::RemoveFollower { user } => {
+                (&lua::UNFOLLOW, Followee(own), json!({ "user": user, "isFollower": true }))
             }
-            Write::Mute { user, end: MuteEnd::At(time) } => relate(user, "mute", time.to_string()).await,
-            Write::Unmute { user } => relate(user, "unmute", String::new()).await,
-            Write::FollowTopic { name } => topic(name, true).await,
-            Write::UnfollowTopic { name } => topic(name, false).await,
-            Write::SetPrivate(is_private) => {
-                self.in_shard_of(&me.id, Call::write(me, &lua::SET_PRIVATE, &[flag(is_private)])).await
+            Write::Accept { user } => {
+                (&lua::DECIDE_REQUEST, Followee(own), json!({ "user": user, "isAccepted": true }))
             }
-        }
+            Write::Reject { user } => (&lua::DECIDE_REQUEST, Followee(own), json!({ "user": user })),
+            Write::Block { user } => (&lua::BLOCK, Everywhere(own), json!({ "user": user, "isOn": true })),
+            Write::Unblock { user } => (&lua::BLOCK, Everywhere(own), json!({ "user": user })),
+            Write::Mute { user, end } => {
+                let (length, ends_at) = match end {
+                    MuteEnd::Never => (None, None),
+                    MuteEnd::After(length) => (Some(millis(length)), None),
+                    MuteEnd::At(time) => (None, Some(time)),
+                };
+                (
+                    &lua::MUTE,
+                    Everywhere(own),
+                    json!({ "user": user, "isOn": true, "length": length, "endsAt": ends_at }),
+                )
+            }
+            Write::Unmute { user } => (&lua::MUTE, Everywhere(own), json!({ "user": user })),
+            Write::FollowTopic { name } => (&lua::FOLLOW_TOPIC, Everywhere(own), topic(name, true)),
+            Write::UnfollowTopic { name } => (&lua::FOLLOW_TOPIC, Everywhere(own), topic(name, false)),
+            Write::SetPrivate(is_on) => (&lua::SET_PRIVATE, Everywhere(own), json!({ "isOn": is_on })),
+        };
+        let is_plain = matches!(write, Write::Follow { .. } | Write::Unfollow { .. });
+        self.run(Call::write(me, script, &[]).with(&options).plain_if(is_plain), target).await
     }
+}
+
+impl Writes {
+    pub fn new(calls: &Calls, reads: &Arc<Reads>) -> Self {
+        Self { shards: calls.shards.clone(), calls: calls.clone(), reads: reads.clone() }
+    }
+
+    async fn run(&self, call: Call<'_>, target: Target<'_>) -> Result<Outcome> {
+        let mut reply = match target {
+            Target::Post(id) | Target::AnyPost(id) => {
+                let (reply, _) = self.calls.ask_post(id, call).await?;
+                return match (reply.status, target) {
+                    (Status::Missing, Target::Post(_)) => Err(refusal::post_not_found(id)),
+                    _ if call.me.role == Role::Viewer => self.with_post(call.me, reply).await,
+                    _ => Ok(outcome_of(&reply)),
+                };
+            }
+            Target::Followee(id) | Target::Everywhere(id) => self.calls.ask(self.shards.of(id), call).await?,
+        };
+        // The copying follows even if nothing has changed, so a repeat finishes what a failure left.
+        if let Target::Everywhere(id) = target {
+            self.copy_changes(self.shards.of(id), call.me.role).await.map_err(|cause| {
+                unfinished("The change is stored, but may not hold everywhere yet. It will shortly, or when the call is repeated.", cause)
+            })?;
+        }
+        Ok(Outcome { is_requested: reply.has_more() && reply.flag()?, ..outcome_of(&reply) })
+    }
+
+    /// For a reply that has the view for a viewer, or else the post.
+    async fn with_post(&self, me: &Actor, mut reply: Reply) -> Result<Outcome> {
+        let outcome = outcome_of(&reply);
+        Ok(match me.role {
+            Role::Viewer => Outcome { view: self.reads.view_in(reply).await?, ..outcome },
+            _ => Outcome { post: reply.has_more().then(|| reply.post()).transpose()?, ..outcome },
+        })
+    }
+
+    /// Comes before a repost, and gives the time that this must have.
+    async fn enrol(&self, reposter: &str, now: Option<Millis>) -> Result<Option<Millis>> {
+        if self.shards.is_single() {
+            return Ok(now);
+        }
+        self.calls.open_to_viewers().await?;
+        self.shards
+            .of(reposter)
+            .run(&lua::ENROL_REPOSTER, (reposter, optional(now)))
+            .await?
+            .number()
+            .map(Some)
+    }
+
+    /// Runs a script of the store's own upkeep, which may append events.
+    async fn maintain(&self, shard: &Shard, script: &'static Script, options: &Value) -> Result<Reply> {
+        self.calls.ask(shard, Call::write(&Actor::store(""), script, &[]).with(options).plain_if(true)).await
+    }
+}
+
+fn outcome_of(reply: &Reply) -> Outcome {
+    Outcome { has_changed: reply.status == Status::Ok, ..Outcome::default() }
+}
+
+/// For a failure after a write has committed.
+fn unfinished(state: &str, cause: Error) -> Error {
+    Error::new(Code::OutcomeUnknown, format!("{state} The cause: {cause}")).retryable(true)
 }

@@ -1,58 +1,107 @@
-//! Posts. One lives in its author's shard, and is found by its id through a reservation if that shard differs.
+//! Posts. One lives in the shard of its thread, and is found by its id through a reservation if that shard differs.
 
 use std::time::Duration;
 
-use super::Writes;
-use super::reservations::{Name, POST_ID, reservation_lifetime};
-use crate::backend::redis::feed::reply::{Status, json, optional, owner_of};
+use serde_json::json;
+
+use super::reservations::{Name, POST_ID};
+use super::{Writes, outcome_of};
+use crate::backend::redis::feed::calls::Call;
+use crate::backend::redis::feed::reply::{Status, data_text};
 use crate::backend::redis::lua::feed_writes as lua;
 use crate::duration::millis;
 use crate::error::Result;
-use crate::feed::{Millis, NewPost, refusal};
+use crate::feed::viewer::{Actor, Dates, Outcome};
+use crate::feed::{Handle, Links, NewPost, PostEdit, refusal, topic_key};
 
 impl Writes {
-    pub async fn add_post(&self, post: &NewPost, now: Option<Millis>) -> Result<Millis> {
-        let name = Name { kind: POST_ID, text: &post.id, owner: &post.author, ttl: post.ttl };
-        let data = json(post.data.as_deref());
-        let (now, ttl) = (optional(now), optional(post.ttl.map(millis)));
-        let args = [name.text, name.owner, &post.body, data, &now, &ttl];
-        let mut reply = self.commit_named(&name, &lua::STORE_PUBLISH, &args).await?;
-        if reply.status == Status::Taken { Err(refusal::post_exists(&post.id)) } else { reply.number() }
-    }
-
-    pub async fn set_post_ttl(&self, id: &str, ttl: Duration) -> Result<bool> {
-        let shard = self.shards.of(id);
-        let mut reply = shard.run(&lua::EXPIRE_POST, (id, "", millis(ttl))).await?;
-        if reply.status == Status::Elsewhere {
-            let reservation = reply.text()?;
-            let outlive =
-                |phase| shard.run(&lua::OUTLIVE_POST, (id, &reservation, reservation_lifetime(ttl), phase));
-            outlive("before").await?;
-            reply = self
-                .shards
-                .of(owner_of(&reservation))
-                .run(&lua::EXPIRE_POST, (id, &reservation, millis(ttl)))
-                .await?;
-            if reply.status == Status::Ok {
-                // If this fails the reservation stays, which blocks nothing once the post is gone.
-                let _ = outlive("after").await;
+    pub(super) async fn publish(
+        &self,
+        me: &Actor,
+        post: &NewPost,
+        links: &Links,
+        dates: Dates,
+    ) -> Result<Outcome> {
+        let mut options = json!({ "id": post.id });
+        if !links.is_empty() {
+            options["replyTo"] = links.reply_to.clone().into();
+            options["mentions"] = self.mentioned_ids(&links.mentions).await?.into();
+            [options["topics"], options["keys"]] = names_and_keys(&links.topics).map(Into::into);
+        }
+        let ttl = post.ttl.map(|ttl| millis(ttl) as i64);
+        for (name, number) in [
+            ("now", dates.created_at),
+            ("ttl", ttl),
+            ("editedAt", dates.edited_at),
+            ("expiresAt", dates.expires_at),
+        ] {
+            if let Some(number) = number {
+                options[name] = number.into();
             }
         }
-        Ok(reply.status == Status::Ok)
+        let (args, parent) = ([data_text(post.data.as_deref()), &post.body], links.reply_to.as_deref());
+        let call = Call::write(me, &lua::PUBLISH, &args).plain_if(links.is_empty());
+        let name = Name { kind: POST_ID, text: &post.id, owner: &me.id, parent };
+        let reply = self.commit_named(&name, call, options).await?;
+        match reply.status {
+            Status::Ok => self.with_post(me, reply).await,
+            Status::Taken => Err(refusal::post_exists(&post.id)),
+            _ => Err(refusal::post_not_found(parent.unwrap_or_default())),
+        }
     }
 
-    pub async fn remove_post(&self, id: &str) -> Result<bool> {
-        let mut shard = self.shards.of(id);
-        let mut reply = self.calls.change(shard, &lua::DELETE_POST, (id, "")).await?;
-        if reply.status == Status::Elsewhere {
-            let reservation = reply.text()?;
-            shard = self.shards.of(owner_of(&reservation));
-            reply = self.calls.change(shard, &lua::DELETE_POST, (id, &reservation)).await?;
-            self.tidy_reservation(POST_ID, id, &reservation).await;
+    pub(super) async fn edit(&self, me: &Actor, id: &str, edit: &PostEdit) -> Result<Outcome> {
+        let mut options = json!({ "setsData": edit.data.is_some(), "setsBody": edit.body.is_some() });
+        if let Some(topics) = &edit.topics {
+            [options["topics"], options["keys"]] = names_and_keys(topics).map(Into::into);
         }
-        if reply.status == Status::Ok && reply.flag()? {
-            self.tidy_after_deletion(shard).await;
+        if let Some(mentions) = &edit.mentions {
+            options["mentions"] = self.mentioned_ids(mentions).await?.into();
         }
-        Ok(reply.status == Status::Ok)
+        let args = [
+            data_text(edit.data.as_ref().and_then(Option::as_deref)),
+            edit.body.as_deref().unwrap_or_default(),
+        ];
+        let call = Call::write(me, &lua::EDIT, &args).with(&options).plain_if(!edit.changes_links());
+        self.with_post(me, self.calls.ask_post(id, call).await?.0).await
     }
+
+    pub(super) async fn delete(&self, me: &Actor, id: &str) -> Result<Outcome> {
+        let (mut reply, shard) =
+            self.calls.ask_post(id, Call::write(me, &lua::DELETE, &[]).plain_if(true)).await?;
+        // A reservation may also be left from a call that died after its commit.
+        if shard != self.shards.of(id) || (reply.status == Status::Ok && reply.flag()?) {
+            self.clean_up_after_deletion(shard).await;
+        }
+        Ok(outcome_of(&reply))
+    }
+
+    pub async fn expire(&self, id: &str, ttl: Duration) -> Result<bool> {
+        let (store, options) = (Actor::store(""), json!({ "ttl": millis(ttl) }));
+        let call = Call::write(&store, &lua::EXPIRE, &[]).with(&options).plain_if(true);
+        Ok(self.calls.ask_post(id, call).await?.0.status == Status::Ok)
+    }
+
+    /// `@name` is a handle, unless a user has that very id.
+    async fn mentioned_ids(&self, mentions: &[String]) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for mention in mentions {
+            let id = match mention.strip_prefix('@') {
+                Some(name) if !name.is_empty() && self.calls.generation_of(mention).await?.is_none() => {
+                    let user = self.reads.find_by_handle(&Handle::stored(mention.clone())).await?;
+                    user.map_or_else(|| name.to_owned(), |user| user.id)
+                }
+                _ => mention.clone(),
+            };
+            if !ids.contains(&id) {
+                ids.push(id);
+            }
+        }
+        Ok(ids)
+    }
+}
+
+/// Each with tabs between.
+fn names_and_keys(topics: &[String]) -> [String; 2] {
+    [topics.join("\t"), topics.iter().map(|name| topic_key(name)).collect::<Vec<_>>().join("\t")]
 }

@@ -48,10 +48,16 @@ local function ask_about_leavers(ctx, question)
   end
 end
 
+-- A store without viewers deletes a user without telling the other shards first, so a plain write always asks.
+local function is_known(ctx, user)
+  return ctx.gone[user] or Users.exists(ctx, user)
+    or not ctx.call.isPlain and redis.call('HEXISTS', ctx.root .. 'guests', user) == 1
+end
+
 local function ask_about_unknown(ctx, question, users)
   local unknown, token = {}, ctx.call.token
   for _, user in ipairs(users) do
-    if not (ctx.gone[user] or Users.exists(ctx, user) or redis.call('HEXISTS', ctx.root .. 'guests', user) == 1) then
+    if not is_known(ctx, user) then
       local intents, answer = Shard.key(ctx, 'tickets', user), ctx.call.answers[user]
       unknown[#unknown + 1] = user
       if not answer or (token and answer ~= '' and redis.call('HEXISTS', intents, token) == 0) then
@@ -74,8 +80,9 @@ end
 -- Takes the ids of the other users whom the call names. Gives the reply to send if the script cannot go on.
 function Call.begin(ctx, named)
   local root, me = ctx.root, ctx.call.checksMe and ctx.me
-  -- Both are usually missing, which one command shows.
-  if redis.call('EXISTS', root .. 'unswept', root .. 'suspended') == 0 then
+  -- All three are usually missing, which one command shows.
+  local is_quiet = redis.call('EXISTS', root .. 'unswept', root .. 'suspended', root .. 'leaving') == 0
+  if is_quiet then
     ctx.suspended = false
   else
     for _, user in ipairs(redis.call('SMEMBERS', root .. 'unswept')) do
@@ -85,20 +92,26 @@ function Call.begin(ctx, named)
   if not ctx.is_only_shard then
     local question, users = { 'who' }, { unpack(named or {}) }
     users[#users + 1] = me or nil
-    ask_about_leavers(ctx, question)
+    if not is_quiet then
+      ask_about_leavers(ctx, question)
+    end
     ask_about_unknown(ctx, question, users)
-    if question[2] and ctx.call.mayAsk then
+    if question[2] then
       return question
     end
   end
   if me and not Call.generation_of(ctx, me) then
     return { 'no_user', me }
+  elseif ctx.call.token and not ctx.is_trusted and ctx.me and Users.is_suspended(ctx, ctx.me) then
+    return { 'refused', 'suspended' }
   end
 end
 
--- Comes before a write stores anything about the users whom it named.
+-- Comes before a write stores anything about the users whom it named. The key `stamp` shows that the store has viewers.
 function Call.admit(ctx)
-  redis.call('SETNX', ctx.root .. 'stamp', '0')
+  if not ctx.call.isPlain then
+    redis.call('SETNX', ctx.root .. 'stamp', '0')
+  end
   for _, user in ipairs(ctx.newcomers or {}) do
     if ctx.call.answers[user] ~= '' then
       redis.call('HSET', ctx.root .. 'guests', user, ctx.call.answers[user])

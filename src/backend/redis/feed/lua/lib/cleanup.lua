@@ -5,16 +5,20 @@
 -- calls the clearer of any open store.
 local Cleanup = {}
 
-Cleanup.ENTRY = 'chores'
+-- No post has this id.
+Cleanup.ENTRY = '\tcleanup'
 local PATIENCE_MS = 1000
 
 function Cleanup.call_clearer(ctx)
-  redis.call('ZADD', ctx.root .. 'expiring', 'NX', digits(Shard.now(ctx) + PATIENCE_MS), Cleanup.ENTRY)
+  if not ctx.has_cleanup then
+    redis.call('ZADD', ctx.root .. 'expiries', 'NX', digits(Shard.now(ctx) + PATIENCE_MS), Cleanup.ENTRY)
+    ctx.has_cleanup = true
+  end
 end
 
 -- Takes the name of a task, and its arguments.
 function Cleanup.add(ctx, ...)
-  redis.call('RPUSH', ctx.root .. 'chores', table.concat({ ... }, '\t'))
+  redis.call('RPUSH', ctx.root .. 'cleanup', table.concat({ ... }, '\t'))
   Cleanup.call_clearer(ctx)
 end
 

@@ -1,33 +1,103 @@
--- @include time, feed/work, feed/tabs, feed/users
+-- @include time, feed/work, feed/tabs, feed/users, feed/spaces
 
 -- Reads posts. A post lies in the shard of its thread, which is that of the first post's author.
+--
+-- It is stored as one string, its *record*, which takes less than half the memory of a hash. The fields below have the
+-- byte 1 between them, which only the body may hold. One that does not apply is empty, and a list has tabs.
+--
+--   author, time
+--   generation                 tells it from others that had its id. It gets one when something first refers to it
+--   parent, parent_generation  for a reply
+--   audience                   'followers', or the key of a space
+--   hidden                     'store' or 'viewer', whoever hid it
+--   reservation                that of its id, if the id belongs in another shard
+--   expires_at
+--   mentions                   each user and their generation, so that a later user with that id is not mentioned
+--
+-- Few scripts need the rest, which `Posts.details` reads:
+--
+--   edited_at, parent_author
+--   keys                       the keys of its topics, if they differ from the names
+--   topics                     as they were typed
+--   data, body                 together its `content`
 local Posts = {}
+
+local HEAD = '^([^\1]*)\1([^\1]*)\1([^\1]*)\1([^\1]*)\1([^\1]*)\1([^\1]*)\1([^\1]*)\1([^\1]*)\1([^\1]*)\1([^\1]*)\1()'
+local DETAILS = '^([^\1]*)\1([^\1]*)\1([^\1]*)\1([^\1]*)\1()'
 
 function Posts.key(ctx, id)
   return ctx.root .. 'post:' .. id
+end
+
+-- In the table a field that does not apply is nil, and a space's post has the `audience` 'space' and its key as `space`.
+function Posts.parse(id, record)
+  local author, time, generation, parent, parent_generation, audience, hidden, reservation, expires_at, mentions, rest =
+    record:match(HEAD)
+  local post = {
+    id = id,
+    author = author,
+    time = time,
+    generation = generation ~= '' and generation or nil,
+    reservation = reservation ~= '' and reservation or nil,
+    record = record,
+    details_at = rest,
+  }
+  if parent ~= '' then
+    post.parent, post.parent_generation = parent, parent_generation
+  elseif audience == 'followers' then
+    post.audience = audience
+  elseif audience ~= '' then
+    post.audience, post.space = 'space', audience
+  end
+  if hidden ~= '' or expires_at ~= '' or mentions ~= '' then
+    post.hidden, post.expires_at = hidden ~= '' and hidden or nil, expires_at ~= '' and expires_at or nil
+    post.mentions = mentions ~= '' and mentions or nil
+  end
+  return post
+end
+
+-- Adds the other fields to the post's table. These stay '' where they do not apply.
+function Posts.details(post)
+  if not post.content then
+    local content_at
+    post.edited_at, post.parent_author, post.keys, post.topics, content_at = post.record:match(DETAILS, post.details_at)
+    post.content = post.record:sub(content_at)
+  end
+  return post
 end
 
 -- The post under an id in this shard, or false.
 function Posts.read(ctx, id)
   local post = ctx.posts[id]
   if post == nil then
-    local fields = redis.call('HMGET', Posts.key(ctx, id), 'authorId', 'createdAt', 'life', 'parent', 'claim')
-    post = fields[1]
-      and { id = id, author = fields[1], time = fields[2], generation = fields[3] or nil, reservation = fields[5] or nil }
-    if fields[4] then
-      post.parent, post.parent_generation = fields[4]:match('(.*)\t(.*)')
-    end
+    local record = redis.call('GET', ctx.root .. 'post:' .. id)
+    post = record and Posts.parse(id, record)
     ctx.posts[id] = post
-    Work.spend(ctx, 4)
+    Work.spend(ctx, record and 4 + #record / 512 or 2)
   end
   return post
 end
 
--- False if that post has ended.
+-- False if that post has ended. A generation starts with a stamp, by which `generations` has the post's id.
 function Posts.with_generation(ctx, generation)
-  local id = redis.call('HGET', ctx.root .. 'life:' .. generation, 'id')
+  local stamp = generation:match('^%d+')
+  local id = redis.call('ZRANGEBYSCORE', ctx.root .. 'generations', stamp, stamp)[1]
   local post = id and Posts.read(ctx, id)
-  return post and post.generation == generation and post
+  return post and post.generation == generation and post or false
+end
+
+-- Goes through the posts that have a generation, in an order that has each reply after its parent. Gives those of the
+-- next `count` past a stamp that are still stored, and the stamp to go on past, or nil at the end.
+function Posts.after_generation(ctx, stamp, count)
+  local rows = redis.call('ZRANGEBYSCORE', ctx.root .. 'generations', '(' .. stamp, '+inf', 'WITHSCORES', 'LIMIT', 0, count)
+  local posts = {}
+  for at = 1, #rows, 2 do
+    posts[#posts + 1] = Posts.read(ctx, rows[at]) or nil
+    if at == count * 2 - 1 or Work.is_spent(ctx) then
+      return posts, digits(rows[at + 1])
+    end
+  end
+  return posts
 end
 
 -- The post that a reply answers, or false if that has ended.
@@ -45,57 +115,54 @@ function Posts.first_of(ctx, post)
   return post
 end
 
--- A deleted user's post counts as gone although the sweep may not have reached it, and so does all beneath it.
+-- The post of a deleted user or space counts as gone although it may not be removed yet, and so does all beneath it.
 function Posts.stands(ctx, post)
   while post and post.parent do
     post = redis.call('SISMEMBER', ctx.root .. 'unswept', post.author) == 0 and Posts.parent_of(ctx, post)
   end
-  return post and Users.exists(ctx, post.author)
+  return post and Users.exists(ctx, post.author) and (not post.space or Spaces.of_key(ctx, post.space))
 end
 
 -- Gives a post that stands, or nil and the reply to send. `reservation` is '' in the shard of the post's id, and
--- otherwise the reservation that led here.
+-- otherwise the reservation that led here. Without one, any post will do.
 function Posts.find(ctx, id, reservation)
   local post = Posts.read(ctx, id)
-  if Posts.stands(ctx, post) and (post.reservation or '') == reservation then
+  if Posts.stands(ctx, post) and (not reservation or (post.reservation or '') == reservation) then
     return post
   end
-  local elsewhere = redis.call('GET', ctx.root .. 'claim:' .. id)
+  local elsewhere = not ctx.is_only_shard and redis.call('GET', ctx.root .. 'claim:' .. id)
   return nil, elsewhere and { 'elsewhere', elsewhere } or { 'missing' }
 end
 
-function Posts.topic_keys(ctx, post)
-  return Tabs.split(post.generation and redis.call('HGET', ctx.root .. 'life:' .. post.generation, 'topics'))
+-- A reply keeps its topics, but is in none of their lists.
+function Posts.topic_keys(_, post)
+  Posts.details(post)
+  return Tabs.split(not post.parent and (post.keys ~= '' and post.keys or post.topics))
 end
 
-function Posts.expires_at(ctx, post)
-  local due = redis.call('PEXPIRETIME', Posts.key(ctx, post.id))
-  return due > 0 and digits(due) or nil
+-- The ids of all whom it mentions.
+function Posts.mentions(_, post)
+  return Tabs.split((post.mentions or ''):gsub('([^\t]+)\t[^\t]+', '%1'))
 end
 
--- The post has the generation of each user whom it mentions, so a later user with the same id is not mentioned.
-local function filter_mentions(ctx, json, id, hides)
-  if not json:find('"mentions":', 1, true) then
-    return json
-  end
-  local links, kept = cjson.decode(json), {}
-  local generations = Tabs.split(redis.call('HGET', Posts.key(ctx, id), 'mentionLives'))
-  for at, user in ipairs(links.mentions or {}) do
-    local generation = redis.call('HGET', Users.key(ctx, user), 'life') or redis.call('HGET', ctx.root .. 'guests', user)
-    kept[#kept + 1] = generation == generations[at] and not (hides and hides(user)) and user or nil
-    Work.spend(ctx, 6)
-  end
-  links.mentions = kept[1] and kept
-  return cjson.encode(links)
+function Posts.expires_at(_, post)
+  return post.expires_at
 end
 
 -- Appends what `Reply::post` reads, without the mentions of users who are deleted or whom `hides` names.
 function Posts.append(ctx, reply, post, hides)
-  local fields, n = redis.call('HMGET', Posts.key(ctx, post.id), 'body', 'data', 'editedAt', 'links'), #reply
-  reply[n + 1], reply[n + 2], reply[n + 3] = post.id, post.author, post.time
-  reply[n + 4], reply[n + 5], reply[n + 6] = fields[1], fields[2] or '', fields[3] or ''
-  reply[n + 7] = fields[4] and filter_mentions(ctx, fields[4], post.id, hides) or ''
-  Work.spend(ctx, 6 + (#reply[n + 4] + #reply[n + 5]) / 256)
+  local n, mentions = #reply, ''
+  if post.mentions then
+    for id, generation in post.mentions:gmatch('([^\t]+)\t([^\t]+)') do
+      local user = Users.read(ctx, id)
+      if generation == (user and user.generation or redis.call('HGET', ctx.root .. 'guests', id)) then
+        mentions = hides and hides(id) and mentions or mentions .. '\t' .. id
+      end
+      Work.spend(ctx, 6)
+    end
+  end
+  reply[n + 1], reply[n + 2], reply[n + 3] = post.id, post.record, mentions
+  Work.spend(ctx, 2 + #post.record / 512)
   return reply
 end
 

@@ -1,55 +1,61 @@
--- @include feed/shard, feed/tabs
+-- @include feed/counts
 
--- Reads reactions. A repost is one whose kind is ''.
+-- Reads reactions. A repost is one whose kind is ''. A reaction's *name* is its post's generation and its kind, and it
+-- has two halves, both in the post's shard and by time: `reactors:<name>` has its users, and `reacted:<user>` the names.
 local Reactions = {}
 
-Reactions.REACTORS = 'marked'
+Reactions.REACTORS = 'reactors'
 
 function Reactions.name(post, kind)
   return post.generation .. '\t' .. kind
 end
 
--- The users who hold a kind on a post that has a generation, by time.
 function Reactions.reactors_key(ctx, post, kind)
-  return Shard.key(ctx, Reactions.REACTORS, Reactions.name(post, kind))
+  return ctx.root .. 'reactors:' .. post.generation .. '\t' .. kind
 end
 
--- The names of all that a user holds in this shard.
 function Reactions.by_user_key(ctx, user)
-  return Shard.key(ctx, 'marks', user)
+  return ctx.root .. 'reacted:' .. user
 end
 
 function Reactions.time_of(ctx, post, kind, user)
   return post.generation and redis.call('ZSCORE', Reactions.reactors_key(ctx, post, kind), user)
 end
 
--- The kinds that a user holds on a post, by their bytes.
-function Reactions.held(ctx, post, user)
-  local kinds = post.generation
-    and redis.call('ZRANGEBYLEX', Reactions.by_user_key(ctx, user), Tabs.starting_with(post.generation)) or {}
-  for at, name in ipairs(kinds) do
-    kinds[at] = name:sub(#post.generation + 2)
-  end
-  return kinds
+-- The count of each kind that anybody holds on a post, but for reposts.
+function Reactions.tally(ctx, post)
+  post.tally = post.tally or cjson.decode(Counts.stored(ctx, post).reactions)
+  return post.tally
 end
 
-local function field_of(ctx, post, field)
-  return cjson.decode(post.generation and redis.call('HGET', Shard.key(ctx, 'life', post.generation), field) or '{}')
-end
-
--- The kinds that anybody holds on a post, but for reposts.
 function Reactions.kinds(ctx, post)
   local kinds = {}
-  for kind in pairs(field_of(ctx, post, 'reactions')) do
+  for kind in pairs(Reactions.tally(ctx, post)) do
     kinds[#kinds + 1] = kind
   end
   return kinds
 end
 
--- A post counts and shows a kind under the first spelling that it got. This gives that, or else the key.
+-- The kinds that a user holds on a post, in any order.
+function Reactions.held(ctx, post, user)
+  local kinds, names, held = Reactions.kinds(ctx, post), {}, {}
+  kinds[#kinds + 1] = Counts.stored(ctx, post).reposts ~= '0' and '' or nil
+  for at = 1, #kinds do
+    names[at] = post.generation .. '\t' .. kinds[at]
+  end
+  local times = names[1] and redis.call('ZMSCORE', Reactions.by_user_key(ctx, user), unpack(names))
+  for at = 1, #kinds do
+    held[#held + 1] = times[at] and kinds[at] or nil
+  end
+  return held
+end
+
+-- A post counts and shows a kind under the first spelling that it got. Its counts have as `spellings` those that differ
+-- from their key (feed/spelling.rs), as a JSON object by key. This gives that spelling, or else the key.
 function Reactions.spelling(ctx, post, kind_key)
-  local spelling = field_of(ctx, post, 'spellings')[kind_key]
-  return spelling and redis.call('EXISTS', Reactions.reactors_key(ctx, post, spelling)) == 1 and spelling or kind_key
+  local spellings = Counts.stored(ctx, post).spellings
+  local spelling = spellings and cjson.decode(spellings)[kind_key]
+  return spelling and Reactions.tally(ctx, post)[spelling] and spelling or kind_key
 end
 
 return Reactions

@@ -4,7 +4,7 @@
 local Users = {}
 
 function Users.key(ctx, id)
-  return ctx.root .. 'user:' .. id
+  return ctx.root .. 'account:' .. id
 end
 
 -- False for one who does not exist, or lives in another shard.

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include feed/context, feed/tabs, feed/migrations/step
+-- @include feed/shard, feed/work, feed/users, feed/reactions, feed/migrations/step
 
 -- Finds the handles, topics and kinds of reaction whose keys may change: those with a sign, or with more than ASCII.
 --
@@ -9,17 +9,17 @@
 --
 --   handle    the user        the handle's key
 --   kind      a post's generation   the kind
---   timeline  ''              a topic's key, and so on for the three below
+--   timeline  ''              a topic's key, and so for the two below
 --   followed  the user
---   post      the post's generation
 --   queued    ''
-if is_done then
+local ctx = Step.open(KEYS, ARGV)
+if not ctx then
   return { 'unchanged' }
 end
 local reply = { 'ok', '0' }
 
 local function consider(what, owner, name)
-  spend(2)
+  Work.spend(ctx, 2)
   if name and (name:find('^[@# ]') or name:find('[^ -~]')) then
     local n = #reply
     reply[n + 1], reply[n + 2], reply[n + 3] = what, owner, name
@@ -27,8 +27,8 @@ local function consider(what, owner, name)
 end
 
 local READERS = {
-  user = function(id)
-    consider('handle', id, redis.call('HGET', key('user', id), 'handle'))
+  account = function(id)
+    consider('handle', id, redis.call('HGET', Users.key(ctx, id), 'handle'))
   end,
 
   topic = function(topic)
@@ -36,25 +36,21 @@ local READERS = {
   end,
 
   topics = function(user)
-    for _, entry in ipairs(redis.call('ZRANGE', key('topics', user), 0, -1)) do
+    for _, entry in ipairs(redis.call('ZRANGE', Shard.key(ctx, 'topics', user), 0, -1)) do
       consider('followed', user, entry:match('[^\t]*'))
     end
   end,
 
-  generation = function(generation)
-    local record = redis.call('HMGET', key('life', generation), 'topics', 'reactions')
-    for _, topic in ipairs(Tabs.split(record[1])) do
-      consider('post', generation, topic)
-    end
-    for kind in pairs(cjson.decode(record[2] or '{}')) do
+  counts = function(generation)
+    for kind in pairs(Reactions.tally(ctx, { generation = generation })) do
       consider('kind', generation, kind)
     end
   end,
 
   uncopied = function()
-    for _, json in ipairs(redis.call('ZRANGE', root .. 'uncopied', 0, -1)) do
-      local relationship = cjson.decode(json)
-      consider('queued', '', relationship.kind == 'topic' and relationship.subject)
+    for _, json in ipairs(redis.call('ZRANGE', ctx.root .. 'uncopied', 0, -1)) do
+      local change = cjson.decode(json)
+      consider('queued', '', change.kind == 'topic' and change.subject)
     end
   end,
 }
@@ -63,8 +59,8 @@ for at, name in ipairs(ARGV) do
   local kind, id = name:match('([^:]*):?(.*)')
   READERS[kind](id)
   reply[2] = tostring(at)
-  spend(6)
-  if is_spent() then
+  Work.spend(ctx, 6)
+  if Work.is_spent(ctx) then
     break
   end
 end

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include feed/context, feed/migrations/step
+-- @include feed/migrations/step
 
 -- Notes that a batch of the shard's keys has been visited, and gives the next.
 --
@@ -14,11 +14,12 @@ local KEYS_PER_STEP = 1000
 -- Too many and too long for the compact encoding, which keeps members in the order they came.
 local PROBES, PROBE_PADDING = 200, string.rep('.', 64)
 local from, to, kinds = unpack(ARGV)
-if is_done then
+local ctx = Step.open(KEYS, ARGV)
+if not ctx then
   return { 'unchanged' }
 end
 
-local probes = root .. 'migration-probes'
+local progress, probes = ctx.root .. 'migration', ctx.root .. 'migration-probes'
 if redis.call('EXISTS', probes) == 0 then
   for number = 1, PROBES do
     redis.call('SADD', probes, number .. PROBE_PADDING)
@@ -31,7 +32,7 @@ place = place == from and to or place
 local cursor = place:match('^(%w+) ' .. seed .. '$') or '0'
 if cursor == 'end' then
   redis.call('DEL', progress, probes)
-  redis.call('HSET', progress, 'done', version)
+  redis.call('HSET', progress, 'done', ctx.version)
   return { 'unchanged' }
 end
 place = cursor .. ' ' .. seed
@@ -41,11 +42,11 @@ local is_wanted = {}
 for kind in kinds:gmatch('%S+') do
   is_wanted[kind] = true
 end
-local pattern = root:gsub('[%*%?%[%]\\]', '\\%0') .. '*'
+local pattern = ctx.root:gsub('[%*%?%[%]\\]', '\\%0') .. '*'
 local scan = redis.call('SCAN', cursor, 'MATCH', pattern, 'COUNT', KEYS_PER_STEP)
 local reply = { 'ok', place, (scan[1] == '0' and 'end' or scan[1]) .. ' ' .. seed }
 for _, found in ipairs(scan[2]) do
-  local name = found:sub(#root + 1)
+  local name = found:sub(#ctx.root + 1)
   reply[#reply + 1] = is_wanted[name:match('[^:]*')] and name or nil
 end
 return reply

@@ -29,15 +29,13 @@ local function add_list(set, write)
 end
 
 if section == 'replies' then
-  -- They sort by their parents' lives, so each comes after its parent.
-  add_list(user == '' and root .. 'replied' or key('replied', user), function(entry)
-    local post = standing_post(entry:match('\t(.*)'))
-    if post then
+  -- Generations sort each reply after its parent.
+  add_list(root .. 'generations', function(id)
+    local post = Posts.read(ctx, id)
+    if post and post.parent and (user == '' or post.author == user) and Posts.stands(ctx, post) then
       reply[#reply + 1] = 'post'
-      local spent = ctx.work.spent
       Posts.append(ctx, reply, post)
-      -- An export's parts are kept smaller than pages.
-      spend((ctx.work.spent - spent - 6) * 7)
+      spend(#post.record / 32)
     end
   end)
 elseif section == 'marks' then

@@ -1,79 +1,64 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include feed/context, feed/tabs, feed/events, feed/cleanup, feed/inbox/inbox, feed/writes/clearing
--- @include feed/writes/reacting
+-- @include time, feed/shard, feed/work, feed/tabs, feed/call, feed/events, feed/posts, feed/cleanup, feed/reactions
+-- @include feed/inbox/inbox, feed/writes/removal, feed/writes/reposts
 
--- Does as many of this shard's tasks (lib/tasks.lua) as one script may, and lists what is to be done in others.
+-- Does as many of this shard's cleanup tasks (lib/cleanup.lua) as one script may, and lists what is to be done in others.
 --
--- ARGV  each post id that has been released since the last call, with its reservation
--- Reply: ok, or again if tasks are left; '1' if there are relationships to copy; a deleted user to sweep or '';
---        then each post id to release, with its reservation
-local has_events = Events.open(ctx, KEYS, ARGV)
-if has_events then
-  return has_events
-end
-local tasks, unreleased = root .. 'chores', root .. 'unreleased'
-local MAX_TO_RELEASE = 500
-
--- What a post that has this id now must keep.
-local function heir_of(id)
-  return redis.call('HGET', key('post', id), 'life')
+-- Options  clearsExpired, to clear what expired posts have left first; released, the post ids that have been released
+--          since the last call, each with a tab and its reservation
+-- Reply    ok, or again if more is left; '1' if there are changes to copy; a deleted user to sweep or ''; then each
+--          post id to release, with a tab and its reservation
+local MAX_EXPIRED, MAX_TO_RELEASE = 250, 500
+local ctx, options = Call.open(KEYS, ARGV)
+local tasks, unreleased, expiries = ctx.root .. 'cleanup', ctx.root .. 'unreleased', ctx.root .. 'expiries'
+local early = Events.open(ctx, KEYS, ARGV)
+if early then
+  return early
 end
 
 -- Each says whether it has finished.
 local TASKS = {}
 
-function TASKS.life(generation)
-  local record = key('life', generation)
-  local id, author, claim, topics, mentions, parent_author =
-    unpack(redis.call('HMGET', record, 'id', 'author', 'claim', 'topics', 'mentions', 'parentAuthor'))
-  if not id then
-    return true
-  end
-  local heir = heir_of(id)
-  local kept = '\t' .. (heir and redis.call('HGET', key('life', heir), 'topics') or '') .. '\t'
-  for _, topic in ipairs(Tabs.split(topics)) do
-    if not kept:find('\t' .. topic .. '\t', 1, true) then
-      redis.call('ZREM', key('topic', topic), id)
-    end
-  end
+-- The last names are the users whom the post mentioned.
+function TASKS.post(generation, id, author, parent_author, ...)
+  local post = { generation = generation }
   Inbox.drop_group(ctx, author, 'reaction:' .. generation)
   Inbox.drop_group(ctx, author, 'repost:' .. generation)
-  if parent_author then
-    Inbox.drop_group(ctx, parent_author, 'reply:' .. generation)
-  end
-  for _, user in ipairs(Tabs.split(mentions)) do
+  Inbox.drop_group(ctx, parent_author, 'reply:' .. generation)
+  for _, user in ipairs({ ... }) do
     Inbox.drop_group(ctx, user, 'mention:' .. generation)
   end
-  for kind in pairs(reaction_counts(generation)) do
-    Cleanup.add(ctx, 'marks', generation, id, kind)
-    spend(10)
+  for kind in pairs(Reactions.tally(ctx, post)) do
+    Cleanup.add(ctx, 'reactors', generation, id, kind)
+    Work.spend(ctx, 5)
   end
-  Cleanup.add(ctx, 'marks', generation, id)
-  Cleanup.add(ctx, 'replies', generation)
-  if claim ~= '' then
-    redis.call('ZADD', unreleased, 0, id .. '\t' .. claim)
+  if post.counts.reposts ~= '0' then
+    Cleanup.add(ctx, 'reactors', generation, id)
   end
-  redis.call('DEL', record)
-  spend(60)
+  if redis.call('EXISTS', Shard.key(ctx, 'replies', generation)) == 1 then
+    Cleanup.add(ctx, 'replies', generation)
+  end
+  redis.call('DEL', Shard.key(ctx, 'counts', generation))
+  Work.spend(ctx, 20)
   return true
 end
 
-function TASKS.marks(generation, id, kind)
-  local name, heir = mark_name(generation, kind or ''), not kind and heir_of(id)
-  return Cleanup.drain(ctx, key('marked', name), function(user)
-    redis.call('ZREM', key('marks', user), name)
-    if not kind and not has_mark(user, heir, '') then
-      unlist_repost(user, id)
+-- Without a kind they are reposts. A user may have reposted a later post with the same id.
+function TASKS.reactors(generation, id, kind)
+  local post, heir = { generation = generation }, not kind and Posts.read(ctx, id)
+  return Cleanup.drain(ctx, Reactions.reactors_key(ctx, post, kind or ''), function(user)
+    redis.call('ZREM', Reactions.by_user_key(ctx, user), Reactions.name(post, kind or ''))
+    if not kind and not (heir and Reactions.time_of(ctx, heir, '', user)) then
+      Reposts.unlist(ctx, user, id)
     end
-    spend(kind and 8 or 20)
+    Work.spend(ctx, kind and 8 or 20)
   end)
 end
 
 function TASKS.replies(generation)
-  return Cleanup.drain(ctx, key('replies', generation), function(id)
-    remove_post(id)
-    spend(60)
+  return Cleanup.drain(ctx, Shard.key(ctx, 'replies', generation), function(id)
+    Removal.remove_id(ctx, id, 'parent')
   end)
 end
 
@@ -81,25 +66,48 @@ function TASKS.actors(...)
   return Inbox.clean_actors(ctx, ...)
 end
 
-for at = 1, #ARGV, 2 do
-  redis.call('ZREM', unreleased, ARGV[at] .. '\t' .. ARGV[at + 1])
-end
-while not is_spent() do
-  local task = Tabs.split(redis.call('LINDEX', tasks, 0))
-  if not task[1] then
-    break
-  elseif TASKS[task[1]](unpack(task, 2)) then
-    redis.call('LPOP', tasks)
+-- Says whether more may be due.
+local function clear_expired()
+  local due = redis.call('ZRANGEBYSCORE', expiries, '-inf', '(' .. digits(Shard.now(ctx)), 'LIMIT', 0, MAX_EXPIRED)
+  for _, id in ipairs(due) do
+    if Work.is_spent(ctx) then
+      return true
+    elseif id ~= Cleanup.ENTRY then
+      Removal.remove_id(ctx, id, 'expired')
+      redis.call('ZREM', expiries, id)
+    end
   end
-  spend(12)
+  return #due == MAX_EXPIRED
 end
 
-local has_stances, deleted = redis.call('EXISTS', root .. 'uncopied'), redis.call('SRANDMEMBER', deleting)
-local reply = { redis.call('EXISTS', tasks, unreleased) > 0 and 'again' or 'ok', tostring(has_stances), deleted or '' }
-for _, entry in ipairs(redis.call('ZRANGE', unreleased, 0, MAX_TO_RELEASE - 1)) do
-  reply[#reply + 1], reply[#reply + 2] = entry:match('(.*)\t(.*)')
+for _, entry in ipairs(options.released) do
+  redis.call('ZREM', unreleased, entry)
 end
-if reply[1] == 'ok' and has_stances == 0 and not deleted then
-  redis.call('ZREM', expiring, Cleanup.ENTRY)
+local has_more = options.clearsExpired and clear_expired()
+Work.restart(ctx)
+while not Work.is_spent(ctx) do
+  local task = redis.call('LINDEX', tasks, 0)
+  if not task then
+    break
+  end
+  local words = Tabs.split(task)
+  -- One that is unfinished goes to the back, so that a large one holds up no others.
+  if not TASKS[words[1]](unpack(words, 2)) then
+    redis.call('RPUSH', tasks, task)
+  end
+  redis.call('LPOP', tasks)
+  Work.spend(ctx, 12)
 end
-return reply
+
+has_more = has_more or redis.call('EXISTS', tasks, unreleased) > 0
+local has_uncopied = redis.call('EXISTS', ctx.root .. 'uncopied')
+local deleted = redis.call('SRANDMEMBER', ctx.root .. 'unswept', 1)[1]
+if not has_more and has_uncopied == 0 and not deleted then
+  redis.call('ZREM', expiries, Cleanup.ENTRY)
+end
+return {
+  has_more and 'again' or 'ok',
+  tostring(has_uncopied),
+  deleted or '',
+  unpack(redis.call('ZRANGE', unreleased, 0, MAX_TO_RELEASE - 1)),
+}

@@ -1,36 +1,31 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include feed/context, feed/events, feed/cleanup, feed/writes/handles, feed/writes/sweep
+-- @include feed/shard, feed/call, feed/events, feed/users, feed/cleanup, feed/writes/handles, feed/writes/sweep
 
--- Hides a user, with their posts and edges, in the user's shard.
+-- Ends a user, with their posts and relationships, in the user's shard. With one shard the sweep starts at once.
 --
--- ARGV  id, '1' if this is the only shard, so that the sweep can start at once,
---       '1' if doubt.lua has run
--- Reply: ok or missing, '1' if something is left to sweep, '1' if the store has viewers | who, if that must run first
-local has_events = Events.open(ctx, KEYS, ARGV)
-if has_events then
-  return has_events
-end
-local id, alone, is_doubted = unpack(ARGV)
-local handle = redis.call('HGET', key('user', id), 'handle')
-local has_viewers = redis.call('EXISTS', root .. 'stamp')
-if handle and has_viewers == 1 and alone ~= '1' and is_doubted ~= '1' then
-  return { 'who' }
-elseif handle then
+-- Options  id; isAnnounced, once announce-leaving.lua has run
+-- Reply    ok or missing, '1' if something may be left to remove, '1' if the store has viewers
+--          | again, if announce-leaving.lua must run first
+local ctx, options = Call.open(KEYS, ARGV)
+local id = options.id
+local user, has_viewers = Users.read(ctx, id), redis.call('EXISTS', ctx.root .. 'stamp')
+local early = Events.open(ctx, KEYS, ARGV)
+  or user and has_viewers == 1 and not ctx.is_only_shard and not options.isAnnounced and { 'again' }
+if early then
+  return early
+elseif user then
+  local read = ctx.users
   Events.emit(ctx, 'user.deleted', 'userId', id)
-  redis.call('UNLINK', key('topic-names', id))
-  if redis.call('GET', key('handle', handle)) == id then
-    redis.call('DEL', key('handle', handle))
-  end
-  redis.call('RENAME', key('user', id), key('deleted', id))
-  redis.call('SADD', deleting, id)
-  redis.call('ZREM', newest, id)
-  redis.call('ZREM', all_users, id)
-  if has_viewers == 1 then
+  redis.call('UNLINK', Shard.key(ctx, 'topic-names', id))
+  Handles.free(ctx, user)
+  redis.call('RENAME', Users.key(ctx, id), Shard.key(ctx, 'deleted', id))
+  read[id] = false
+  redis.call('SADD', ctx.root .. 'unswept', id)
+  redis.call('ZREM', ctx.root .. 'newest', id)
+  redis.call('ZREM', ctx.root .. 'users', id)
+  if not (ctx.is_only_shard and Sweep.home(ctx, id)) then
     Cleanup.call_clearer(ctx)
   end
-  if alone == '1' then
-    sweep_home(id, {})
-  end
 end
-return { handle and 'ok' or 'missing', is_unswept(id) and '1' or '0', tostring(has_viewers) }
+return { user and 'ok' or 'missing', user and not ctx.has_cleanup and '0' or '1', tostring(has_viewers) }

@@ -1,22 +1,17 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include feed/context, feed/call, feed/events, feed/reads/visibility, feed/writes/clearing, feed/writes/generations
--- @include feed/writes/post-events
+-- @include feed/call, feed/events, feed/reads/visibility, feed/writes/removal
 
--- Deletes a post of `me`'s. That may be a reply in a thread which `me` can no longer see.
+-- Deletes a post. A viewer's own may be one that they can no longer see.
 --
--- ARGV  as in `Visibility.find_post`
--- Reply: ok | refused, rule | missing | elsewhere, reservation
-local has_events = Events.open(ctx, KEYS, ARGV)
-if has_events then
-  return has_events
+-- Reply  ok, '1' if it has left cleanup tasks | refused, rule | missing | elsewhere, reservation
+local ctx = Call.open(KEYS, ARGV)
+local early, post = Events.open(ctx, KEYS, ARGV), nil
+if not early then
+  early, post = Visibility.find_post(ctx)
 end
-local early, post = Visibility.find_post(Call.read(ctx, ARGV[1]))
-if not post or post.author ~= ctx.me then
+if not post or not (ctx.is_trusted or post.author == ctx.me) then
   return early or { 'refused', 'not_own' }
 end
-announce_post('post.deleted', post.id, ctx.me)
--- The end of a generation also releases the id's reservation.
-give_life(post)
-remove_post(post.id)
-return { 'ok' }
+Removal.remove(ctx, post, 'deleted')
+return { 'ok', ctx.has_cleanup and '1' or '0' }

@@ -1,15 +1,16 @@
 #!lua
 -- @effect repeatable
--- @include feed/context
+-- @include time, feed/shard, feed/users
 
--- Notes in a user's own shard that they may have reposts in others, so that circle.lua names them. It comes
+-- Notes in a user's own shard how new their reposts in others can be, so that their followers look for those. It comes
 -- before the repost, and a crash between the two costs readers only a name too many.
 --
--- ARGV  user
--- Reply: ok | no_user, id
-local user = ARGV[1]
-if not user_exists(user) then
+-- ARGV   user, the repost's time or ''
+-- Reply  ok, the time that the repost must have | no_user, id
+local ctx, user, time = Shard.open(KEYS), unpack(ARGV)
+if not Users.exists(ctx, user) then
   return { 'no_user', user }
 end
-redis.call('ZADD', root .. 'reposters', 0, user)
-return { 'ok' }
+time = time ~= '' and time or digits(Shard.now(ctx))
+redis.call('ZADD', ctx.root .. 'reposters', 'GT', time, user)
+return { 'ok', time }

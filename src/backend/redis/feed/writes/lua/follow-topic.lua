@@ -1,25 +1,20 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include feed/context, feed/tabs, feed/call, feed/events, feed/writes/copied
+-- @include feed/shard, feed/tabs, feed/call, feed/events, feed/writes/copies
 
 -- Starts or ends the following of a topic, in `me`'s shard.
 --
--- ARGV  the call (lib/call.lua), the topic's key, its name as typed, '1' to follow
--- Reply: ok | unchanged | refused, rule
-local has_events = Events.open(ctx, KEYS, ARGV)
-if has_events then
-  return has_events
-end
+-- Options  key and name, of the topic; isOn
+-- Reply    ok | unchanged | refused, rule
 local MAX_FOLLOWED = 1000
-local topic, typed, wanted = ARGV[2], ARGV[3], ARGV[4] == '1'
-local early = Call.begin(Call.read(ctx, ARGV[1]))
+local ctx, options = Call.open(KEYS, ARGV)
+local me, is_on, topics = ctx.me, options.isOn, Shard.key(ctx, 'topics', ctx.me)
+local early = Events.open(ctx, KEYS, ARGV) or Call.begin(ctx)
+  or (redis.call('ZLEXCOUNT', topics, Tabs.starting_with(options.key)) > 0) == is_on and { 'unchanged' }
+  or is_on and redis.call('ZCARD', topics) >= MAX_FOLLOWED and { 'refused', 'topics' }
 if early then
   return early
-elseif (redis.call('ZLEXCOUNT', key('topics', ctx.me), Tabs.starting_with(topic)) > 0) == wanted then
-  return { 'unchanged' }
-elseif wanted and redis.call('ZCARD', key('topics', ctx.me)) >= MAX_FOLLOWED then
-  return { 'refused', 'topics' }
 end
-Events.emit(ctx, wanted and 'topic.followed' or 'topic.unfollowed', 'userId', ctx.me, 'topicRefs', Events.topic_refs(ctx, ctx.me, { typed }))
-take_stance('topic', topic, wanted and typed or nil)
-return { 'ok' }
+local refs = Events.topic_refs(ctx, me, { options.name })
+Events.emit(ctx, is_on and 'topic.followed' or 'topic.unfollowed', 'userId', me, 'topicRefs', refs)
+return Copies.commit(ctx, { kind = 'topic', user = me, subject = options.key, value = is_on and options.name or nil }, { me })

@@ -1,43 +1,40 @@
 #!lua
 -- @effect once
--- @include time, feed/context, feed/call, feed/events, feed/users, feed/relationships, feed/reads/visibility
+-- @include time, feed/shard, feed/call, feed/events, feed/users, feed/relationships, feed/reads/visibility
 -- @include feed/inbox/alerts, feed/inbox/inbox, feed/writes/follows
 
--- Follows a user, or asks to if they are private, in that user's shard. An import's call is always a request.
+-- Follows a user, or asks to if their consent is needed, in that user's shard.
 --
--- ARGV  the call (lib/call.lua), user, time or ''
--- Reply: ok or unchanged, 'following' or 'requested' | refused, rule | no_user, id
-local has_events = Events.open(ctx, KEYS, ARGV)
-if has_events then
-  return has_events
-end
+-- Options  user; now, if it is given; isUndated; isRequest, to ask in any case
+-- Reply    ok or unchanged, then '1' if a request is waiting | refused, rule | no_user, id
 local DAY_MS = 86400000
-local user, time = ARGV[2], ARGV[3] ~= '' and ARGV[3] or digits(server_time())
-local early = Call.begin(Call.read(ctx, ARGV[1]))
+local ctx, options = Call.open(KEYS, ARGV)
+local me, user = ctx.me, options.user
+local early = Events.open(ctx, KEYS, ARGV) or Call.begin(ctx)
+  or not (Users.exists(ctx, user) and (ctx.is_trusted or Visibility.finds(ctx, user))) and { 'no_user', user }
+  or Relationships.is_blocked(ctx, me, user) and { 'refused', 'blocked' }
+  or Relationships.follows(ctx, me, user) and { 'unchanged' }
 if early then
   return early
-elseif not user_exists(user) or not Visibility.finds(ctx, user) then
-  return { 'no_user', user }
-elseif Relationships.is_blocked(ctx, ctx.me, user) then
-  return { 'refused', 'blocked' }
-elseif Relationships.follows(ctx, ctx.me, user) then
-  return { 'unchanged', 'following' }
 end
 
-if not ctx.is_trusted and not Users.read(ctx, user).is_private then
+local time = digits(options.now or options.isUndated and 0 or Shard.now(ctx))
+if not options.isRequest and (ctx.is_trusted or not Users.read(ctx, user).is_private) then
+  Follows.start(ctx, me, user, time)
   Call.admit(ctx)
-  start_follow(ctx.me, user)
-  -- One who has followed before goes back to that day's group, and so does not alert again.
-  Alerts.send(ctx, user, Inbox.groups_with(ctx, user, ctx.me, 'follow')[1] or 'follow:' .. digits(math.floor(time / DAY_MS)), time)
-  return { 'ok', 'following' }
-elseif redis.call('ZSCORE', key('requests', user), ctx.me) then
-  return { 'unchanged', 'requested' }
+  if not ctx.is_trusted then
+    -- One who has followed before goes back to that day's group, and so does not alert again.
+    local group = Inbox.groups_with(ctx, user, me, 'follow')[1] or 'follow:' .. digits(math.floor(time / DAY_MS))
+    Alerts.send(ctx, user, group, time)
+  end
+  return { 'ok' }
+elseif Follows.is_requested(ctx, me, user) then
+  return { 'unchanged', '1' }
 end
-Events.emit(ctx, 'follow.requested', 'followerId', ctx.me, 'followeeId', user)
+Events.emit(ctx, 'follow.requested', 'followerId', me, 'followeeId', user)
 Call.admit(ctx)
-redis.call('ZADD', key('requests', user), time, ctx.me)
-redis.call('ZADD', key('requested', ctx.me), time, user)
+Follows.set_halves(ctx, 'requested', 'requests', me, user, time)
 -- Each request needs a decision of its own, so it is news whatever became of an earlier one.
-Inbox.drop_group(ctx, user, 'follow_request:' .. ctx.me)
-Alerts.send(ctx, user, 'follow_request:' .. ctx.me, time)
-return { 'ok', 'requested' }
+Inbox.drop_group(ctx, user, 'follow_request:' .. me)
+Alerts.send(ctx, user, 'follow_request:' .. me, time)
+return { 'ok', '1' }

@@ -1,14 +1,15 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include feed/context
+-- @include feed/shard
 
 -- Frees names that are still under the given reservations, in the names' shard.
 --
--- ARGV  'handle' or 'claim' (post ids), then name and reservation of each
--- Reply: ok
-for i = 2, #ARGV, 2 do
-  local name = key(ARGV[1], ARGV[i])
-  if redis.call('GET', name) == ARGV[i + 1] then
+-- ARGV   for each: 'handle' or 'claim' (a post id), name, reservation
+-- Reply  ok
+local ctx = Shard.open(KEYS)
+for at = 1, #ARGV, 3 do
+  local name = Shard.key(ctx, ARGV[at], ARGV[at + 1])
+  if redis.call('GET', name) == ARGV[at + 2] then
     redis.call('DEL', name)
   end
 end

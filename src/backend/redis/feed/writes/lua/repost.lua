@@ -1,21 +1,20 @@
 #!lua
 -- @effect once
--- @include time, feed/context, feed/call, feed/events, feed/users, feed/reads/views, feed/reads/visibility
--- @include feed/inbox/alerts, feed/writes/generations, feed/writes/reacting
+-- @include time, feed/shard, feed/call, feed/events, feed/users, feed/reactions, feed/reads/views
+-- @include feed/reads/visibility, feed/inbox/alerts, feed/writes/reacting, feed/writes/records, feed/writes/reposts
 
 -- Adds a repost. With several shards, enrol-reposter.lua has run before it.
 --
--- ARGV  as in `Visibility.find_post`, then the time or ''
--- Reply: ok or unchanged, the view | refused, rule | missing | elsewhere, reservation
-local has_events = Events.open(ctx, KEYS, ARGV)
-if has_events then
-  return has_events
+-- Options  now, if it is given
+-- Reply    ok or unchanged, the view | refused, rule | missing | elsewhere, reservation
+local ctx, options = Call.open(KEYS, ARGV)
+local early, post = Events.open(ctx, KEYS, ARGV), nil
+if not early then
+  early, post = Visibility.find_post(ctx)
 end
-local time = ARGV[2] ~= '' and ARGV[2] or digits(server_time())
-local early, post = Visibility.find_post(Call.read(ctx, ARGV[1]))
 if early then
   return early
-elseif has_mark(ctx.me, post.generation, '') then
+elseif Reactions.time_of(ctx, post, '', ctx.me) then
   return Views.append(ctx, { 'unchanged' }, post)
 elseif post.parent then
   return { 'refused', 'repost_reply' }
@@ -25,8 +24,8 @@ end
 
 Events.emit(ctx, 'reposted', 'userId', ctx.me, 'postId', post.id, 'authorId', post.author)
 Call.admit(ctx)
-add_mark(ctx.me, give_life(post), '', time)
-redis.call('ZADD', key('reposts', ctx.me), time, post.id)
-redis.call('ZADD', reposted, 'GT', time, ctx.me)
-Alerts.send(ctx, post.author, 'repost:' .. post.generation, time, post)
+local time, generation = digits(options.now or Shard.now(ctx)), Records.generation_of(ctx, post)
+Reacting.add(ctx, post, '', ctx.me, time)
+Reposts.list(ctx, ctx.me, post.id, time)
+Alerts.send(ctx, post.author, 'repost:' .. generation, time, post)
 return Views.append(ctx, { 'ok' }, post)

@@ -1,19 +1,16 @@
 #!lua
 -- @effect once
--- @include feed/context, feed/writes/handles, feed/writes/post-hashes
+-- @include feed/shard, feed/posts, feed/writes/handles
 
 -- Reserves a handle or a post id, in the name's shard, for an owner who lives in another.
 --
--- ARGV  'handle' or 'claim' (a post id), name, reservation, its lifetime in ms or ''
--- Reply: ok | taken | elsewhere, the reservation that is in the way
-local kind, name, reservation, lifetime = unpack(ARGV)
-if kind == 'claim' and live_post(name) then
+-- ARGV   'handle' or 'claim' (a post id), name, reservation
+-- Reply  ok | taken | reserved, the reservation that is in the way
+local ctx, kind, name, reservation = Shard.open(KEYS), unpack(ARGV)
+local key = Shard.key(ctx, kind, name)
+if kind == 'claim' and Posts.stands(ctx, Posts.read(ctx, name)) then
   return { 'taken' }
+elseif redis.call('SETNX', key, reservation) == 1 then
+  return { 'ok' }
 end
-if not redis.call('SET', key(kind, name), reservation, 'NX') then
-  return kind == 'handle' and handle_in_the_way(name) or { 'elsewhere', redis.call('GET', key(kind, name)) }
-end
-if lifetime ~= '' then
-  redis.call('PEXPIRE', key(kind, name), lifetime)
-end
-return { 'ok' }
+return kind == 'handle' and Handles.in_the_way(ctx, name) or { 'reserved', redis.call('GET', key) }

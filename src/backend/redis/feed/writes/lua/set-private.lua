@@ -1,24 +1,22 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include feed/context, feed/call, feed/events, feed/users
+-- @include feed/call, feed/events, feed/users, feed/writes/copies
 
 -- Makes `me` private or public, in `me`'s shard.
 --
--- ARGV  the call (lib/call.lua), '1' for private
--- Reply: ok | unchanged
-local has_events = Events.open(ctx, KEYS, ARGV)
-if has_events then
-  return has_events
+-- Options  isOn
+-- Reply    ok | unchanged
+local ctx, options = Call.open(KEYS, ARGV)
+local me = ctx.me
+local early = Events.open(ctx, KEYS, ARGV) or Call.begin(ctx)
+  or not Users.read(ctx, me).is_private == not options.isOn and { 'unchanged' }
+if early then
+  return early
 end
-local wanted = ARGV[2] == '1'
-local early = Call.begin(Call.read(ctx, ARGV[1]))
-if early or (Users.read(ctx, ctx.me).is_private or false) == wanted then
-  return early or { 'unchanged' }
-end
-Events.emit(ctx, 'privacy.changed', 'userId', ctx.me, 'isPrivate', wanted)
-if wanted then
-  redis.call('HSET', key('user', ctx.me), 'private', '1')
+Events.emit(ctx, 'privacy.changed', 'userId', me, 'isPrivate', options.isOn)
+if options.isOn then
+  redis.call('HSET', Users.key(ctx, me), 'private', '1')
 else
-  redis.call('HDEL', key('user', ctx.me), 'private')
+  redis.call('HDEL', Users.key(ctx, me), 'private')
 end
-return { 'ok' }
+return Copies.commit(ctx, { kind = 'privacy', user = me }, { me })

@@ -1,28 +1,30 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include feed/context, feed/call, feed/events, feed/reactions, feed/reads/views, feed/reads/visibility
--- @include feed/inbox/inbox, feed/writes/kinds, feed/writes/reacting
+-- @include feed/call, feed/events, feed/reactions, feed/reads/views, feed/reads/visibility, feed/inbox/inbox
+-- @include feed/writes/reacting, feed/writes/reposts
 
--- Takes a reaction back. The user stays in the post's notification while they hold another kind.
+-- Takes a reaction or a repost back. The user stays in the notification of reactions while they hold another kind.
 --
--- ARGV  as in `Visibility.find_post`, then the kind's key
--- Reply: ok or unchanged, the view if `me` may see the post | missing | elsewhere, reservation
-local has_events = Events.open(ctx, KEYS, ARGV)
-if has_events then
-  return has_events
+-- Options  key, of the kind, which is '' for a repost
+-- Reply    ok or unchanged, the view if `me` may see the post | missing | elsewhere, reservation
+local ctx, options = Call.open(KEYS, ARGV)
+local early, post = Events.open(ctx, KEYS, ARGV), nil
+if not early then
+  early, post = Visibility.find_post(ctx)
 end
-local early, post = Visibility.find_post(Call.read(ctx, ARGV[1]))
-if not post then
-  return early
-end
-local kind = kind_on(post.generation, ARGV[2])
-if not has_mark(ctx.me, post.generation, kind) then
+local me, kind = ctx.me, post and Reactions.spelling(ctx, post, options.key)
+if not post or not Reactions.time_of(ctx, post, kind, me) then
   return early or Views.append(ctx, { 'unchanged' }, post)
 end
 
-Events.emit(ctx, 'unreacted', 'userId', ctx.me, 'postId', post.id, 'authorId', post.author, 'kind', kind)
-remove_mark(ctx.me, post.generation, kind)
-if #Reactions.held(ctx, post, ctx.me) == (has_mark(ctx.me, post.generation, '') and 1 or 0) then
-  Inbox.take_out(ctx, post.author, 'reaction:' .. post.generation, ctx.me)
+local is_repost = kind == ''
+Events.emit(ctx, is_repost and 'unreposted' or 'unreacted', 'userId', me, 'postId', post.id, 'authorId', post.author,
+  'kind', not is_repost and kind or nil)
+Reacting.remove(ctx, post, kind, me)
+if is_repost then
+  Reposts.unlist(ctx, me, post.id)
+  Inbox.take_out(ctx, post.author, 'repost:' .. post.generation, me)
+elseif table.concat(Reactions.held(ctx, post, me)) == '' then
+  Inbox.take_out(ctx, post.author, 'reaction:' .. post.generation, me)
 end
 return early and { 'ok' } or Views.append(ctx, { 'ok' }, post)

@@ -1,59 +1,47 @@
 #!lua
 -- @effect once
--- @include feed/context, feed/events, feed/users, feed/writes/fields, feed/writes/handles, feed/writes/intents
+-- @include feed/call, feed/events, feed/users, feed/writes/handles, feed/writes/intents
 
 -- Changes a user's handle or data, in the user's shard.
 --
--- ARGV  step (lib/intents.lua), token, id, '1' to set the handle, its key, the handle as typed,
---       '1' to set the data, data or ''
--- Reply: ok or unchanged, then the user (lib/users.lua), the old handle's key, and its reservation if that
---        is now to be released or else '' | no_user, id | taken | elsewhere, reservation | prepared | again
-local has_events = Events.open(ctx, KEYS, ARGV)
-if has_events then
-  return has_events
+-- Options  those of lib/intents.lua; id; key and handle, to set that; data, to set it, which is '' to remove it
+-- Reply    ok or unchanged, the user, their old handle's key, and its reservation if that is now to be released or ''
+--          | no_user, id | taken | reserved, reservation | prepared, owner | again
+local ctx, options = Call.open(KEYS, ARGV)
+local user = Users.read(ctx, options.id)
+local early = Events.open(ctx, KEYS, ARGV) or not user and { 'no_user', options.id }
+local is_rename = not early and options.key and options.key ~= user.handle_key
+if early or is_rename then
+  early = Handles.gate(ctx, options, early)
+elseif options.owner then
+  -- The user has the handle through a racing rename, so only the intent is left to drop.
+  Intents.gate(ctx, options)
 end
-local step, token, id, sets_handle, handle, typed, sets_data, data = unpack(ARGV)
-local user = key('user', id)
-local old = redis.call('HMGET', user, 'handle', 'typed', 'data')
-local old_handle, old_typed, old_data = old[1], old[2] or old[1], old[3] or ''
-if sets_handle ~= '1' then
-  handle, typed = old_handle, old_typed
-end
-data = sets_data == '1' and data or old_data
-
-local is_rename = handle ~= old_handle
-if is_rename or not old_handle then
-  local early = pass_gate(step, id, token, not old_handle and { 'no_user', id })
-    or (step == 'whole' and handle ~= '' and handle_in_the_way(handle))
-  if early then
-    return early
-  end
-else
-  -- The user has the handle, perhaps through a racing rename, so no other shard is needed at any step.
-  pass_gate('abort', id, token)
+if early then
+  return early
 end
 
-local is_changed, old_reservation = typed ~= old_typed or data ~= old_data, ''
+local old_key, old_reservation = user.handle_key, nil
+local key, handle, data = options.key or old_key, options.handle or user.handle, options.data or user.data
+local is_changed = is_rename or handle ~= user.handle or data ~= user.data
 if is_changed then
-  Events.emit(ctx, 'user.updated', 'userId', id)
+  Events.emit(ctx, 'user.updated', 'userId', user.id)
   if is_rename then
-    if Users.find_handle(ctx, old_handle) == id then
-      redis.call('DEL', key('handle', old_handle))
-    elseif old_handle ~= '' then
-      old_reservation = id .. ' ' .. handle_token(id, old_handle)
-    end
-    if step == 'commit' then
-      redis.call('HSET', user, 'claim', token)
-    elseif handle ~= '' then
-      redis.call('SET', key('handle', handle), id)
-    end
-    redis.call('HSET', user, 'handle', handle)
+    old_reservation = Handles.free(ctx, user)
+    Handles.take(ctx, options)
   end
-  put_field(user, 'typed', typed ~= handle and typed or '')
-  put_field(user, 'data', data)
+  user.handle, user.data = handle, data
+  local hash = Users.key(ctx, user.id)
+  redis.call('HSET', hash, 'handle', key)
+  for name, value in pairs({ typed = handle ~= key and handle or '', data = data }) do
+    if value == '' then
+      redis.call('HDEL', hash, name)
+    else
+      redis.call('HSET', hash, name, value)
+    end
+  end
 end
 local reply = { is_changed and 'ok' or 'unchanged' }
-Users.append(ctx, reply, id)
-table.insert(reply, old_handle)
-table.insert(reply, old_reservation)
+Users.append(ctx, reply, user.id)
+reply[#reply + 1], reply[#reply + 2] = old_key, old_reservation or ''
 return reply

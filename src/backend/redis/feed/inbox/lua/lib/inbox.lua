@@ -1,4 +1,4 @@
--- @include time, feed/shard, feed/work, feed/tabs, feed/events, feed/cleanup
+-- @include time, feed/shard, feed/work, feed/tabs, feed/events, feed/cleanup, feed/inbox/changes
 
 -- Notifications stay in the shard of what caused them, so an action and its notification are one commit. A user's
 -- inbox is the merge of its parts. A *group* is named `<type>:<subject>`, and each part has:
@@ -117,6 +117,7 @@ end
 
 -- Removes a deleted user's inbox, and takes them out of others'. True if nothing is left.
 function Inbox.sweep(ctx, user)
+  redis.call('ZREM', Changes.key(ctx), user)
   local function drop_own(group)
     Inbox.drop_group(ctx, user, group)
   end

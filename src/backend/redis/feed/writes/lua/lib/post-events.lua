@@ -1,23 +1,33 @@
--- @include feed/context, feed/events
+-- @include feed/work, feed/tabs, feed/events, feed/posts, feed/counts, feed/reactions
 
--- The event of an edit or a deletion says in whose homes the post may show, since it cannot be asked once it is gone.
-local MAX_REPOSTERS_IN_EVENT = 100
+-- The event of a change to a post says in whose homes the post may show, since that cannot be asked once it is gone.
+local PostEvents = {}
 
--- An edit that changes the topics concerns the followers of the old ones and of the `new_topics`.
-local function announce_post(kind, id, author, new_topics)
+local MAX_REPOSTERS = 100
+
+-- Emits an event with the fields that all of a post's have, and then the given names and values.
+function PostEvents.emit(ctx, type, post, topics, ...)
+  if ctx.events then
+    local first = Posts.first_of(ctx, post) or post
+    Events.emit(ctx, type, 'postId', post.id, 'authorId', post.author, 'replyTo', post.parent,
+      'topicRefs', not post.parent and Events.topic_refs(ctx, post.author, topics) or nil,
+      'spaceId', first.space and first.space:match('^[^\t]*'), 'audience', not first.space and first.audience or nil, ...)
+  end
+end
+
+-- For a post that is stored. An edit of the topics concerns the followers of the old ones and of the `new_topics`.
+function PostEvents.changed(ctx, type, post, new_topics, ...)
   if not ctx.events then
     return
   end
-  local post = redis.call('HMGET', key('post', id), 'links', 'life')
-  local links = cjson.decode(post[1] or '{}')
-  local topics = links.topics or {}
-  local listed = '\t' .. table.concat(topics, '\t') .. '\t'
-  for _, topic in ipairs(new_topics or {}) do
+  local topics, listed = Tabs.split(Posts.details(post).topics), '\t' .. post.topics .. '\t'
+  for _, topic in ipairs(Tabs.split(new_topics)) do
     topics[#topics + 1] = not listed:find('\t' .. topic .. '\t', 1, true) and topic or nil
   end
-  local reposts = key('marked', (post[2] or '') .. '\t')
-  local count = redis.call('ZCARD', reposts)
-  Events.emit(ctx, kind, 'postId', id, 'authorId', author, 'replyTo', links.replyTo,
-    'topicRefs', not links.replyTo and Events.topic_refs(ctx, author, topics) or nil,
-    'reposts', count > 0 and count or nil, 'repostedBy', redis.call('ZRANGE', reposts, 0, MAX_REPOSTERS_IN_EVENT - 1))
+  local count = Counts.stored(ctx, post).reposts + 0
+  local reposters = count > 0 and redis.call('ZRANGE', Reactions.reactors_key(ctx, post, ''), 0, MAX_REPOSTERS - 1)
+  PostEvents.emit(ctx, type, post, topics, 'reposts', count > 0 and count or nil, 'repostedBy', reposters or nil, ...)
+  Work.spend(ctx, 20 + math.min(count, MAX_REPOSTERS))
 end
+
+return PostEvents

@@ -1,48 +1,52 @@
--- @include feed/context, feed/writes/indexes
+-- @include feed/counts, feed/reactions
 
--- A *mark* is a reaction, or a repost, whose kind is ''. Its name is `<generation>\t<kind>`, and it has two halves, both in
--- the post's shard: `marked:<name>` has its users by time, and `marks:<user>` has the names. A count is the size of
--- such a set, copied into the generation's hash so that a page need not ask for each.
---
--- A repost is also on the user's timeline `reposts:<user>` in that shard, of which `reposted` is the index.
+-- Adds and removes reactions and reposts (lib/reactions.lua), on a post that has a generation.
+local Reacting = {}
 
-local function mark_name(generation, kind)
-  return generation .. '\t' .. kind
-end
-
-local function reaction_counts(generation)
-  return cjson.decode(redis.call('HGET', key('life', generation), 'reactions') or '{}')
-end
-
-local function recount(generation, kind)
-  local count = redis.call('ZCARD', key('marked', mark_name(generation, kind)))
-  if redis.call('EXISTS', key('life', generation)) == 0 then
-    return
-  elseif kind == '' then
-    redis.call('HSET', key('life', generation), 'reposts', count)
+local function count(ctx, post, kind, change)
+  local counts, field = Counts.stored(ctx, post), kind == '' and 'reposts' or 'reactions'
+  if kind == '' then
+    counts.reposts = tostring(counts.reposts + change)
   else
-    local counts = reaction_counts(generation)
-    counts[kind] = count > 0 and count or nil
-    redis.call('HSET', key('life', generation), 'reactions', cjson.encode(counts))
+    local tally = Reactions.tally(ctx, post)
+    local total = (tally[kind] or 0) + change
+    tally[kind] = total > 0 and total or nil
+    counts.reactions = cjson.encode(tally)
+  end
+  redis.call('HSET', ctx.root .. 'counts:' .. post.generation, field, counts[field])
+end
+
+-- For a user who does not hold the kind.
+function Reacting.add(ctx, post, kind, user, time)
+  redis.call('ZADD', Reactions.reactors_key(ctx, post, kind), time, user)
+  redis.call('ZADD', Reactions.by_user_key(ctx, user), time, Reactions.name(post, kind))
+  count(ctx, post, kind, 1)
+end
+
+-- For a user who holds it.
+function Reacting.remove(ctx, post, kind, user)
+  redis.call('ZREM', Reactions.reactors_key(ctx, post, kind), user)
+  redis.call('ZREM', Reactions.by_user_key(ctx, user), Reactions.name(post, kind))
+  count(ctx, post, kind, -1)
+end
+
+-- The spelling that a post has for a kind, or else `new_spelling`.
+function Reacting.choose_spelling(ctx, post, kind_key, new_spelling)
+  local spelling = Reactions.spelling(ctx, post, kind_key)
+  return Reactions.tally(ctx, post)[spelling] and spelling or new_spelling
+end
+
+-- Follows the adding of a reaction. It forgets the spellings of kinds that the post has lost.
+function Reacting.keep_spelling(ctx, post, kind_key, spelling)
+  local spellings = spelling ~= kind_key and cjson.decode(post.counts.spellings or '{}')
+  if spellings and spellings[kind_key] ~= spelling then
+    for other_key, other in pairs(spellings) do
+      spellings[other_key] = Reactions.tally(ctx, post)[other] and other or nil
+    end
+    spellings[kind_key] = spelling
+    post.counts.spellings = cjson.encode(spellings)
+    redis.call('HSET', ctx.root .. 'counts:' .. post.generation, 'spellings', post.counts.spellings)
   end
 end
 
-local function has_mark(user, generation, kind)
-  return generation and redis.call('ZSCORE', key('marked', mark_name(generation, kind)), user)
-end
-
-local function add_mark(user, generation, kind, time)
-  redis.call('ZADD', key('marked', mark_name(generation, kind)), time, user)
-  redis.call('ZADD', key('marks', user), 0, mark_name(generation, kind))
-  recount(generation, kind)
-end
-
-local function remove_mark(user, generation, kind)
-  redis.call('ZREM', key('marked', mark_name(generation, kind)), user)
-  redis.call('ZREM', key('marks', user), mark_name(generation, kind))
-  recount(generation, kind)
-end
-
-local function unlist_repost(user, id)
-  take_off_timeline('reposts', reposted, user, { id })
-end
+return Reacting

@@ -1,65 +1,84 @@
--- @include feed/context, feed/writes/clearing, feed/writes/sweep-actions
+-- @include feed/shard, feed/work, feed/posts, feed/cleanup, feed/reactions, feed/inbox/inbox, feed/writes/reacting
+-- @include feed/writes/removal, feed/writes/reposts
 
--- Removes what a deleted user left, a batch at a time so that no call holds the server for long.
-local SWEEP_BATCH = 500
+-- Removes what a deleted user left in this shard, as much as one script may.
+local Sweep = {}
 
--- Drops a batch of the user's `side` edges with their `mirror` halves. True if none is left.
-local function sweep_edges(user, side, mirror)
-  local edges = key(side, user)
-  local others = redis.call('ZRANGE', edges, 0, SWEEP_BATCH - 1)
-  for _, other in ipairs(others) do
-    redis.call('ZREM', key(mirror, other), user)
+local EDGES_PER_BATCH = 200
+local HALVES = {
+  { 'following', 'followers' },
+  { 'following-since', 'followers-since' },
+  { 'blocking', 'blockers' },
+  { 'muting', 'muters' },
+  { 'requests', 'requested' },
+}
+
+-- Drops the user's `side` of a relationship with its `mirror` halves. True if none is left.
+local function sweep_side(ctx, user, side, mirror)
+  local edges = Shard.key(ctx, side, user)
+  while not Work.is_spent(ctx) do
+    local rows = redis.call('ZPOPMIN', edges, EDGES_PER_BATCH)
+    for at = 1, #rows, 2 do
+      redis.call('ZREM', Shard.key(ctx, mirror, rows[at]), user)
+    end
+    Work.spend(ctx, #rows * 2)
+    if #rows < EDGES_PER_BATCH * 2 then
+      return true
+    end
   end
-  redis.call('ZREMRANGEBYRANK', edges, 0, SWEEP_BATCH - 1)
-  return #others < SWEEP_BATCH
+  return false
 end
 
--- Drops a batch of what the user has done as a viewer, and of others' relationships towards them. True if none is left.
-local function sweep_as_viewer(user)
-  if redis.call('EXISTS', root .. 'stamp') == 0 then
-    return true
+-- True if nothing is left.
+function Sweep.user(ctx, user)
+  local function drain(kind, each)
+    return Cleanup.drain(ctx, Shard.key(ctx, kind, user), each)
   end
-  for side, mirror in pairs({ blocking = 'blockers', muting = 'muters', requests = 'requested' }) do
-    if not sweep_edges(user, side, mirror) or not sweep_edges(user, mirror, side) then
+  local function remove_post(id)
+    local post = Posts.read(ctx, id)
+    if not post or post.author == user then
+      Removal.remove_id(ctx, id, 'user')
+    end
+  end
+  local function remove_reaction(name)
+    local generation, kind = name:match('(.-)\t(.*)')
+    local post = Posts.with_generation(ctx, generation)
+    if post then
+      Reacting.remove(ctx, post, kind, user)
+    else
+      redis.call('ZREM', Shard.key(ctx, Reactions.REACTORS, name), user)
+    end
+    Work.spend(ctx, 25)
+  end
+
+  for _, halves in ipairs(HALVES) do
+    if not (sweep_side(ctx, user, halves[1], halves[2]) and sweep_side(ctx, user, halves[2], halves[1])) then
       return false
     end
   end
-  return sweep_actions(user)
+  local is_done = drain('replies-by', remove_post) and drain('reacted', remove_reaction)
+    and drain('reposts', function(id)
+      Reposts.unlist(ctx, user, id)
+      Work.spend(ctx, 12)
+    end) and drain('rankings', function(digest)
+      redis.call('UNLINK', Shard.key(ctx, 'ranking', user .. '\t' .. digest))
+    end) and Inbox.sweep(ctx, user) and drain('posts', remove_post)
+  if is_done then
+    redis.call('UNLINK', Shard.key(ctx, 'topics', user))
+    redis.call('ZREM', ctx.root .. 'reposters', user)
+  end
+  return is_done
 end
 
--- Drops a batch of posts. One whose id is reserved in another shard stays until that reservation is among
--- the `released`, so that a crash cannot orphan the reservation. Gives each such id and reservation.
-local function sweep_posts(user, released)
-  local timeline = key('posts', user)
-  local reserved = {}
-  for _, id in ipairs(redis.call('ZRANGE', timeline, 0, SWEEP_BATCH - 1)) do
-    local post = redis.call('HMGET', key('post', id), 'authorId', 'claim')
-    local is_own = post[1] == user
-    if is_own and post[2] and not released[post[2]] then
-      reserved[#reserved + 1] = id
-      reserved[#reserved + 1] = post[2]
-    elseif is_own then
-      remove_post(id)
-    else
-      redis.call('ZREM', timeline, id)
-    end
+-- In the user's own shard. The last step frees the id, so the other shards are swept first.
+function Sweep.home(ctx, user)
+  if not Sweep.user(ctx, user) then
+    return false
   end
-  return reserved
+  redis.call('DEL', Shard.key(ctx, 'deleted', user), Shard.key(ctx, 'tickets', user))
+  redis.call('SREM', ctx.root .. 'unswept', user)
+  redis.call('ZREM', ctx.root .. 'leaving', user)
+  return true
 end
 
--- One batch in the user's own shard. The last one frees the id, so other shards are swept first.
-local function sweep_home(user, released)
-  if not sweep_as_viewer(user) then
-    return { 'again' }
-  end
-  local no_following = sweep_edges(user, 'following', 'followers')
-  local no_followers = sweep_edges(user, 'followers', 'following')
-  local reserved = sweep_posts(user, released)
-  if no_following and no_followers and redis.call('EXISTS', key('posts', user)) == 0 then
-    redis.call('DEL', key('deleted', user), key('tickets', user))
-    redis.call('SREM', deleting, user)
-    redis.call('ZREM', root .. 'leaving', user)
-    return { 'ok' }
-  end
-  return { 'again', unpack(reserved) }
-end
+return Sweep

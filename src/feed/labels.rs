@@ -3,8 +3,8 @@
 
 use serde_json::Value;
 
+use super::spelling::{TOPIC_SIGNS, flaw, trim, without_sign};
 use crate::error::{Code, Error, Result, quoted};
-use crate::feed::spelling::{TOPIC_SIGNS, flaw, trim, without_sign};
 
 const MAX_TOPIC_BYTES: usize = 128;
 const MAX_KIND_BYTES: usize = 64;
