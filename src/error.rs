@@ -37,6 +37,7 @@ pub enum Code {
     UserNotFound,
     PositionLost,
     PostNotFound,
+    SpaceNotFound,
     Forbidden,
     InvalidCursor,
     CursorExpired,

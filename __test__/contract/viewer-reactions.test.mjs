@@ -10,8 +10,8 @@ forEachViewerStore((setUp) => {
     await ben.react('p', ' 🎉 ')
     await cat.react('p', '__proto__')
     await cat.react('p')
-    const counts = { reactions: { like: 2, '🎉': 1, ['__proto__']: 1 }, replies: 0, reposts: 0 }
-    const view = { ...post, author: await store.getUser('ann'), counts }
+    const counts = { reactions: { like: 2, '🎉': 1, ['__proto__']: 1 }, replies: 0, reposts: 0, thread: 0 }
+    const view = { ...post, author: await store.getUser('ann'), audience: 'public', counts }
     assert.deepEqual(await ben.react('p'), { ...view, viewer: { reactions: ['like', '🎉'], reposted: false } })
     for (const other of [ann, visitor]) {
       assert.deepEqual(await other.post('p'), { ...view, viewer: { reactions: [], reposted: false } })

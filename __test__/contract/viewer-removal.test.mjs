@@ -26,7 +26,7 @@ forEachViewerStore((setUp) => {
     await join(['cat'])
 
     const { counts, viewer, mentions } = await cat.post('by-ann')
-    assert.deepEqual(counts, { reactions: { like: 2 }, replies: 2, reposts: 2 })
+    assert.deepEqual(counts, { reactions: { like: 2 }, replies: 2, reposts: 2, thread: 4 })
     assert.deepEqual(mentions, ['ann', 'ben'])
     assert.deepEqual(viewer, { reactions: [], reposted: false })
     assert.deepEqual(await shown(ann.replies('by-ann')), ['ann-to-ann', 'ben-to-ann'])

@@ -74,6 +74,6 @@ forEachViewerStore((setUp) => {
     }
     await assert.rejects(ann.posts('ann', { cursor: next }), refusal('invalid_cursor'))
     await assert.rejects(ann.home({ limt: 2 }), { ...refusal('invalid_option'), message: /limit/ })
-    assert.deepEqual(await visitor.home({ cursor: next }), { items: [], next: null })
+    assert.deepEqual(await shown(visitor.home({ cursor: next })), [])
   })
 })

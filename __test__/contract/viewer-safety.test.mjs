@@ -63,7 +63,7 @@ forEachViewerStore((setUp) => {
         assert.deepEqual([await ben.unreact(id), await ben.unrepost(id)], [null, null])
       }
       await ben.delete('r')
-      assert.deepEqual((await cat.post('p')).counts, { reactions: {}, replies: 0, reposts: 0 })
+      assert.deepEqual((await cat.post('p')).counts, { reactions: {}, replies: 0, reposts: 0, thread: 0 })
       await show()
       assert.deepEqual([await shown(cat.posts('ben')), await inboxOf(ann)], [[], ['follow* cat']])
     }

@@ -6,10 +6,15 @@ forEachViewerStore((setUp) => {
   it('publishes with links, which the store reads too', async (t) => {
     const { store, ann } = await setUp(t)
     const links = { topics: [' Rust ', 'RUST', 'two words'], mentions: ['ben', 'nobody', 'ben'] }
-    const { author, counts, viewer, expiresAt, ...post } = await say(ann, 'p', { ...links, data: [1], ttl: '1h' }, 5)
+    const { author, audience, counts, viewer, expiresAt, ...post } = await say(
+      ann,
+      'p',
+      { ...links, data: [1], ttl: '1h' },
+      5,
+    )
     const stored = { id: 'p', authorId: 'ann', body: 'p', createdAt: 5, data: [1] }
     assert.deepEqual(post, { ...stored, topics: ['Rust', 'two words'], mentions: ['ben'] })
-    assert.deepEqual(author, await store.getUser('ann'))
+    assert.deepEqual([author, audience], [await store.getUser('ann'), 'public'])
     assert.ok(Math.abs(expiresAt - Date.now() - 3_600_000) < 600_000)
     assert.deepEqual([await store.getPost('p'), ...(await store.postsByAuthor('ann'))], [post, post])
     await assert.rejects(say(ann, 'p'), refusal('post_exists'))
@@ -50,7 +55,7 @@ forEachViewerStore((setUp) => {
     assert.equal(await store.deletePost('r'), true)
     assert.deepEqual([await cat.post('deep'), await store.getPost('deep')], [null, null])
     assert.equal((await ann.post('p')).counts.replies, 1)
-    const none = { reactions: {}, replies: 0, reposts: 0 }
+    const none = { reactions: {}, replies: 0, reposts: 0, thread: 0 }
     assert.deepEqual((await say(ben, 'r', { replyTo: 'p' })).counts, none)
     await ben.react('p')
     await ben.repost('p')

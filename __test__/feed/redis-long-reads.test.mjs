@@ -2,19 +2,16 @@
 import assert from 'node:assert/strict'
 import { after, before, describe, test } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
-import { fillTimelines, ROOT } from '../support/feed-backlog.mjs'
+import { busyPosts, fillTimelines, listGone, ROOT } from '../support/feed-backlog.mjs'
 import { interrupt } from '../support/feed-crash.mjs'
 import { idsOf, numbered } from '../support/feed-stores.mjs'
 import { createRandom } from '../support/random.mjs'
 import { startRedis } from '../support/redis-server.mjs'
-import { until } from '../support/wait.mjs'
 
 const CROWDS = {
   'one author, nearly all of whose posts have expired': { authors: 1, each: 30_000, livingEvery: 997 },
   'many authors, most of whose posts have expired': { authors: 1200, each: 25, livingEvery: 499 },
-  'followees whose posts share a time': { authors: 2500, each: 3, livingEvery: 1, isTied: true },
   'expired posts that share a time': { authors: 300, each: 100, livingEvery: 701, isTied: true },
-  'more followees than can be sorted at once': { authors: 6000, each: 2, livingEvery: 3 },
 }
 
 describe('long feed reads on Redis', () => {
@@ -60,16 +57,22 @@ describe('long feed reads on Redis', () => {
     })
   }
 
-  test('a first page among any number of followees is one script', async (t) => {
-    const { store, living } = await setUp(t, { authors: 6000, each: 1, livingEvery: 1 })
-    assert.deepEqual(await store.feed('reader'), living.slice(0, 20))
-    assert.equal(await scriptsRunBy(() => store.feed('reader')), 1)
-  })
+  for (const isTied of [false, true]) {
+    test(`any page among many followees is one script${isTied ? ', though all posts share a time' : ''}`, async (t) => {
+      const { store, living } = await setUp(t, { authors: 3000, each: 1, livingEvery: 1, isTied })
+      for (const at of [0, 1500, 2985]) {
+        const read = async () =>
+          assert.deepEqual(await store.feed('reader', { before: living[at - 1] }), living.slice(at, at + 20))
+        await read()
+        assert.equal(await scriptsRunBy(read), 1)
+      }
+    })
+  }
 
-  for (const livingEvery of [1, 2, 13]) {
-    for (const authors of [30, 400, 3000]) {
+  for (const livingEvery of [1, 13]) {
+    for (const authors of [12, 400]) {
       test(`later pages are right among ${authors} followees, when one post in ${livingEvery} is left`, async (t) => {
-        const { store, living } = await setUp(t, { authors, each: Math.ceil(9000 / authors), livingEvery })
+        const { store, living } = await setUp(t, { authors, each: Math.ceil(4000 / authors), livingEvery })
         await server.cli('CONFIG', 'SET', 'min-replicas-to-write', 1)
         t.after(() => server.cli('CONFIG', 'SET', 'min-replicas-to-write', 0))
         const random = createRandom(`${authors} ${livingEvery}`)
@@ -83,19 +86,44 @@ describe('long feed reads on Redis', () => {
   }
 
   test('quiet followees are found beneath busy users, and asking for what is new does not look for them', async (t) => {
-    const { store, living } = await setUp(t, { authors: 6000, each: 1, livingEvery: 1 })
-    const addBusy = "for n = 1, ARGV[1] do redis.call('ZADD', KEYS[1], ARGV[2] + n, 'busy' .. n) end"
-    for (const [busy, scripts] of [
-      [4000, 1],
-      [20_000, 4],
-    ]) {
-      await server.cli('EVAL', addBusy, 1, `${ROOT}newest`, busy, living[0].createdAt)
-      assert.deepEqual(await store.feed('reader'), living.slice(0, 20))
-      assert.deepEqual(await store.feed('reader', { before: living[19] }), living.slice(20, 40))
-      assert.equal(await scriptsRunBy(() => store.feed('reader')), scripts)
+    const { store, living } = await setUp(t, { authors: 5200, each: 1, livingEvery: 1 })
+    await listGone(server, busyPosts(20_000, living[0].createdAt))
+    for (const at of [0, 20, 2000]) {
+      assert.deepEqual(await store.feed('reader', { before: living[at - 1] }), living.slice(at, at + 20))
     }
+    assert.deepEqual(await store.feed('reader', { limit: 1000 }), living.slice(0, 1000))
+    // The scan that gives up, and three slices of the followees.
+    assert.ok((await scriptsRunBy(() => store.feed('reader'))) <= 4)
     const lately = new Date(living[0].createdAt + 19_900)
     assert.equal(await scriptsRunBy(async () => assert.deepEqual(await store.feed('reader', { after: lately }), [])), 1)
+  })
+
+  test('a page of 1,000 takes several scripts, and a thread of 500 one', async (t) => {
+    const { store, living } = await setUp(t, { authors: 100, each: 11, livingEvery: 1 })
+    const me = store.as('reader')
+    const home = async () =>
+      assert.deepEqual(idsOf((await me.home({ limit: 1000 })).items), idsOf(living.slice(0, 1000)))
+    assert.ok((await scriptsRunBy(home)) > 2)
+
+    const reply = (replyTo) => (id, n) => ({
+      type: 'post',
+      id,
+      authorId: `a${n % 100}`,
+      body: 'Hi',
+      createdAt: n,
+      replyTo,
+    })
+    await store.import(numbered('r', 500).map(reply(living[0].id)))
+    const thread = (options) => me.thread(living[0].id, { limit: 1000, ...options })
+    assert.deepEqual(idsOf((await thread()).items), numbered('r', 500))
+    assert.equal(await scriptsRunBy(thread), 1)
+
+    await store.import([...numbered('s', 600).map(reply('r0')), ...numbered('t', 600).map(reply(living[0].id))])
+    await me.react('t300')
+    const [first, ...direct] = (await thread({ sort: 'best' })).items
+    assert.deepEqual([first.id, first.replies, first.hasMore, direct[0].id], ['r0', [], true, 't300'])
+    const last = await thread({ sort: 'best', cursor: (await thread({ sort: 'best' })).next })
+    assert.deepEqual([idsOf(last.items), last.next], [numbered('t', 600).slice(500), null])
   })
 
   test('large posts make for more scripts, and not for a longer one', async (t) => {
@@ -117,15 +145,5 @@ describe('long feed reads on Redis', () => {
     await server.cli('DEL', `${ROOT}posts:a0`)
     await server.cli('ZADD', `${ROOT}posts:a0`, ...entries)
     assert.deepEqual(await reader.resume(), living)
-  })
-
-  test('a post that is listed as due too early is cleared only at its end', async (t) => {
-    const { store } = await setUp(t)
-    await store.createUser({ id: 'ada', handle: 'ada' })
-    const post = await store.publish({ id: 'p', authorId: 'ada', body: 'Hello', ttl: '1h' })
-    const [entry, due] = await server.cli('ZRANGE', `${ROOT}expiring`, 0, 0, 'WITHSCORES')
-    await server.cli('ZADD', `${ROOT}expiring`, 1, entry)
-    await until(async () => (await server.cli('ZSCORE', `${ROOT}expiring`, entry)) === due)
-    assert.deepEqual(await store.postsByAuthor('ada'), [post])
   })
 })

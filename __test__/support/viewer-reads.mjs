@@ -18,7 +18,9 @@ function plain(value) {
   const { expiresAt: _expiresAt, ...rest } = value
   if (rest.editedAt) rest.editedAt = true
   if (rest.viewer?.reactions) rest.viewer = { ...rest.viewer, reactions: rest.viewer.reactions.toSorted() }
-  if (rest.post) rest.post = plain(rest.post)
+  for (const name of ['post', 'ancestors', 'items', 'replies']) if (rest[name]) rest[name] = plain(rest[name])
+  // A space is dated by the server.
+  if ('isPrivate' in rest && !rest.viewer) delete rest.createdAt
   if (rest.actors) delete rest.id
   // An edit's mention has the server's time.
   if (rest.post?.editedAt && rest.at > Date.now() - 43_200_000) rest.at = true
@@ -42,10 +44,24 @@ export async function readAll(read, limit) {
   return items
 }
 
+/** A thread with the direct replies of all its pages. */
+async function readThread(me, post, options) {
+  const first = await me.thread(post, options)
+  if (!first?.next) return first
+  const items = await readAll(({ cursor }) => (cursor ? me.thread(post, { ...options, cursor }) : first), options.limit)
+  return { ...first, items, next: null }
+}
+
+const THREADS = [
+  { sort: 'oldest', depth: 3, limit: 1 },
+  { sort: 'newest', depth: 1, limit: 2 },
+  { sort: 'best', depth: 2, limit: 2 },
+]
+
 const inAnyOrder = (items) => items.toSorted((a, b) => ((a.id ?? a) < (b.id ?? b) ? -1 : 1))
 
 /** Each read that the viewer `id` can make about these names, by a label. Each takes a viewer and a page's size. */
-export function readsOf(id, { users, posts, topics, kinds = [] }) {
+export function readsOf(id, { users, posts, topics, kinds = [], spaces = [], handles = [] }) {
   const reads = {}
   const one = (method, ...args) => {
     reads[`${method}(${args})`] = (me) => me[method](...args)
@@ -55,17 +71,27 @@ export function readsOf(id, { users, posts, topics, kinds = [] }) {
       arrange(await readAll((page) => me[method](...args, { ...options, ...page }), limit))
   }
   if (id !== null) {
-    for (const method of ['home', 'notifications']) list(method, [])
+    for (const method of ['home', 'notifications', 'spaces']) list(method, [])
+    list('reactedBy', [id])
     for (const method of ['requests', 'blocked', 'muted', 'topics']) list(method, [], {}, inAnyOrder)
     one('unreadCount')
   }
   for (const user of users) {
     one('user', user)
-    list('posts', [user])
+    for (const method of ['posts', 'repliesBy']) list(method, [user])
+    for (const method of ['followers', 'following']) list(method, [user], {}, inAnyOrder)
+  }
+  one('getUsers', users)
+  one('getPosts', posts)
+  for (const handle of handles) one('userByHandle', handle)
+  for (const space of spaces) {
+    list('space', [space])
+    list('members', [space], {}, inAnyOrder)
   }
   for (const topic of topics) list('topic', [topic])
-  for (const post of posts) {
+  for (const [n, post] of posts.entries()) {
     one('post', post)
+    reads[`thread(${post})`] = (me) => readThread(me, post, THREADS[n % THREADS.length])
     list('replies', [post])
     for (const options of [{}, ...kinds.map((kind) => ({ kind }))]) list('reactors', [post], options, inAnyOrder)
   }

@@ -68,15 +68,17 @@ export async function pipelinedFeed(client, roots, user, { before } = {}, limit 
   }
   const winners = candidates.sort((a, b) => b.time - a.time).slice(0, limit)
 
-  const hashes = await inEachShard((pipeline, root, shard) => {
-    for (const winner of winners)
-      if (winner.shard === shard) pipeline.hmget(`${root}post:${winner.id}`, 'authorId', 'body')
+  const records = await inEachShard((pipeline, root, shard) => {
+    for (const winner of winners) if (winner.shard === shard) pipeline.get(`${root}post:${winner.id}`)
     return pipeline
   })
-  return winners.map(({ shard, id, time }) => {
-    const [authorId, body] = hashes[shard].shift()
-    return { id, authorId, body, createdAt: time }
-  })
+  return winners.map(({ shard, id }) => postOf(id, records[shard].shift()))
+}
+
+/** A stored post starts with its author and time, and ends with its body. */
+function postOf(id, record) {
+  const fields = record.split('\x01')
+  return { id, authorId: fields[0], createdAt: Number(fields[1]), body: fields.at(-1) }
 }
 
 /** The hash of the script that feedwire sends for a page, which `client`, of ioredis, sees in the slow log. */
@@ -88,17 +90,15 @@ export async function feedScriptHash(client, { store, close }) {
   await client.config('SET', 'slowlog-log-slower-than', threshold)
   await close()
   const commands = log.map(([, , , words]) => words)
-  return commands.find((words) => words[0] === 'EVALSHA' && words.includes(readerId(0)))[1]
+  return commands.find((words) => words[0].startsWith('EVALSHA') && words[5]?.includes(readerId(0)))[1]
 }
 
-/** Reads a first page on one server by that script. Its head, in feed.lua, describes the arguments and the reply. */
-export async function scriptedFeed(client, hash, user, limit = 20) {
-  const keys = ['feed:{0}:', 'feed:{0}:newest']
-  const reply = await client.evalsha(hash, 2, ...keys, user, 'home', limit, 'down', '', '', '', '', '', '')
-  if (reply[1] || reply[2]) throw new Error('The page needs a further script.')
+/** Reads a first page on one server by that script. Its head, in timeline.lua, describes the options and the reply. */
+export async function scriptedFeed(client, hash, me, limit = 20) {
+  const options = { form: 'post', list: { hasFollowees: true }, window: { limit } }
+  const call = JSON.stringify({ me, checksMe: true, isOnlyShard: true, answers: {}, options })
+  const reply = await client.evalsha(hash, 2, 'feed:{0}:', 'feed:{0}:newest', call)
   const posts = []
-  for (let at = 4; at < reply.length; at += 7) {
-    posts.push({ id: reply[at], authorId: reply[at + 1], createdAt: Number(reply[at + 2]), body: reply[at + 3] })
-  }
+  for (let at = 2; at < reply.length; at += 5) posts.push(postOf(reply[at + 2], reply[at + 3]))
   return posts
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
-import { fillTimelines, ROOT } from '../../__test__/support/feed-backlog.mjs'
+import { busyPosts, fillTimelines, listGone, ROOT } from '../../__test__/support/feed-backlog.mjs'
 import { startCluster } from '../../__test__/support/redis-cluster.mjs'
 import { openIoredis } from '../lib/clients.mjs'
 import { buildGraph, feedScriptHash, pipelinedFeed, READERS, readerId, scriptedFeed } from '../lib/feeds.mjs'
@@ -113,11 +113,6 @@ const LAYOUTS = {
   'the last page': { skipped: 49_980, busier: 0 },
 }
 
-/** ARGV: how many authors whom nobody follows are to head the index of newest posts. */
-const PUT_BUSIER = `
-redis.call('ZREMRANGEBYSCORE', KEYS[1], 2e12, '+inf')
-for n = 1, ARGV[1] do redis.call('ZADD', KEYS[1], 2e12 + n, 'busy' .. n) end`
-
 async function timingTheServer({ url }) {
   const { createClient, openFeedStore } = await import('feedwire')
   const client = createClient(url)
@@ -127,7 +122,9 @@ async function timingTheServer({ url }) {
     await client.sendCommand(['CONFIG', 'RESETSTAT'])
     let page
     for (let read = 0; read < count; read++) page = await store.feed('reader', { before })
-    const [, micros] = String(await client.sendCommand(['INFO', 'commandstats'])).match(/evalsha:calls=\d+,usec=(\d+)/)
+    const [, micros] = String(await client.sendCommand(['INFO', 'commandstats'])).match(
+      /evalsha\w*:calls=\d+,usec=(\d+)/,
+    )
     return { ms: micros / 1000 / count, page }
   }
   return { run, close: () => client.close() }
@@ -138,6 +135,7 @@ function manyFollowees() {
   const [first, ...also] = Object.keys(LAYOUTS).map((name) => ({
     title: `a feed of 50,000 followees: ${name}`,
     among: [name],
+    limit: 20,
   }))
   let posts
   const skippedBy = (contender) => Math.min(LAYOUTS[contender].skipped, posts.length - 20)
@@ -155,7 +153,8 @@ function manyFollowees() {
     },
 
     async reset({ server, contender }) {
-      await server.cli('EVAL', PUT_BUSIER, 1, `${ROOT}newest`, Math.min(LAYOUTS[contender].busier, posts.length))
+      for (const index of ['newest', 'all-posts']) await server.cli('ZREMRANGEBYSCORE', ROOT + index, 2e12, '+inf')
+      await listGone(server, busyPosts(Math.min(LAYOUTS[contender].busier, posts.length), 2e12))
       await server.cli('SET', 'cursor', JSON.stringify(posts[skippedBy(contender) - 1] ?? null))
     },
 

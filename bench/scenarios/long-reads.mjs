@@ -4,12 +4,11 @@ import { fillTimelines } from '../../__test__/support/feed-backlog.mjs'
 const PLAIN = '200 followees'
 const TIED = 'page 2 of 2,500 followees whose posts share a time'
 
-/** Each contender reads one page of its own data, stored as the first release does it. */
+/** Each contender reads one page of its own data. */
 const CROWDS = {
   '200,000 expired posts by one author': { authors: 1, each: 200_020, livingEvery: 10_001 },
   '200,000 expired posts by 2,000 authors': { authors: 2000, each: 100, livingEvery: 10_001 },
-  [TIED]: { authors: 2500, each: 20, livingEvery: 1, isTied: true },
-  '50,000 followees': { authors: 50_000, each: 1, livingEvery: 1 },
+  [TIED]: { authors: 2500, each: 4, livingEvery: 1, isTied: true },
   [PLAIN]: { authors: 200, each: 20, livingEvery: 1 },
 }
 

@@ -51,8 +51,14 @@ pub fn routes(router: &mut Router) {
         "viewer.unfollowTopic" UnfollowTopic { topic: Value } => me.unfollow_topic(&topic);
         "viewer.setPrivate" SetPrivate { value: Value } => me.set_private(value);
 
-        "viewer.post" GetPost { post: String } => me.post(&post);
-        "viewer.user" GetUser { user: String } => me.user(&user);
+        "viewer.post" GetPost { post: String } => me.post(post);
+        "viewer.getPosts" GetPosts { ids: Vec<String> } => me.posts(&ids);
+        "viewer.user" GetUser { user: String } => me.user(user);
+        "viewer.getUsers" GetUsers { ids: Vec<String> } => me.users(&ids);
+        "viewer.userByHandle" GetUserByHandle { handle: String } => me.user_by_handle(&handle);
+        "viewer.home" GetHome { page: Value } => me.home(page);
+        "viewer.countNew" CountNew { head: Value } => me.count_new(&head);
+        "viewer.thread" GetThread { post: String, options: Value } => me.thread(&post, options);
         "viewer.list" GetList { list: Listing, page: Value } => me.list(list, page);
         "viewer.top" Top { options: Value } => me.top(options);
 

@@ -2,6 +2,7 @@
 //!
 //! [`Store`] judges what users pass, and hands a [`Port`] only values that are known to be well formed.
 
+mod batches;
 mod edits;
 mod events;
 mod labels;
@@ -20,7 +21,7 @@ pub mod transfer;
 pub mod viewer;
 
 pub use events::{Delivery, EventPort, EventSettings, Extent, MaxAge, News};
-pub use model::{FollowCounts, Links, Millis, NewPost, NewUser, Post, PostEdit, Side, User, UserEdit};
+pub use model::{FollowCounts, Links, Millis, NewPost, NewUser, Post, PostEdit, Side, Space, User, UserEdit};
 pub use names::{Handle, Id, MAX_ID_BYTES};
 pub use page::{Cursor, IdPage, Page};
 pub use port::{Port, refusal};

@@ -160,9 +160,21 @@ impl Side {
     }
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FollowCounts {
     pub following: u64,
     pub followers: u64,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Space {
+    pub id: String,
+    pub is_private: bool,
+    pub created_at: Millis,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(as = "Option<serde_json::Value>", optional))]
+    pub data: Option<Box<RawValue>>,
 }

@@ -8,10 +8,11 @@ use super::spelling::trim;
 use crate::error::{Error, Result};
 use crate::options::Options;
 
-const DEFAULT_LIMIT: usize = 20;
+pub(super) const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 1000;
 
 /// A place in the order of posts: by time, then by the id's bytes.
+#[derive(Clone)]
 pub struct Cursor {
     pub created_at: Millis,
     /// Empty for the place before all posts of that time.
@@ -28,7 +29,11 @@ pub struct Page {
 impl Page {
     pub(super) fn read(options: &mut Options) -> Result<Self> {
         Ok(Self {
-            limit: post_limit(options, "For more, pass the last post as the next page's before.")?,
+            limit: post_limit(
+                options,
+                DEFAULT_LIMIT,
+                "For more, pass the last post as the next page's before.",
+            )?,
             before: cursor(options, "before")?,
             after: cursor(options, "after")?,
         })
@@ -44,20 +49,20 @@ pub struct IdPage {
 impl IdPage {
     pub(super) fn read(options: &mut Options) -> Result<Self> {
         let after = trim(&options.text("after")?.unwrap_or_default()).to_owned();
-        Ok(Self { limit: limit(options).unwrap_or(usize::MAX), after })
+        Ok(Self { limit: limit(options, DEFAULT_LIMIT).unwrap_or(usize::MAX), after })
     }
 }
 
 /// `remedy` ends the refusal of a limit that is too high.
-pub(super) fn post_limit(options: &mut Options, remedy: &str) -> Result<usize> {
-    Some(limit(options).unwrap_or(DEFAULT_LIMIT))
+pub(super) fn post_limit(options: &mut Options, default: usize, remedy: &str) -> Result<usize> {
+    Some(limit(options, default).unwrap_or(default))
         .filter(|limit| *limit <= MAX_LIMIT)
         .ok_or_else(|| Error::invalid_option(format!("limit can be at most {MAX_LIMIT}. {remedy}")))
 }
 
-fn limit(options: &mut Options) -> Option<usize> {
+fn limit(options: &mut Options, default: usize) -> Option<usize> {
     let given = number_of(&options.take("limit")?);
-    Some(given.filter(|limit| *limit >= 1.0).map_or(DEFAULT_LIMIT, |limit| limit as usize))
+    Some(given.filter(|limit| *limit >= 1.0).map_or(default, |limit| limit as usize))
 }
 
 fn cursor(options: &mut Options, name: &'static str) -> Result<Option<Cursor>> {

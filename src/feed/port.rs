@@ -87,6 +87,10 @@ pub mod refusal {
         )
     }
 
+    pub fn space_not_found(id: &str) -> Error {
+        Error::new(Code::SpaceNotFound, format!("No space has the id {}, or it is private.", quoted(id)))
+    }
+
     /// A breach of one of the viewer's rules that only stored data can show.
     pub fn by_rule(rule: &str) -> Error {
         let (code, message) = match rule {

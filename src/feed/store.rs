@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::Value;
 use ulid::Ulid;
 
+use super::batches::{distinct, in_order_of};
 use super::events::EventPort;
 use super::live::Live;
 use super::model::{FollowCounts, Links, NewPost, NewUser, Post, PostEdit, Side, User, UserEdit};
@@ -17,16 +17,12 @@ use super::port::refusal;
 use super::retention::Retention;
 use super::rules::{self, SHORTEST_TTL, given_time, is_something};
 use super::settings::Settings;
-use super::spelling::trim;
 use super::transfer::{Export, Import, Scope, TransferPort};
 use super::viewer::{Actor, Dates, Outcome, SocialPorts, Viewer, Write};
 use crate::clock::Clock;
 use crate::duration;
 use crate::error::{Code, Error, Result};
 use crate::options::Options;
-
-/// The most ids in one call of `getUsers` or `getPosts`.
-const MAX_IDS: usize = 1000;
 
 /// A user as the caller gave them.
 #[derive(Deserialize)]
@@ -259,20 +255,4 @@ impl Store {
         *last = if fresh.timestamp_ms() > last.timestamp_ms() { fresh } else { Ulid(last.0 + 1) };
         *last
     }
-}
-
-/// Each of the well-formed ids once.
-fn distinct(ids: &[String]) -> Result<Vec<Id>> {
-    if ids.len() > MAX_IDS {
-        return Err(Error::new(
-            Code::TooLarge,
-            format!("One call takes up to {MAX_IDS} ids. Split the list."),
-        ));
-    }
-    Ok(ids.iter().filter_map(|id| Id::parse(id).ok()).collect::<HashSet<_>>().into_iter().collect())
-}
-
-fn in_order_of<T: Clone>(ids: &[String], found: Vec<T>, id_of: impl Fn(&T) -> &str) -> Vec<Option<T>> {
-    let by_id: HashMap<&str, &T> = found.iter().map(|item| (id_of(item), item)).collect();
-    ids.iter().map(|id| by_id.get(trim(id)).copied().cloned()).collect()
 }

@@ -61,7 +61,7 @@ export async function findSocial(store) {
 
   const first = await ben.post('first')
   assert.deepEqual([first.body, first.topics, first.mentions], ['First, edited', ['rust'], ['dee']])
-  assert.deepEqual(first.counts, { reactions: { like: 1 }, replies: 1, reposts: 1 })
+  assert.deepEqual(first.counts, { reactions: { like: 1 }, replies: 1, reposts: 1, thread: 2 })
   assert.deepEqual(first.viewer, { reactions: ['like'], reposted: true })
   assert.deepEqual([await idsIn(eve.replies('first')), await idsIn(eve.replies('reply'))], [['reply'], ['nested']])
 

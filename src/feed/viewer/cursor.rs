@@ -24,30 +24,38 @@ pub struct Paging {
 
 impl Paging {
     pub fn read(options: &mut Options, list: String) -> Result<Self> {
-        let limit = page::post_limit(options, "For more, pass a page's next as the cursor.")?;
-        let mut paging = Self { limit, start: None, list };
-        if let Some(given) = options.take("cursor").filter(|given| !is_blank(given)) {
-            paging.start =
-                Some(given.as_str().and_then(|text| paging.open(text.trim())).ok_or_else(invalid)?);
-        }
-        Ok(paging)
+        Self::read_with(options, list, page::DEFAULT_LIMIT)
+    }
+
+    pub fn read_with(options: &mut Options, list: String, default_limit: usize) -> Result<Self> {
+        let limit = page::post_limit(options, default_limit, "For more, pass a page's next as the cursor.")?;
+        let open =
+            |given: Value| given.as_str().and_then(|text| unseal(&list, text.trim())).ok_or_else(invalid);
+        let start = options.take("cursor").filter(|given| !is_blank(given)).map(open).transpose()?;
+        Ok(Self { limit, start, list })
     }
 
     pub fn cursor_at(&self, number: i64, text: &str) -> String {
-        let place = format!("{number} {text}");
-        let mut cursor = checksum(&format!("{}\n{place}", self.list));
-        place.bytes().for_each(|byte| _ = write!(cursor, "{byte:02x}"));
-        cursor
+        seal(&self.list, number, text)
     }
+}
 
-    fn open(&self, cursor: &str) -> Option<Cursor> {
-        let digits = cursor.get(CHECKSUM_DIGITS..).filter(|digits| digits.len() < MAX_LENGTH)?;
-        let byte = |at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
-        let place = String::from_utf8((0..digits.len()).step_by(2).map(byte).collect::<Option<_>>()?).ok()?;
-        let (number, text) = place.split_once(' ')?;
-        let number = number.parse().ok()?;
-        (self.cursor_at(number, text) == cursor).then(|| Cursor { created_at: number, id: text.to_owned() })
-    }
+/// The cursor for a place in a list.
+pub fn seal(list: &str, number: i64, text: &str) -> String {
+    let place = format!("{number} {text}");
+    let mut cursor = checksum(&format!("{list}\n{place}"));
+    place.bytes().for_each(|byte| _ = write!(cursor, "{byte:02x}"));
+    cursor
+}
+
+/// The place in a cursor, if that is of this list.
+pub fn unseal(list: &str, cursor: &str) -> Option<Cursor> {
+    let digits = cursor.get(CHECKSUM_DIGITS..).filter(|digits| digits.len() < MAX_LENGTH)?;
+    let byte = |at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
+    let place = String::from_utf8((0..digits.len()).step_by(2).map(byte).collect::<Option<_>>()?).ok()?;
+    let (number, text) = place.split_once(' ')?;
+    let number = number.parse().ok()?;
+    (seal(list, number, text) == cursor).then(|| Cursor { created_at: number, id: text.to_owned() })
 }
 
 /// A query's `?cursor=` is the first page.

@@ -4,27 +4,32 @@
 //! enforce that, each within one step.
 
 mod cursor;
+mod getters;
 mod lists;
 mod live;
 mod model;
 mod notifications;
 mod ranking;
+mod thread;
 mod writes;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 
-pub use self::lists::{Entry, Item, List, ListPort, Listing};
+pub use self::lists::{Entry, Item, List, Listing};
 pub use self::live::{LiveItem, LivePort};
 pub use self::model::{
-    Actor, Counts, Lead, Notification, OwnReactions, PostView, Relationship, Role, UserView, Views,
+    Actor, Audience, Counts, Lead, Notification, OwnReactions, PostView, Relationship, Role, UserView, Views,
+    WithRole,
 };
 pub use self::notifications::{Badge, InboxPort};
-pub use self::ranking::RankingPort;
+pub use self::thread::{FlatThread, ThreadQuery};
 pub use self::writes::{Dates, MuteEnd, Outcome, Write, WritePort};
 use super::labels;
-use super::names::{Id, user_id};
+use super::names::{Handle, Id, user_id};
+use super::page::Cursor;
 use super::port::refusal;
 use super::rules::Rules;
 use crate::clock::Clock;
@@ -32,9 +37,25 @@ use crate::error::{Code, Error, Result};
 
 /// A read fails with `user_not_found` if its actor does not exist, and leaves out what the actor may not see.
 #[async_trait]
-pub trait ReadPort: ListPort + RankingPort + Send + Sync {
-    async fn view(&self, me: &Actor, post: &str) -> Result<Option<PostView>>;
-    async fn profile(&self, me: &Actor, user: &str) -> Result<Option<UserView>>;
+pub trait ReadPort: Send + Sync {
+    /// The entries past `start`, in the list's order. There are at least `count` unless the list ends.
+    async fn list(&self, me: &Actor, list: &List, start: Option<Cursor>, count: usize) -> Result<Vec<Entry>>;
+    /// How many posts come before a place in the actor's home, up to `max`.
+    async fn count_newer(&self, me: &Actor, head: Cursor, max: usize) -> Result<usize>;
+    async fn thread(&self, me: &Actor, post: &str, query: &ThreadQuery) -> Result<Option<FlatThread>>;
+
+    /// These two give what they find, in any order.
+    async fn views(&self, me: &Actor, posts: &[&str]) -> Result<Vec<PostView>>;
+    async fn profiles(&self, me: &Actor, users: &[&str]) -> Result<Vec<UserView>>;
+    async fn profile_by_handle(&self, me: &Actor, handle: &Handle) -> Result<Option<UserView>>;
+
+    /// The first `count` of a home's or a topic's posts that are no older than `max_age`, in the list's order.
+    async fn leads(&self, me: &Actor, list: &List, max_age: Duration, count: usize) -> Result<Vec<Lead>>;
+    /// The posts that can still be seen.
+    async fn follow_leads(&self, me: &Actor, trails: &[&str]) -> Result<Views>;
+    /// It may drop an order early, if the actor has many newer ones.
+    async fn keep_order(&self, me: &Actor, digest: &str, order: &str, lifetime: Duration) -> Result<()>;
+    async fn kept_order(&self, me: &Actor, digest: &str) -> Result<Option<String>>;
 }
 
 /// What a back end with the capability `social` has.

@@ -38,19 +38,37 @@ impl Actor {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Audience {
+    Public,
+    Followers,
+    /// By its id.
+    Space(String),
+}
+
+#[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct PostView {
     #[serde(flatten)]
     pub post: Post,
     pub author: User,
+    /// That of the thread's first post.
+    pub audience: Audience,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    pub is_hidden: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub expires_at: Option<Millis>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(test, ts(as = "Option<Vec<User>>", optional))]
     pub reposted_by: Vec<User>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub reposted_at: Option<Millis>,
     pub counts: Counts,
     pub viewer: OwnReactions,
 }
@@ -58,7 +76,7 @@ pub struct PostView {
 /// By the post's id.
 pub type Views = HashMap<String, PostView>;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Counts {
     /// A JSON object of each kind's count.
@@ -66,25 +84,31 @@ pub struct Counts {
     pub reactions: Box<RawValue>,
     pub replies: u64,
     pub reposts: u64,
+    /// The replies at any depth.
+    pub thread: u64,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct OwnReactions {
     pub reactions: Vec<String>,
     pub reposted: bool,
+    /// Whether the viewer mutes the author.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    pub muted: bool,
 }
 
-/// A post that is in a list, before it is loaded.
+/// A post that is to be ranked, before it is loaded.
 pub struct Lead {
     /// The post's id and a tab, and then whatever else the back end needs to load it. It has no line break.
     pub trail: String,
-    /// The post's `createdAt`, or the present if that is earlier. This and the counts are only given for a ranking.
+    /// The post's `createdAt`, or the present if that is earlier.
     pub time: Millis,
     pub counts: Counts,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct UserView {
@@ -95,8 +119,17 @@ pub struct UserView {
     pub viewer: Relationship,
 }
 
-/// How a viewer stands towards a user.
+/// A member of a space, or a space of a member's.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct WithRole<T> {
+    #[serde(flatten)]
+    pub subject: T,
+    pub role: &'static str,
+}
+
+/// How a viewer stands towards a user.
+#[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Relationship {

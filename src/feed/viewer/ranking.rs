@@ -5,12 +5,11 @@
 
 use std::time::Duration;
 
-use async_trait::async_trait;
 use serde_json::Value;
 
 use super::cursor::{Paging, checksum, digest};
 use super::lists::{Item, List, Slice};
-use super::model::{Actor, Lead, Views};
+use super::model::Lead;
 use super::{Viewer, labels};
 use crate::duration::millis;
 use crate::error::{Code, Error, Result};
@@ -26,17 +25,6 @@ const DEFAULT_HALF_LIFE: Duration = Duration::from_secs(6 * 3600);
 const DEFAULT_WEIGHTS: [(&str, f64); 3] = [("reaction", 1.0), ("repost", 2.0), ("reply", 3.0)];
 /// The options that decide an order.
 const SETTINGS: [&str; 4] = ["topic", "window", "halfLife", "weights"];
-
-#[async_trait]
-pub trait RankingPort {
-    /// The first `count` of a home's or a topic's posts that are no older than `window`, in the list's order.
-    async fn leads(&self, me: &Actor, list: &List, window: Duration, count: usize) -> Result<Vec<Lead>>;
-    /// The posts that can still be seen.
-    async fn follow_leads(&self, me: &Actor, trails: &[&str]) -> Result<Views>;
-    /// It may drop an order early, if the actor has many newer ones.
-    async fn keep_order(&self, me: &Actor, digest: &str, order: &str, lifetime: Duration) -> Result<()>;
-    async fn kept_order(&self, me: &Actor, digest: &str) -> Result<Option<String>>;
-}
 
 struct Formula {
     half_life: Duration,

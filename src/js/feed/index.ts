@@ -18,6 +18,8 @@ export type {
   Post,
   PostChanges,
   PostInput,
+  Space,
+  SpaceRole,
   SubscribeOptions,
   Subscription,
   User,

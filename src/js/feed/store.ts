@@ -4,7 +4,7 @@ import { refuseExtra } from '../core/extra-arguments.js'
 import { closedError, type Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
 import type { CloseOptions, Duration } from '../core/types.js'
-import { Viewer } from '../viewer/viewer.js'
+import { Viewer, type Visitor } from '../viewer/viewer.js'
 import type { Calls, Opened, Side } from '../wire/feed.js'
 import {
   draft,
@@ -231,7 +231,10 @@ export class FeedStore<Types extends FeedTypes = object> {
   }
 
   /** Acts and reads as one user, or for `null` as a visitor. It costs no round trip, and throws on Cassandra. */
-  as(userId: IdInput | null): Viewer<Types> {
+  as(userId: IdInput): Viewer<Types>
+  as(userId: null): Visitor<Types>
+  as(userId: IdInput | null): Viewer<Types> | Visitor<Types>
+  as(userId: IdInput | null): Viewer<Types> | Visitor<Types> {
     if (!this.capabilities.social) {
       throw new StoreError('unsupported', 'A store on this back end has no viewers. They need Redis or memory://.')
     }

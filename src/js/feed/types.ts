@@ -28,6 +28,7 @@ export interface FeedCapabilities {
 export type FeedTypes = object & {
   post?: unknown
   user?: unknown
+  space?: unknown
 }
 
 /** The type of `data` on a store's users or posts: the one that was named, or else any JSON. */
@@ -149,6 +150,17 @@ export interface IdPage {
   /** Only ids above this one. */
   after?: IdInput | undefined
 }
+
+/** A club, a team or a creator's subscribers. */
+export interface Space<Data = Json> {
+  id: string
+  /** A private space exists only for its members. */
+  isPrivate: boolean
+  createdAt: number
+  data?: Data
+}
+
+export type SpaceRole = 'member' | 'admin'
 
 export interface FollowCounts {
   following: number

@@ -1,2 +1,2 @@
 export type * from './types.js'
-export { Viewer } from './viewer.js'
+export { Viewer, type Visitor } from './viewer.js'

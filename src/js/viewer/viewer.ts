@@ -1,6 +1,6 @@
 import { FeedwireError } from '../core/errors.js'
 import { judgeable } from '../core/json.js'
-import { draft, nameOf, postChanges, time } from '../feed/arguments.js'
+import { draft, nameOf, namesOf, postChanges, time } from '../feed/arguments.js'
 import { toStoreError } from '../feed/errors.js'
 import type { Connection } from '../feed/exporting.js'
 import type { Hub } from '../feed/hub.js'
@@ -9,13 +9,18 @@ import type { DataInput, DataOf, FeedTypes, IdInput, SubscribeOptions, Subscript
 import type { Calls, Listing } from '../wire/viewer.js'
 import type {
   FollowState,
+  HomeSlice,
   LiveItem,
+  Member,
+  Membership,
   MuteOptions,
   NotificationSlice,
   PostView,
   ReactorsPage,
   Slice,
   SlicePage,
+  Thread,
+  ThreadOptions,
   TopOptions,
   UserView,
   ViewerPostChanges,
@@ -28,6 +33,37 @@ type Fields<Route extends keyof Calls> = Omit<Calls[Route]['request'], 'store' |
 export interface ViewerHost extends Connection {
   hub: Hub
 }
+
+/** A viewer who is not logged in, and so can only read. `store.as(null)` gives one. */
+export type Visitor<Types extends FeedTypes = object> = { readonly id: null } & Pick<
+  Viewer<Types>,
+  | 'home'
+  | 'countNew'
+  | 'posts'
+  | 'topic'
+  | 'top'
+  | 'space'
+  | 'members'
+  | 'spaces'
+  | 'post'
+  | 'getPosts'
+  | 'thread'
+  | 'replies'
+  | 'repliesBy'
+  | 'reactors'
+  | 'user'
+  | 'userByHandle'
+  | 'getUsers'
+  | 'followers'
+  | 'following'
+  | 'requests'
+  | 'blocked'
+  | 'muted'
+  | 'topics'
+  | 'notifications'
+  | 'unreadCount'
+  | 'live'
+>
 
 /**
  * Acts and reads as one user, under the rules of a social network. `store.as` gives one. What the user may not see
@@ -164,8 +200,13 @@ export class Viewer<Types extends FeedTypes = object> {
   }
 
   /** The viewer's own posts, followees' posts and reposts, and followed topics: newest first, and each post once. */
-  home(page?: SlicePage): Promise<Slice<PostView<Types>>> {
-    return this.#list('home', page)
+  home(page?: SlicePage): Promise<HomeSlice<Types>> {
+    return this.#call('viewer.home', () => ({ page: judgeable(page) }))
+  }
+
+  /** How many posts have come into home above a page's `head`. It counts up to 100. */
+  countNew(head: string): Promise<number> {
+    return this.#call('viewer.countNew', () => ({ head: judgeable(head) }))
   }
 
   /** A user's posts and reposts, newest first. A private user has none, but for their followers. */
@@ -183,6 +224,36 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#list({ replies: nameOf(postId) }, page)
   }
 
+  /** A post with all the posts above it, and a tree of the replies beneath it. `null` if the viewer cannot see it. */
+  thread(postId: IdInput, options?: ThreadOptions): Promise<Thread<Types> | null> {
+    return this.#call('viewer.thread', () => ({ post: nameOf(postId), options: judgeable(options) }))
+  }
+
+  /** A user's replies in all threads, newest first. */
+  repliesBy(userId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>> {
+    return this.#list({ repliesBy: nameOf(userId) }, page)
+  }
+
+  /** The posts to which the viewer has reacted, the latest first. For any other user it is `forbidden`. */
+  reactedBy(userId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>> {
+    return this.#list({ reactedBy: nameOf(userId) }, page)
+  }
+
+  /** A space's posts, newest first. A private space exists only for its members. */
+  space(spaceId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>> {
+    return this.#list({ space: nameOf(spaceId) }, page)
+  }
+
+  /** The latest to join come first. */
+  members(spaceId: IdInput, page?: SlicePage): Promise<Slice<Member<Types>>> {
+    return this.#list({ members: nameOf(spaceId) }, page)
+  }
+
+  /** The spaces of which the viewer is a member, by id. */
+  spaces(page?: SlicePage): Promise<Slice<Membership<Types>>> {
+    return this.#list('spaces', page)
+  }
+
   /** Ranks the newest 1,000 posts of home or of a topic. Later pages keep the first one's order for 15 minutes. */
   top(options?: TopOptions): Promise<Slice<PostView<Types>>> {
     return this.#call('viewer.top', () => ({ options: judgeable(options) }))
@@ -192,6 +263,11 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#call('viewer.post', () => ({ post: nameOf(postId) }))
   }
 
+  /** Up to 1,000 posts in the order given, with `null` for each that does not exist for the viewer. */
+  getPosts(ids: readonly IdInput[]): Promise<(PostView<Types> | null)[]> {
+    return this.#call('viewer.getPosts', () => ({ ids: namesOf(ids) }))
+  }
+
   /** Those who have reacted, newest first and each once. */
   reactors(postId: IdInput, page?: ReactorsPage): Promise<Slice<User<DataOf<Types, 'user'>>>> {
     return this.#list({ reactors: nameOf(postId) }, page)
@@ -199,6 +275,25 @@ export class Viewer<Types extends FeedTypes = object> {
 
   user(userId: IdInput): Promise<UserView<Types> | null> {
     return this.#call('viewer.user', () => ({ user: nameOf(userId) }))
+  }
+
+  userByHandle(handle: string): Promise<UserView<Types> | null> {
+    return this.#call('viewer.userByHandle', () => ({ handle: nameOf(handle) }))
+  }
+
+  /** Up to 1,000 users in the order given, with `null` for each that does not exist for the viewer. */
+  getUsers(ids: readonly IdInput[]): Promise<(UserView<Types> | null)[]> {
+    return this.#call('viewer.getUsers', () => ({ ids: namesOf(ids) }))
+  }
+
+  /** The latest to follow come first. A private user's list is empty, but for them and their followers. */
+  followers(userId: IdInput, page?: SlicePage): Promise<Slice<UserView<Types>>> {
+    return this.#list({ followers: nameOf(userId) }, page)
+  }
+
+  /** Those whom a user follows, as in `followers`. */
+  following(userId: IdInput, page?: SlicePage): Promise<Slice<UserView<Types>>> {
+    return this.#list({ following: nameOf(userId) }, page)
   }
 
   /** Newest first. The newest 1,000 groups are kept. */

@@ -28,7 +28,7 @@ export type Item = PostView | User | string | Notification;
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
-export type Listing = "home" | { "posts": string } | { "topic": string } | { "replies": string } | { "reactors": string } | "requests" | "blocked" | "muted" | "topics";
+export type Listing = { "posts": string } | { "topic": string } | { "space": string } | { "replies": string } | { "repliesBy": string } | { "reactors": string } | { "reactedBy": string } | { "followers": string } | { "following": string } | { "members": string } | "spaces" | "requests" | "blocked" | "muted" | "topics";
 
 export type LiveItem = { "type": "post", post: PostView, } | { "type": "updated", post: PostView, } | { "type": "deleted", postId: string, } | { "type": "notification", unread: number, };
 
@@ -145,6 +145,18 @@ export type MarkRead = { store: number, viewer: string | null, which: JsonValue,
 
 export type GetLiveItem = { store: number, viewer: string | null, news: News, };
 
+export type GetPosts = { store: number, viewer: string | null, ids: Array<string>, };
+
+export type GetUsers = { store: number, viewer: string | null, ids: Array<string>, };
+
+export type GetUserByHandle = { store: number, viewer: string | null, handle: string, };
+
+export type GetHome = { store: number, viewer: string | null, page: JsonValue, };
+
+export type CountNew = { store: number, viewer: string | null, head: JsonValue, };
+
+export type GetThread = { store: number, viewer: string | null, post: string, options: JsonValue, };
+
 export interface Calls {
   'viewer.publish': { request: Publish; reply: PostView }
   'viewer.edit': { request: Edit; reply: PostView }
@@ -166,7 +178,13 @@ export interface Calls {
   'viewer.unfollowTopic': { request: UnfollowTopic; reply: null }
   'viewer.setPrivate': { request: SetPrivate; reply: null }
   'viewer.post': { request: GetPost; reply: PostView | null }
+  'viewer.getPosts': { request: GetPosts; reply: Array<PostView | null> }
   'viewer.user': { request: GetUser; reply: UserView | null }
+  'viewer.getUsers': { request: GetUsers; reply: Array<UserView | null> }
+  'viewer.userByHandle': { request: GetUserByHandle; reply: UserView | null }
+  'viewer.home': { request: GetHome; reply: Slice }
+  'viewer.countNew': { request: CountNew; reply: number }
+  'viewer.thread': { request: GetThread; reply: JsonValue }
   'viewer.list': { request: GetList; reply: Slice }
   'viewer.top': { request: Top; reply: Slice }
   'viewer.notifications': { request: Notifications; reply: [Slice, Badge] }

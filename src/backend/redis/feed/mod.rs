@@ -140,11 +140,11 @@ impl Port for RedisFeed {
     }
 
     async fn posts_by_author(&self, author: &Id, page: &Page) -> Result<Vec<Post>> {
-        self.reads.read_timeline(author, page).await
+        self.reads.posts_by_author(author, page).await
     }
 
     async fn feed(&self, user: &Id, page: &Page, include_own: bool) -> Result<Vec<Post>> {
-        self.reads.read_feed(user, page, include_own).await
+        self.reads.feed(user, page, include_own).await
     }
 }
 

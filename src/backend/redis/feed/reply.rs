@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use crate::backend::redis::reply;
 use crate::error::{Error, Result};
-use crate::feed::{Links, Post, User, refusal};
+use crate::feed::{Links, Post, Space, User, refusal};
 
 /// How often a write starts over after another has pushed it aside.
 pub const MAX_ATTEMPTS: u32 = 64;
@@ -77,6 +77,14 @@ impl Reply {
         reply::list(self.values.next().unwrap_or_default())?.into_iter().map(reply::text).collect()
     }
 
+    /// The next value, which is a list of items.
+    pub fn nested(&mut self) -> Result<Self> {
+        Ok(Self {
+            status: Status::Ok,
+            values: reply::list(self.values.next().unwrap_or_default())?.into_iter(),
+        })
+    }
+
     /// All the values that are left.
     pub fn texts(self) -> Result<Vec<String>> {
         self.values.map(reply::text).collect()
@@ -116,6 +124,16 @@ impl Reply {
             data: data(json.to_owned())?,
             edited_at: optional_number(edited_at)?,
             links: Links { reply_to, topics: list(topics), mentions: list(&mentions) },
+        })
+    }
+
+    /// What `Spaces.append` wrote.
+    pub fn space(&mut self) -> Result<Space> {
+        Ok(Space {
+            id: self.text()?,
+            is_private: self.flag()?,
+            created_at: self.number()?,
+            data: self.data()?,
         })
     }
 

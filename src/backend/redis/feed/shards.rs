@@ -139,19 +139,6 @@ impl Shards {
         }
     }
 
-    /// The shards of each master of a Cluster. A shard whose master is not known is by itself.
-    pub fn by_master(&self) -> Vec<Vec<&Shard>> {
-        let mut groups: Vec<(Option<usize>, Vec<&Shard>)> = Vec::new();
-        for shard in &self.0 {
-            let master = shard.link.master_of(shard.slot());
-            match groups.iter_mut().find(|(known, _)| master.is_some() && *known == master) {
-                Some((_, group)) => group.push(shard),
-                None => groups.push((master, vec![shard])),
-            }
-        }
-        groups.into_iter().map(|(_, group)| group).collect()
-    }
-
     pub fn all(&self) -> &[Shard] {
         &self.0
     }

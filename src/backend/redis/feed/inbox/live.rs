@@ -15,7 +15,11 @@ impl LivePort for Inbox {
     async fn home_change(&self, me: &Actor, news: &News) -> Result<Option<LiveItem>> {
         let is_new = news.kind == "post.published";
         // A new post comes by its author or a topic, or not at all.
-        let circle = if is_new { String::new() } else { self.reads.circle(me, &["home", ""]).await?.0 };
+        let circle = if is_new {
+            String::new()
+        } else {
+            self.reads.circle(me).await?.unwrap_or_default().users.join("\t")
+        };
         let (time, topics, reposters) =
             (&news.created_at, news.topic_keys.join("\t"), news.reposters.join("\t"));
         let has_more = flag(news.has_more_reposters);

@@ -1,178 +1,155 @@
-//! Pages. With one shard a page of posts is one script. With several it is up to four rounds: the circle, leads from
-//! the shards that can have any, views of the leads that won, and the users of other shards that those name.
+//! A viewer's lists: which script reads each, in which shards, and how its entries are completed from the others.
 
-use std::slice;
-
-use async_trait::async_trait;
-use futures_util::future::try_join_all;
+use serde_json::{Value, json};
 
 use super::Reads;
-use super::merge::Window;
-use super::views::{settle, settle_view, users_of, users_of_view};
-use crate::backend::redis::feed::calls::Call;
-use crate::backend::redis::feed::reply::{Reply, Status, flag};
-use crate::backend::redis::feed::shards::Shard;
+use super::rounds::Round;
+use super::timelines::{Form, Timeline};
+use super::views::{drop_unfetched, people_in};
+use super::window::{Group, ReadItem, Window};
+use crate::backend::redis::feed::reply::Reply;
 use crate::backend::redis::lua::{feed_inbox, feed_reads as lua};
 use crate::backend::redis::script::Script;
 use crate::error::Result;
-use crate::feed::viewer::{Actor, Entry, Item, List, ListPort, PostView, Views};
-use crate::feed::{Cursor, Millis, Page, refusal};
+use crate::feed::viewer::{Actor, Entry, Item, List, Notification, WithRole};
+use crate::feed::{Cursor, Side, refusal};
 
 /// How a list is read.
-pub struct Plan<'a> {
-    script: &'static Script,
-    args: [&'a str; 2],
-    /// These two follow the arguments, for `timeline.lua`.
-    circle: String,
-    pub greatest_age: String,
-    shards: Vec<Shard>,
-    /// The post that the list belongs to.
-    post: Option<&'a str>,
-    is_upwards: bool,
+enum Plan<'a> {
+    Timeline(Timeline<'a>),
+    Shards(&'static Script, Value, Group<'a>),
+    /// Wherever the post with this id lies.
+    Post(&'static Script, Value, &'a str),
+}
+
+const VIEW: ReadItem<Item> = |reply, _| Ok(Item::Post(Box::new(reply.view()?)));
+const LEAD: ReadItem<Item> = |reply, id| Ok(Item::Lead(reply.trail(id)?));
+const PERSON: ReadItem<Item> = |reply, _| Ok(Item::User(reply.person()?));
+const PROFILE: ReadItem<Item> =
+    |reply, _| Ok(reply.profile_part()?.whole().map_or(Item::UserId, |user| Item::Profile(Box::new(user))));
+const USER_ID: ReadItem<Item> = |_, _| Ok(Item::UserId);
+const TOPIC: ReadItem<Item> = |_, id| Ok(Item::Topic(id.split_once('\t').unwrap_or_default().1.to_owned()));
+const MEMBER: ReadItem<Item> = |reply, _| Ok(Item::Member(with_role(reply, Reply::person)?));
+const SPACE: ReadItem<Item> = |reply, _| Ok(Item::Space(with_role(reply, Reply::space)?));
+const NOTIFICATION: ReadItem<Item> = |reply, id| {
+    Ok(Item::Notification(Box::new(Notification {
+        id: id.to_owned(),
+        kind: reply.text()?,
+        at: reply.number()?,
+        is_unread: reply.flag()?,
+        actor_count: reply.number()?,
+        actors: reply.people()?,
+        post: if reply.flag()? { Some(reply.post()?) } else { None },
+    })))
+};
+
+fn with_role<T>(reply: &mut Reply, read: fn(&mut Reply) -> Result<T>) -> Result<WithRole<T>> {
+    let role = if reply.flag()? { "admin" } else { "member" };
+    Ok(WithRole { subject: read(reply)?, role })
 }
 
 impl Reads {
-    pub async fn plan<'a>(&self, me: &Actor, list: &'a List) -> Result<Plan<'a>> {
-        let (all, own) = (self.shards.all(), slice::from_ref(self.shards.of(&me.id)));
-        let (script, args, shards, post) = match list {
-            List::Home => (&lua::TIMELINE, ["home", ""], all, None),
-            List::Posts(user) => (&lua::TIMELINE, ["posts", &**user], all, None),
-            List::Topic(key) => (&lua::TIMELINE, ["topic", &**key], all, None),
-            List::Notifications => (&feed_inbox::NOTIFICATIONS, ["", ""], all, None),
-            List::Replies(post) => (&lua::REPLIES, ["", ""], own, Some(&**post)),
-            List::Reactors(post, kind) => (&lua::REACTORS, [&**kind, ""], own, Some(&**post)),
-            List::Requests => (&lua::OWN_LIST, ["requests", ""], own, None),
-            List::Blocked => (&lua::OWN_LIST, ["blocking", ""], own, None),
-            List::Muted => (&lua::OWN_LIST, ["muting", ""], own, None),
-            List::Topics => (&lua::OWN_LIST, ["topics", ""], own, None),
-        };
-        let (circle, shards) = match list {
-            List::Home | List::Posts(_) => self.circle(me, &args).await?,
-            _ => (String::new(), shards.to_vec()),
-        };
-        let is_upwards = matches!(list, List::Replies(_) | List::Blocked | List::Muted | List::Topics);
-        Ok(Plan { script, args, circle, greatest_age: String::new(), shards, post, is_upwards })
-    }
-
-    /// Those whose reposts belong in a list (`lua/lib/places.lua`), and the shards that may have a part of it.
-    pub async fn circle(&self, me: &Actor, args: &[&str; 2]) -> Result<(String, Vec<Shard>)> {
-        let (all, call) = (self.shards.all(), Call::read(me, &lua::CIRCLE, args));
-        let (asked, replies) = match args {
-            _ if self.shards.is_single() => return Ok((String::new(), all.to_vec())),
-            ["home", _] => (all, self.calls.ask_all(call).await?),
-            [_, user] => (
-                slice::from_ref(self.shards.of(user)),
-                vec![self.calls.ask(self.shards.of(user), call).await?],
-            ),
-        };
-        let (mut circle, mut shards) = (Vec::new(), Vec::new());
-        for (shard, mut reply) in asked.iter().zip(replies) {
-            if reply.flag()? {
-                shards.push(shard.clone());
+    async fn plan<'a>(&'a self, me: &'a Actor, list: &'a List) -> Result<(Plan<'a>, ReadItem<Item>)> {
+        let (is_single, all) = (self.shards.is_single(), self.all_shards());
+        let own_list =
+            |kind| Plan::Shards(&lua::OWN_LIST, json!({ "kind": kind }), vec![self.shards.of(&me.id)]);
+        Ok(match list {
+            List::Home | List::Posts(_) | List::Topic(_) | List::Space(_) => {
+                let (form, read) = if is_single { (Form::View, VIEW) } else { (Form::Lead, LEAD) };
+                (Plan::Timeline(self.timeline(me, list, form).await?), read)
             }
-            circle.extend(reply.texts()?);
-        }
-        Ok((circle.join("\t"), if circle.is_empty() { shards } else { all.to_vec() }))
+            List::Replies(post) => (Plan::Post(&lua::DIRECT_REPLIES, json!({}), post), VIEW),
+            List::Reactors(post, kind) => {
+                let options = if kind.is_empty() { json!({}) } else { json!({ "kind": kind }) };
+                (Plan::Post(&lua::REACTORS, options, post), PERSON)
+            }
+            List::Follows(user, side) => {
+                let shards = match (self.open_profile(me, user).await?, side) {
+                    (Some((false, _)), _) => Vec::new(),
+                    (_, Side::Followers) => vec![self.shards.of(user)],
+                    (_, Side::Following) => all,
+                };
+                let options = json!({ "profile": &**user, "side": side.name() });
+                (Plan::Shards(&lua::FOLLOWS, options, shards), if is_single { PROFILE } else { USER_ID })
+            }
+            List::RepliesBy(user) => {
+                self.open_profile(me, user).await?;
+                (Plan::Shards(&lua::REPLIES_BY, json!({ "profile": &**user }), all), VIEW)
+            }
+            List::ReactedBy => (Plan::Shards(&lua::REACTED_BY, json!({}), all), VIEW),
+            List::Members(space) => {
+                let options = json!({ "space": &**space });
+                (Plan::Shards(&lua::MEMBERS, options, vec![self.shards.of(&me.id)]), MEMBER)
+            }
+            List::Spaces => (Plan::Shards(&lua::SPACES, json!({}), all), SPACE),
+            List::Notifications => (Plan::Shards(&feed_inbox::NOTIFICATIONS, json!({}), all), NOTIFICATION),
+            List::Requests => (own_list("requests"), PERSON),
+            List::Blocked => (own_list("blocking"), PERSON),
+            List::Muted => (own_list("muting"), PERSON),
+            List::Topics => (own_list("topics"), TOPIC),
+        })
     }
 
-    /// The first `limit` entries past `start`, as the scripts give them.
-    pub async fn entries(
+    async fn entries(
         &self,
         me: &Actor,
         plan: &Plan<'_>,
-        start: Option<Cursor>,
-        limit: usize,
+        window: Window,
+        read: ReadItem<Item>,
     ) -> Result<Vec<Entry>> {
-        if plan.shards.is_empty() {
-            return Ok(Vec::new());
+        match plan {
+            Plan::Timeline(timeline) => self.read_timeline(timeline, window, read).await,
+            Plan::Shards(script, options, shards) => {
+                let no_space = || refusal::space_not_found(options["space"].as_str().unwrap_or_default());
+                let round = Round::new(me, script, options).or_fail(&no_space);
+                self.rounds.page(round, shards.clone(), window, read).await
+            }
+            Plan::Post(script, options, post) => {
+                let no_post = || refusal::post_not_found(post);
+                let round = Round::new(me, script, options).or_fail(&no_post);
+                self.rounds.page_of_post(round, post, window, read).await
+            }
         }
-        let page = if plan.is_upwards {
-            let first = || Cursor { created_at: Millis::MIN, id: String::new() };
-            Page { limit, before: None, after: Some(start.unwrap_or_else(first)) }
-        } else {
-            Page { limit, before: start, after: None }
-        };
-        let args = &[plan.args[0], plan.args[1], &plan.circle, &plan.greatest_age];
-        let ask = |shard, window: Window| async move {
-            let window = window.texts();
-            let args: Vec<&str> = args.iter().copied().chain(window.iter().map(String::as_str)).collect();
-            let call = Call::read(me, plan.script, &args);
-            let Some(post) = plan.post else { return self.calls.ask(shard, call.in_part()).await.map(Some) };
-            let (reply, _) = self.calls.ask_post(post, call).await?;
-            if reply.status == Status::Missing { Err(refusal::post_not_found(post)) } else { Ok(Some(reply)) }
-        };
-        let mut entries = self.gather(&plan.shards.iter().collect::<Vec<_>>(), &page, ask).await?;
-        if plan.is_upwards {
-            entries.reverse();
-        }
-        Ok(entries)
     }
 
-    /// The views of those leads that can still be seen, by the post's id.
-    pub async fn load(&self, me: &Actor, trails: &[&str], mutes_apply: bool) -> Result<Views> {
-        let mut shares = vec![Vec::new(); self.shards.all().len()];
-        for trail in trails {
-            shares[self.shards.of(trail.split('\t').nth(1).unwrap_or_default()).index].push(*trail);
-        }
-        let loads = (self.shards.all().iter().zip(&shares))
-            .map(|(shard, trails)| self.load_in(shard, me, trails, mutes_apply));
-        let mut views: Vec<_> =
-            try_join_all(loads.collect::<Vec<_>>()).await?.into_iter().flatten().collect();
-        self.fetch(views.iter_mut().flat_map(users_of_view).collect()).await?;
-        views.retain_mut(settle_view);
-        Ok(views.into_iter().map(|view| (view.post.id.clone(), view)).collect())
-    }
-
-    /// That is one script, unless the script runs out of work.
-    async fn load_in(
-        &self,
-        shard: &Shard,
-        me: &Actor,
-        mut trails: &[&str],
-        mutes_apply: bool,
-    ) -> Result<Vec<PostView>> {
-        let mut views = Vec::new();
-        while !trails.is_empty() {
-            let args = [&[flag(mutes_apply)], trails].concat();
-            let mut reply = self.calls.ask(shard, Call::read(me, &lua::LOAD, &args).in_part()).await?;
-            trails = &trails[trails.len() - reply.number::<usize>()?..];
-            views.extend(reply.rest(Reply::view)?);
-        }
-        Ok(views)
-    }
-
-    /// Turns leads into views and fetches users, and drops what has gone meanwhile.
+    /// Fetches what the scripts could only name, and drops the entries that have gone meanwhile.
     async fn complete(&self, me: &Actor, list: &List, entries: &mut Vec<Entry>) -> Result<()> {
-        let trail = |entry| {
-            if let &Entry { item: Item::Lead(ref lead), .. } = entry { Some(&*lead.trail) } else { None }
-        };
-        let trails: Vec<&str> = entries.iter().filter_map(trail).collect();
+        let (mut trails, mut ids) = (Vec::new(), Vec::new());
+        for entry in entries.iter() {
+            match &entry.item {
+                Item::Lead(trail) => trails.push(trail.as_str()),
+                Item::UserId => ids.push(entry.id.as_str()),
+                _ => {}
+            }
+        }
         let mut views = self.load(me, &trails, !matches!(list, List::Posts(_))).await?;
+        let mut profiles = self.find_profiles(me, &ids).await?.into_iter();
         for entry in entries.iter_mut() {
             if let Some(view) = views.remove(&entry.id) {
                 entry.item = Item::Post(Box::new(view));
+            } else if let Some(profile) = profiles.next().flatten() {
+                entry.item = Item::Profile(Box::new(profile));
             }
         }
-        self.fetch(entries.iter_mut().flat_map(|entry| users_of(&mut entry.item)).collect()).await?;
-        entries.retain_mut(|entry| !matches!(entry.item, Item::Lead(_)) && settle(&mut entry.item));
+        self.fetch_users(entries.iter_mut().flat_map(|entry| people_in(&mut entry.item)).collect()).await?;
+        entries.retain_mut(|entry| drop_unfetched(&mut entry.item));
         Ok(())
     }
-}
 
-#[async_trait]
-impl ListPort for Reads {
-    async fn list(
+    pub(super) async fn read_list(
         &self,
         me: &Actor,
         list: &List,
         mut start: Option<Cursor>,
         count: usize,
     ) -> Result<Vec<Entry>> {
-        let (plan, mut found) = (self.plan(me, list).await?, Vec::new());
+        let ((plan, read), mut found) = (self.plan(me, list).await?, Vec::new());
         loop {
             let wanted = count - found.len();
-            let mut entries = self.entries(me, &plan, start, wanted).await?;
-            start = entries.get(wanted - 1).map(|last| Cursor { created_at: last.time, id: last.id.clone() });
+            let window =
+                if list.is_upwards() { Window::up(start, wanted) } else { Window::down(start, wanted) };
+            let mut entries = self.entries(me, &plan, window, read).await?;
+            start = entries.get(wanted - 1).map(Entry::cursor);
             if !self.shards.is_single() {
                 self.complete(me, list, &mut entries).await?;
             }
@@ -181,5 +158,10 @@ impl ListPort for Reads {
                 return Ok(found);
             }
         }
+    }
+
+    pub(super) async fn count_in_home(&self, me: &Actor, head: Cursor, max: usize) -> Result<usize> {
+        let home = self.timeline(me, &List::Home, Form::Lead).await?;
+        Ok(self.read_timeline(&home, Window::down(None, max).until(Some(head)), LEAD).await?.len())
     }
 }

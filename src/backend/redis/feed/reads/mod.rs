@@ -3,57 +3,83 @@
 mod follows;
 mod getters;
 mod lists;
-mod merge;
-mod pages;
+mod profiles;
 mod ranking;
+mod rounds;
+mod threads;
+mod timelines;
 mod views;
+mod window;
+
+use std::time::Duration;
 
 use async_trait::async_trait;
-use futures_util::future::try_join;
 
-use super::calls::{Call, Calls};
-use super::reply::Status;
+use self::rounds::Rounds;
+use self::window::Group;
+use super::calls::Calls;
 use super::shards::Shards;
-use crate::backend::redis::lua::feed_reads as lua;
-use crate::error::{Code, Result};
-use crate::feed::viewer::{Actor, PostView, ReadPort, Relationship, UserView};
+use crate::error::Result;
+use crate::feed::viewer::{
+    Actor, Entry, FlatThread, Lead, List, PostView, ReadPort, ThreadQuery, UserView, Views,
+};
+use crate::feed::{Cursor, Handle};
 
 pub struct Reads {
     shards: Shards,
     calls: Calls,
-    respite: pages::Respite,
+    pub rounds: Rounds,
 }
 
 impl Reads {
     pub fn new(calls: &Calls) -> Self {
-        Self { shards: calls.shards.clone(), calls: calls.clone(), respite: pages::Respite::default() }
+        Self { shards: calls.shards.clone(), calls: calls.clone(), rounds: Rounds::new(calls) }
+    }
+
+    pub fn all_shards(&self) -> Group<'_> {
+        self.shards.all().iter().collect()
     }
 }
 
 #[async_trait]
 impl ReadPort for Reads {
-    async fn view(&self, me: &Actor, post: &str) -> Result<Option<PostView>> {
-        self.view_in(self.calls.ask_post(post, Call::read(me, &lua::GET_VIEW, &[])).await?.0).await
+    async fn list(&self, me: &Actor, list: &List, start: Option<Cursor>, count: usize) -> Result<Vec<Entry>> {
+        self.read_list(me, list, start, count).await
     }
 
-    async fn profile(&self, me: &Actor, id: &str) -> Result<Option<UserView>> {
-        let mut reply = self.calls.ask(self.shards.of(id), Call::read(me, &lua::GET_PROFILE, &[id])).await?;
-        if reply.status == Status::Missing {
-            return Ok(None);
-        }
-        let follows_me = async { Ok(!me.is_visitor() && self.has_edge(id, &me.id).await?) };
-        let (counts, followed_by) = match try_join(self.count_edges(id), follows_me).await {
-            Err(error) if error.code == Code::UserNotFound => return Ok(None),
-            found => found?,
-        };
-        let (user, is_private, following) = (reply.user()?, reply.flag()?, reply.flag()?);
-        let viewer = Relationship {
-            following,
-            followed_by,
-            requested: reply.flag()?,
-            muted: reply.flag()?,
-            blocked: reply.flag()?,
-        };
-        Ok(Some(UserView { user, is_private, counts, viewer }))
+    async fn count_newer(&self, me: &Actor, head: Cursor, max: usize) -> Result<usize> {
+        self.count_in_home(me, head, max).await
+    }
+
+    async fn views(&self, me: &Actor, posts: &[&str]) -> Result<Vec<PostView>> {
+        self.find_views(me, posts).await
+    }
+
+    async fn profiles(&self, me: &Actor, users: &[&str]) -> Result<Vec<UserView>> {
+        Ok(self.find_profiles(me, users).await?.into_iter().flatten().collect())
+    }
+
+    async fn profile_by_handle(&self, me: &Actor, handle: &Handle) -> Result<Option<UserView>> {
+        self.find_profile_by_handle(me, handle).await
+    }
+
+    async fn thread(&self, me: &Actor, post: &str, query: &ThreadQuery) -> Result<Option<FlatThread>> {
+        self.read_thread(me, post, query).await
+    }
+
+    async fn leads(&self, me: &Actor, list: &List, max_age: Duration, count: usize) -> Result<Vec<Lead>> {
+        self.find_leads(me, list, max_age, count).await
+    }
+
+    async fn follow_leads(&self, me: &Actor, trails: &[&str]) -> Result<Views> {
+        self.load(me, trails, true).await
+    }
+
+    async fn keep_order(&self, me: &Actor, digest: &str, order: &str, lifetime: Duration) -> Result<()> {
+        self.store_order(me, digest, order, lifetime).await
+    }
+
+    async fn kept_order(&self, me: &Actor, digest: &str) -> Result<Option<String>> {
+        self.find_order(me, digest).await
     }
 }

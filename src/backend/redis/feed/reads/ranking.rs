@@ -2,43 +2,48 @@
 
 use std::time::Duration;
 
-use async_trait::async_trait;
-
 use super::Reads;
+use super::timelines::Form;
+use super::window::{ReadItem, Window};
 use crate::backend::redis::lua::feed_reads as lua;
 use crate::duration::millis;
 use crate::error::Result;
-use crate::feed::viewer::{Actor, Item, Lead, List, RankingPort, Views};
+use crate::feed::viewer::{Actor, Lead, List};
 
 /// How many orders a user keeps, and how many all visitors keep between them.
 const ORDERS_FOR_A_USER: u32 = 50;
 const ORDERS_FOR_VISITORS: u32 = 1000;
 
-#[async_trait]
-impl RankingPort for Reads {
-    async fn leads(&self, me: &Actor, list: &List, window: Duration, count: usize) -> Result<Vec<Lead>> {
-        let mut plan = self.plan(me, list).await?;
-        plan.greatest_age = millis(window).to_string();
-        let lead = |item| if let Item::Lead(lead) = item { Some(lead) } else { None };
-        Ok(self
-            .entries(me, &plan, None, count)
-            .await?
-            .into_iter()
-            .filter_map(|entry| lead(entry.item))
-            .collect())
+const LEAD: ReadItem<Lead> =
+    |reply, id| Ok(Lead { trail: reply.trail(id)?, time: reply.number()?, counts: reply.counts()? });
+
+impl Reads {
+    pub(super) async fn find_leads(
+        &self,
+        me: &Actor,
+        list: &List,
+        max_age: Duration,
+        count: usize,
+    ) -> Result<Vec<Lead>> {
+        let mut timeline = self.timeline(me, list, Form::Rank).await?;
+        timeline.options["maxAge"] = millis(max_age).into();
+        let entries = self.read_timeline(&timeline, Window::down(None, count), LEAD).await?;
+        Ok(entries.into_iter().map(|entry| entry.item).collect())
     }
 
-    async fn follow_leads(&self, me: &Actor, trails: &[&str]) -> Result<Views> {
-        self.load(me, trails, true).await
-    }
-
-    async fn keep_order(&self, me: &Actor, digest: &str, order: &str, lifetime: Duration) -> Result<()> {
-        let most = if me.is_visitor() { ORDERS_FOR_VISITORS } else { ORDERS_FOR_A_USER };
-        let args = [&me.id, digest, order, &millis(lifetime).to_string(), &most.to_string()];
+    pub(super) async fn store_order(
+        &self,
+        me: &Actor,
+        digest: &str,
+        order: &str,
+        lifetime: Duration,
+    ) -> Result<()> {
+        let max = if me.is_visitor() { ORDERS_FOR_VISITORS } else { ORDERS_FOR_A_USER };
+        let args = [&me.id, digest, order, &millis(lifetime).to_string(), &max.to_string()];
         self.shards.of(&me.id).run(&lua::KEEP_RANKING, &args[..]).await.map(drop)
     }
 
-    async fn kept_order(&self, me: &Actor, digest: &str) -> Result<Option<String>> {
+    pub(super) async fn find_order(&self, me: &Actor, digest: &str) -> Result<Option<String>> {
         Ok(self.shards.of(&me.id).run(&lua::GET_RANKING, &[&me.id, digest][..]).await?.texts()?.pop())
     }
 }

@@ -55,7 +55,7 @@ impl Transfer {
 
     async fn post_rows(&self, author: &str, from: &str) -> Result<Part<Row>> {
         let start = from.split_once(' ').unwrap_or_default();
-        let window = (POSTS_PER_PART, "up", start, ("", ""), ("", ""));
+        let window = (POSTS_PER_PART, start);
         let reply = self.shards.of(author).run(&lua::EXPORT_POSTS, (author, window)).await?;
         read_part(reply, |reply| Ok(Row::post(reply.post()?, reply.optional_number()?)))
     }

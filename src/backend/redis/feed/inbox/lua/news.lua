@@ -1,7 +1,7 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include feed/context, feed/tabs, feed/call, feed/posts, feed/relationships, feed/reads/places, feed/reads/views
--- @include feed/reads/visibility
+-- @include feed/context, feed/tabs, feed/call, feed/posts, feed/relationships, feed/reads/home, feed/reads/lists
+-- @include feed/reads/privacy, feed/reads/views, feed/reads/visibility
 
 -- Says what an event about a first post means for `me`'s home as it is now, in the post's shard.
 --
@@ -14,13 +14,12 @@ if early then
   return early
 end
 local visibility = Visibility.of(ctx, ctx.me)
-local list = home_list(visibility, circle)
+local list = Home.of(ctx, ctx.me, not ctx.is_only_shard and Tabs.split(circle) or nil)
 reposters = Tabs.split(reposters)
 
 local function came_by_a_repost()
-  local in_circle = list.circle and set_of(list.circle)
   for _, user in ipairs(reposters) do
-    if (in_circle and in_circle[user] or Relationships.follows(ctx, ctx.me, user)) and not visibility.mutes(user) then
+    if (list.circle and Lists.in_circle(list, user) or Relationships.follows(ctx, ctx.me, user)) and not visibility.mutes(user) then
       return true
     end
   end
@@ -30,7 +29,7 @@ end
 local post = Posts.read(ctx, id)
 local place, through
 if post and post.author == author and (time == '' or time == post.time) then
-  place, through = placing(visibility, list)(post)
+  place, through = Lists.place(ctx, list, post)
 end
 if type == 'post.published' then
   place = not through and place
@@ -40,13 +39,13 @@ elseif type ~= 'post.updated' or not place then
   local has_left
   if type == 'post.updated' then
     -- The event has the topics that the edit took away too.
-    has_left = post and post.author == author and has_any(set_of(list.topics), Tabs.split(topics))
+    has_left = post and post.author == author and Lists.comes_directly(ctx, list, '', Tabs.split(topics))
   elseif type == 'post.deleted' then
-    has_left = list.has_author(author) or has_any(set_of(list.topics), Tabs.split(topics)) or came_by_a_repost()
+    has_left = Lists.comes_directly(ctx, list, author, Tabs.split(topics)) or came_by_a_repost()
   else
     has_left = not place and came_by_a_repost()
   end
-  local could_see = user_exists(author) and not visibility.hides(author) and not visibility.mutes(author) and visibility.reads(author)
+  local could_see = user_exists(author) and not visibility.hides(author) and not visibility.mutes(author) and Privacy.may_read(ctx, ctx.me, author)
   return { has_left and could_see and 'deleting' or 'missing' }
 end
 return place and Views.append(ctx, { 'ok' }, post, through) or { 'missing' }

@@ -28,4 +28,11 @@ function Spaces.is_admin(ctx, key, user)
   return user and redis.call('ZSCORE', ctx.root .. 'admins:' .. key, user)
 end
 
+-- Appends what `Reply::space` reads. Only the space's own shard has its data.
+function Spaces.append(ctx, reply, space)
+  local n, data = #reply, redis.call('HGET', ctx.root .. 'space:' .. space.id, 'data')
+  reply[n + 1], reply[n + 2], reply[n + 3], reply[n + 4] = space.id, space.is_private and '1' or '0', space.time, data or ''
+  return reply
+end
+
 return Spaces

@@ -10,11 +10,16 @@ function Work.spend(ctx, units)
 end
 
 function Work.is_spent(ctx)
-  return ctx.work.spent >= WORK_PER_SCRIPT
+  return ctx.work.spent >= (ctx.work.allowance or WORK_PER_SCRIPT)
+end
+
+-- For a script that is worth more than the usual work.
+function Work.allow(ctx, units)
+  ctx.work.allowance = units
 end
 
 function Work.give_up(ctx)
-  ctx.work.spent = WORK_PER_SCRIPT
+  ctx.work.spent = math.huge
 end
 
 -- Forgets the work so far, so that a script which first has to find its place always gets further.

@@ -1,28 +1,39 @@
-#!lua flags=no-writes
+#!lua flags=no-writes,allow-cross-slot-keys
 -- @effect repeatable
--- @include feed/context, feed/call, feed/reads/visibility
+-- @include feed/shard, feed/reads/profiles, feed/reads/round
 
--- With several shards, the first step of a page: names this shard's users whose reposts belong in the list
--- (lib/places.lua), and says whether it has other posts for it.
+-- With several shards, the first round of a list that has reposts: names these shards' users whose reposts belong in
+-- it (lib/lists.lua). Those are `me`'s followees, or one user whose lists `me` wants to read.
 --
--- ARGV  the call (lib/call.lua), 'home' or 'posts', the user whose posts those are
--- Reply: ok, '1' if this shard may have more than reposts, then the users | no_user, id
-local list, user = ARGV[2], ARGV[3]
-local early = Call.begin(Call.read(ctx, ARGV[1]))
+-- Options  `profile`, that user. Otherwise a shard's input is the followee after whom to go on
+-- Reply: ok, '1' if `me` may read the user, a list of each shard's next input or '', then each user and their bound
+--        | no_user, id
+local MAX_FOLLOWEES = 1000
+local ctx, options, early = Round.open(KEYS, ARGV)
 if early then
   return early
 end
-local reposters = root .. 'reposters'
-if list == 'posts' then
-  local visibility = Visibility.of(ctx, ctx.me)
-  if not user_exists(user) or visibility.hides(user) then
-    return { 'no_user', user }
+local reply = { 'ok', '1', {} }
+
+local function add(shard, users)
+  local bounds, n = users[1] and redis.call('ZMSCORE', shard.root .. 'reposters', unpack(users)), #reply
+  for at = 1, #users do
+    if bounds[at] and not shard.gone[users[at]] then
+      reply[n + 1], reply[n + 2], n = users[at], bounds[at], n + 2
+    end
   end
-  return { 'ok', '1', visibility.reads(user) and redis.call('ZSCORE', reposters, user) and user or nil }
 end
-local has_more = redis.call('EXISTS', key('following', ctx.me), key('topics', ctx.me), key('posts', ctx.me)) > 0
-local reply = { 'ok', has_more and '1' or '0' }
-for _, followee in ipairs(redis.call('ZINTER', '2', key('following', ctx.me), reposters)) do
-  reply[#reply + 1] = not ctx.gone[followee] and followee or nil
+
+if options.profile then
+  local refusal, is_readable = Profiles.open(ctx, options.profile)
+  reply[2] = is_readable and '1' or '0'
+  add(ctx, is_readable and { options.profile } or {})
+  return refusal or reply
+end
+for _, shard in ipairs(ctx.shards) do
+  local from = '(' .. (shard.input or '')
+  local users = redis.call('ZRANGEBYLEX', Shard.key(shard, 'following', ctx.me), from, '+', 'LIMIT', 0, MAX_FOLLOWEES)
+  table.insert(reply[3], users[MAX_FOLLOWEES] or '')
+  add(shard, users)
 end
 return reply

@@ -1,36 +1,24 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include time, feed/context, feed/call, feed/reactions, feed/reads/merge, feed/reads/views, feed/reads/visibility
+-- @include feed/call, feed/reactions, feed/reads/first-reaction, feed/reads/merge, feed/reads/sources
+-- @include feed/reads/views, feed/reads/visibility
 
--- Reads a page of those who have reacted to a post. One who holds several kinds shows once, at their first.
+-- Reads a page of those who have reacted to the call's post.
 --
--- ARGV  as in `Visibility.find_post`, then a kind's key or '' for all, and the window (lib/window.lua)
+-- Options  the key of a `kind`, or none for all; `window`
 -- Reply: as in lib/merge.lua, with users | missing | elsewhere, reservation
-local early, post = Visibility.find_post(Call.read(ctx, ARGV[1]))
+local ctx, options = Call.open(KEYS, ARGV)
+local early, post = Visibility.find_post(ctx)
 if early then
   return early
 end
-local names, wanted = {}, Reactions.spelling(ctx, post, ARGV[2])
-for _, kind in ipairs(Reactions.kinds(ctx, post)) do
-  names[#names + 1] = (wanted == '' or wanted == kind) and Reactions.name(post, kind) or nil
+local sources = {}
+for at, kind in ipairs(options.kind and { Reactions.spelling(ctx, post, options.kind) } or Reactions.kinds(ctx, post)) do
+  sources[at] = post.generation and Sources.timeline(ctx, Reactions.reactors_key(ctx, post, kind))
 end
-
-local function is_first(user, time)
-  for _, kind in ipairs(names[2] and Reactions.held(ctx, post, user) or {}) do
-    spend(5)
-    if kind ~= '' and tonumber(Reactions.time_of(ctx, post, kind, user)) < time then
-      return false
-    end
-  end
-  return true
-end
-
-local last_taken
-return merge_page({ timelines(Reactions.REACTORS, names) }, function(reply, reader)
-  local user = reader.id
-  if user ~= last_taken and not Visibility.of(ctx, ctx.me).hides(user) and is_first(user, reader.time) then
-    last_taken = user
-    Views.append_person(ctx, Views.append_values(reply, digits(reader.time), user, 'user'), user)
-    return true
-  end
+return Merge.page(ctx, options.window, sources, function(reply, entry)
+  local user = entry.id
+  return not Visibility.of(ctx, ctx.me).hides(user)
+    and (not sources[2] or select(2, FirstReaction.of(ctx, post, user)) == entry.time)
+    and Views.append_person(ctx, reply, user)
 end)

@@ -1,94 +1,78 @@
-#!lua flags=no-writes
+#!lua flags=no-writes,allow-cross-slot-keys
 -- @effect repeatable
--- @include time, feed/context, feed/tabs, feed/call, feed/posts, feed/counts, feed/reads/followees, feed/reads/gone
--- @include feed/reads/merge, feed/reads/places, feed/reads/readers, feed/reads/views, feed/reads/visibility
--- @include feed/reads/window
+-- @include time, feed/shard, feed/work, feed/posts, feed/counts, feed/reads/followees, feed/reads/home
+-- @include feed/reads/lists, feed/reads/merge, feed/reads/profiles, feed/reads/round, feed/reads/views
+-- @include feed/reads/visibility
 
--- Reads this shard's part of a page of `home`, of a user's `posts` or of a `topic`. It is filtered before its limit.
+-- Reads these shards' part of a page of a list of posts.
 --
--- ARGV  the call (lib/call.lua); the list; its user or its topic's key; the circle (lib/places.lua); for a ranking,
---       the greatest age of a post in ms, or else ''; then the window (lib/window.lua)
--- Reply: as in lib/merge.lua, with views, or with leads if there are several shards or it is for a ranking
---        | no_user, id
---
--- A *lead* is all that load.lua needs to make a view: a post's id, author and time, and its reposters.
-local name, subject, circle, greatest_age = ARGV[2], ARGV[3], ARGV[4], tonumber(ARGV[5])
-local early = Call.begin(Call.read(ctx, ARGV[1]))
+-- Options  `list` (lib/lists.lua), or `isHome` and only its circle; `profile` or `space`, the id of one that the viewer
+--          must be able to see; `form`, one of those below; `maxAge` in ms, for a ranking; `window`
+-- Reply: as in lib/merge.lua | no_user, id | missing, for the space
+local ctx, options, early = Round.open(KEYS, ARGV)
 if early then
   return early
 end
-local visibility = Visibility.of(ctx, ctx.me)
-local function never() end
-
-local list, authors
-if name == 'home' then
-  list, authors = home_list(visibility, circle), { ctx.me }
-elseif name == 'topic' then
-  list, authors = { has_author = never, topics = { subject }, circle = {}, shuns = visibility.mutes }, {}
-elseif ctx.is_only_shard and (not user_exists(subject) or visibility.hides(subject)) then
-  return { 'no_user', subject }
-else
-  authors = visibility.reads(subject) and not visibility.hides(subject) and { subject } or {}
-  list = { topics = {}, circle = ctx.is_only_shard and authors or Tabs.split(circle), shuns = never }
-  function list.has_author(user)
-    return user == subject
-  end
+local list, window = options.list, options.window
+if options.isHome then
+  list = Home.of(ctx, ctx.me, list.circle)
+  list.circleBounds = options.list.circleBounds
 end
-local place_of = placing(visibility, list)
+list.viewer = ctx.me
 
-local now = greatest_age and server_time()
-local oldest = now and now - greatest_age
-if oldest then
-  stop_below(oldest)
+if options.profile then
+  local refusal, is_readable = Profiles.open_list(ctx, options.profile)
+  if refusal then
+    return refusal
+  end
+  -- A private user's reposts are for their followers, and so are their posts, but for those in spaces.
+  list.circle = list.circle or is_readable and { options.profile } or {}
+elseif options.space then
+  local space = Visibility.find_space(ctx, options.space)
+  if not space then
+    return { 'missing' }
+  end
+  list.spaces = { space.key }
 end
 
-local function append_lead(reply, post, reposters)
-  Views.append_values(reply, 'lead', table.concat({ post.id, post.author, post.time, unpack(reposters or {}) }, '\t'))
-  if now then
-    local counts = Counts.of(ctx, post)
-    Views.append_values(reply, digits(math.min(post.time, now)), counts.reactions, counts.replies, counts.reposts)
-  else
-    Views.append_values(reply, '0', '{}', '0', '0')
-  end
-  spend(8)
+local now = options.maxAge and Shard.now(ctx)
+local oldest = now and now - options.maxAge
+window.stop = window.stop or oldest and { score = digits(oldest), id = '' }
+
+-- A *lead* is all that load.lua needs to make a view, besides the id: the post's author and time, and its reposters.
+local function append_lead(shard, reply, post, reposters)
+  local lead = post.author .. '\t' .. post.time
+  reply[#reply + 1] = reposters and lead .. '\t' .. table.concat(reposters, '\t') or lead
+  Work.spend(shard, 3)
 end
 
-local last_taken
-local function take(reply, reader)
-  local is_by_author = reader.kind == 'posts'
-  if reader.kind ~= 'topic' and (ctx.gone[reader.name] or list.shuns(reader.name)) then
-    return move_to(reader, 2 ^ 31)
-  end
-  local post, time, reposters = Posts.read(ctx, reader.id), reader.time, nil
-  if not post or (is_by_author and post.author ~= reader.name) then
-    return skip_gone(reader)
-  -- An author's timeline is opened only for one who may read it.
-  elseif not is_by_author then
-    time, reposters = place_of(post)
-  end
-  if time ~= reader.time or post == last_taken or (oldest and tonumber(post.time) < oldest) then
+local FORMS = { view = Views.append, lead = append_lead }
+
+function FORMS.post(shard, reply, post)
+  Posts.append(shard, reply, post, Visibility.of(shard, ctx.me).hides)
+end
+
+function FORMS.rank(shard, reply, post, reposters)
+  append_lead(shard, reply, post, reposters)
+  local n, counts = #reply, Counts.of(shard, post)
+  reply[n + 1], reply[n + 2] = post.time + 0 > now and digits(now) or post.time, counts.reactions
+  reply[n + 3], reply[n + 4] = counts.replies, counts.reposts
+end
+
+local append = FORMS[options.form]
+local function take(reply, entry)
+  local shard = entry.ctx
+  local post = Posts.read(shard, entry.id)
+  if not post or oldest and post.time + 0 < oldest then
     return false
   end
-  local n = #reply
-  last_taken, reply[n + 1], reply[n + 2] = post, reposters and digits(time) or post.time, post.id
-  if now or not ctx.is_only_shard then
-    append_lead(reply, post, reposters)
-  else
-    reply[n + 3] = 'post'
-    Views.append(ctx, reply, post, reposters)
+  local time, reposters = Lists.place(shard, list, post)
+  if time ~= entry.time then
+    return false, time
   end
+  append(shard, reply, post, reposters)
   return true
 end
 
-local sources = { timelines('posts', authors), timelines('topic', list.topics) }
-local indexes = { { kind = 'posts', index = newest } }
-if not list.circle then
-  indexes[2] = redis.call('EXISTS', reposted) == 1 and { kind = 'reposts', index = reposted } or nil
-else
-  local shortlist = new_shortlist(reposted)
-  for from = 1, #list.circle, SLICE do
-    add_to_shortlist(shortlist, { unpack(list.circle, from, math.min(from + SLICE - 1, #list.circle)) })
-  end
-  sources[#sources + 1] = { kind = 'reposts', next = by_shortlist(shortlist) }
-end
-return name == 'home' and merge_followees(ctx.me, indexes, sources, take) or merge_page(sources, take)
+local sources = Lists.sources(ctx, list)
+return list.hasFollowees and Followees.page(ctx, window, list, sources, take) or Merge.page(ctx, window, sources, take)

@@ -1,198 +1,145 @@
--- @include time, feed/context, feed/work, feed/reads/horizon, feed/reads/merge, feed/reads/window
+-- @include feed/shard, feed/reads/lists, feed/reads/merge, feed/reads/sources
 
--- Gives a merge the timelines of a user's followees in this shard, in the order of an index (lib/indexes.lua). No key
--- holds that order, since it would have to change with each post by anyone whom the user follows. There are three ways
--- to find it:
+-- Brings the posts and reposts of a viewer's followees into a page, in whichever of two ways is cheaper:
 --
---   walk       go down the index and keep those who are followed. It costs a step for each user, followed or not, who
---              has posted since the page's last entry, and nothing for the followees who have not
---   intersect  have the server sort all the followees. It costs the same for any page
---   slice      take the followees by id, some in each script, and keep those whose bound is in the window. The first
---              slice fills a page, which merge.rs makes the end of the window, so that later ones keep few
+--   scan  go along a shard's timeline of everybody's posts, and keep those of followees. This costs a step for each
+--         post that others have made in the page's span of time, and nothing for each followee
+--   list  look up each followee's bound, and merge the timelines that reach the page. This costs a step for each
+--         followee, and on a later page a read for each who has posted since
 --
--- The first script tries for the whole page. It walks, unless the sizes of the two sets show that to be dearer. They
--- can mislead, as when quiet followees lie beneath many busy users, so a walk that has cost about as much as the other
--- way turns to it. If the script cannot finish, and there are more followees than a slice holds, its reply starts the
--- slices. A walk never goes on in a later script: a user whose bound changed meanwhile could cross its place unseen.
-local SLICE, MAX_TO_INTERSECT = 500, 2500
--- A slice is read in batches, until it has kept `SLICE` followees or has looked at the most.
-local SLICE_BATCH, MAX_TO_LOOK_AT = 250, 5000
--- A first page opens about one timeline for each of its entries.
-local chunk_size = limit + 4
+-- The numbers of followees and of authors choose between them. Those can mislead, as when quiet followees lie beneath
+-- many busy users, so a scan that has wasted too many steps turns to the list. A list that is too long for one script is
+-- taken in *slices* by id. Each is a list of its own, which window.rs merges with the others.
+local Followees = {}
 
--- Each function `by_...` gives the `next` of a source (lib/merge.lua).
+local SLICE, MAX_ALWAYS_LISTED = 2500, 16
 
--- For a page that needs the bounds of most followees.
-local function by_scored_intersection(following, index)
-  local rows = redis.call('ZINTER', '2', following, index, 'WITHSCORES')
-  foresee_horizon(rows)
-  local at = #rows + 1
-  return function()
-    at = at - 2
-    return rows[at], rows[at] and tonumber(rows[at + 1])
-  end
+local function following_key(shard, list)
+  return Shard.key(shard, 'following', list.viewer)
 end
 
--- `next_chunk` gives a list of users, or nil at the end, and then true if all of them have posted since the window's
--- start. Those have to be opened whatever their bounds, which are then not fetched.
-local function by_chunks(index, next_chunk)
-  local chunk, bounds, at = {}, nil, 0
-  return function()
-    while not chunk[at + 1] do
-      local users, are_ahead = next_chunk()
-      if not users then
-        return nil
-      end
-      chunk, bounds, at = users, not are_ahead and users[1] and redis.call('ZMSCORE', index, unpack(users)), 0
-    end
-    at = at + 1
-    return chunk[at], bounds and tonumber(bounds[at]) or math.huge
-  end
-end
-
--- Chunks of the sorted followees, of whom `skip` have been given already.
-local function intersect(following, index, skip)
-  local users = redis.call('ZINTER', '2', following, index)
-  local at = #users - skip
-  return function()
-    local chunk = {}
-    for n = 1, math.min(chunk_size, at) do
-      chunk[n] = users[at - n + 1]
-    end
-    at = at - #chunk
-    return chunk[1] and chunk
-  end
-end
-
--- Chunks of the followees at the head of the index. `steps` has these counts of its users:
---
---   ahead     those who have posted since the window's start
---   expected  those who will have been passed when the page is full, if followees are spread evenly
---   useful    those whose bound is not below the window
---   longest   those after whom the walk goes on with the chunks of `otherwise(given)`
-local function walk(following, index, steps, otherwise)
-  local walked, given, rest = 0, 0, nil
-  return function()
-    if walked >= steps.useful or is_spent() then
-      return nil
-    elseif walked >= steps.longest then
-      rest = rest or otherwise(given)
-      return rest()
-    end
-    local stride = math.ceil(math.min(math.max(steps.expected - walked, walked / 4, 8), 500, steps.useful - walked))
-    local users = redis.call('ZREVRANGE', index, walked, walked + stride - 1)
-    local chunk, followed = {}, redis.call('ZMSCORE', following, unpack(users))
-    for at = 1, stride do
-      if followed[at] then
-        chunk[#chunk + 1] = users[at]
+-- The source for `all-posts` or `all-reposts`, whose members are an id, a tab and a user. `scan` counts the waste.
+local function scanned(shard, list, kind, scan)
+  local source, circle = Sources.timeline(shard, shard.root .. 'all-' .. kind), kind == 'reposts' and list.circle
+  local admits = Lists.admitting(shard, list, not circle)
+  source.share = scan.share
+  -- This is the inner loop for a reader of many.
+  function source.sift(rows, deferred)
+    local users, places, count, has_deferred, find, sub = {}, {}, 0, next(deferred), string.find, string.sub
+    for at = 1, #rows, 2 do
+      local row = rows[at]
+      local tab = find(row, '\t', 1, true)
+      local time = has_deferred and deferred[sub(row, 1, tab - 1)]
+      if not time or time == rows[at + 1] + 0 then
+        count = count + 1
+        users[count], places[count] = sub(row, tab + 1), at
       end
     end
-    spend(stride / 3)
-    walked, given = walked + stride, given + #chunk
-    return chunk, walked <= steps.ahead
-  end
-end
-
--- The cheaper way through all of `count` followees.
-local function by_any_means(following, count, index)
-  if count <= chunk_size + 12 then
-    return by_scored_intersection(following, index)
-  end
-  local indexed, lowest = redis.call('ZCARD', index), lowest_time()
-  local useful = lowest > -math.huge and redis.call('ZCOUNT', index, digits(lowest), '+inf') or indexed
-  local ahead = upwards and useful or start and redis.call('ZCOUNT', index, start.score, '+inf') or 0
-  local expected = math.min(ahead + (limit + 1) * math.max(indexed / count, 1), useful)
-  -- Sorting a followee costs about two steps, or one while the server keeps the followees in a list, which by default
-  -- is up to 128 of them. Slices cost no less, but a walk that fails is wasted, and has only one script.
-  local longest = count > 128 and math.max(math.min(count, MAX_TO_INTERSECT) * 2, count / 3) or count
-  local can_intersect = math.min(count, indexed) <= MAX_TO_INTERSECT
-  local function otherwise(given)
-    return can_intersect and intersect(following, index, given) or function()
-      Work.give_up(ctx)
+    local kept, n = {}, 0
+    local followed = count > 0 and not circle and redis.call('ZMSCORE', following_key(shard, list), unpack(users))
+    for each = 1, count do
+      local user, at = users[each], places[each]
+      if (followed and followed[each] or circle and Lists.in_circle(list, user)) and admits(user) then
+        kept[n + 1], kept[n + 2], n = sub(rows[at], 1, -#user - 2), rows[at + 1], n + 2
+      end
     end
+    scan.wasted = scan.wasted + count - n / 2
+    source.has_given_up = scan.wasted > scan.allowance
+    return kept
   end
-  if expected < longest then
-    local steps = { ahead = ahead, expected = expected, useful = useful, longest = longest }
-    return by_chunks(index, walk(following, index, steps, otherwise))
-  elseif can_intersect and ahead * 4 > indexed then
-    return by_scored_intersection(following, index)
-  end
-  return by_chunks(index, otherwise(0))
+  return source
 end
 
--- A *shortlist* is users who came in no useful order, and whose bounds in an index are not below the window. Those
--- who have to be opened in any case are `ahead`. Only the others, who are `behind`, need sorting.
-local function new_shortlist(index)
-  return { index = index, ahead = {}, behind = {}, bounds = {} }
-end
-
--- Adds those of the users who belong on a shortlist, and gives its length.
-local function add_to_shortlist(list, users)
-  local scores, lowest = redis.call('ZMSCORE', list.index, unpack(users)), lowest_time()
-  local opens_from = start and start.time or math.huge
-  for at = 1, #users do
-    -- With many followees this is the inner loop, and arithmetic reads a number faster than `tonumber`.
-    local bound = scores[at] and scores[at] + 0
-    if bound and bound >= lowest then
-      local part = bound >= opens_from and list.ahead or list.behind
-      part[#part + 1], list.bounds[users[at]] = users[at], bound
-    end
+-- The plan for a scan, or nil if the list is cheaper. The figures are in steps of a scan.
+local function plan_scan(page, followees, wasted)
+  if followees <= MAX_ALWAYS_LISTED then
+    return nil
   end
-  return #list.ahead + #list.behind
+  -- Users are spread evenly over the shards.
+  local authors = redis.call('ZCARD', page.ctx.root .. 'newest') * #page.ctx.shards
+  local share = math.max(authors / followees, 1)
+  local expected_waste = page.wanted * (share - 1)
+  local list_cost = followees * (page.start and not page.is_upwards and 2.5 or 0.7) + page.wanted * 2
+  local allowance = math.max(expected_waste * 3, list_cost / 4, 200)
+  return expected_waste < list_cost and wasted <= allowance and { share = share * 1.2, wasted = wasted, allowance = allowance } or nil
 end
 
-local function by_shortlist(list)
-  local ahead, behind, bounds, at = list.ahead, list.behind, list.bounds, 0
-  table.sort(behind, function(a, b)
-    return bounds[a] > bounds[b]
+local function run_scan(page, list, others, counts, scan)
+  local sources = { unpack(others) }
+  for at, shard in ipairs(page.ctx.shards) do
+    sources[#sources + 1] = counts[at] > 0 and scanned(shard, list, 'posts', scan) or nil
+    sources[#sources + 1] = list.hasReposts and scanned(shard, list, 'reposts', scan) or nil
+  end
+  Merge.run(page, sources, function()
+    return scan.wasted > scan.allowance
   end)
-  return function()
-    at = at + 1
-    local user = ahead[at] or behind[at - #ahead]
-    return user, ahead[at] and math.huge or bounds[user]
+end
+
+local function add_listed(sources, shard, list, users)
+  local function add(kind, index)
+    local source = Sources.indexed(shard, shard.root .. kind, users, shard.root .. index)
+    sources[#sources + 1], source.admits = source, Lists.admitting(shard, list, true)
+  end
+  add('posts:', 'newest')
+  if list.hasReposts and not list.circle then
+    add('reposts:', 'reposted')
   end
 end
 
--- Gives a shortlist of the window's slice for each index, and where the next slice starts or ''. Slices go from the
--- highest id down. Where ids rise with time those are the likeliest to have posted lately, which narrows the rest.
-local function read_slice(following, indexes)
-  local lists, from, kept, looked_at = {}, slice, 0, 0
-  for at, each in ipairs(indexes) do
-    lists[at] = new_shortlist(each.index)
+local function add_circle(sources, list, shards)
+  for _, shard in ipairs(list.circle and shards or {}) do
+    local is_long = list.circle[SLICE + 1]
+    sources[#sources + 1] = is_long and scanned(shard, list, 'reposts', { share = 1, wasted = 0, allowance = math.huge })
+      or Lists.circle_source(shard, list)
   end
-  while from ~= '' and kept < SLICE and looked_at < MAX_TO_LOOK_AT do
-    local users = redis.call('ZREVRANGEBYLEX', following, from, '-', 'LIMIT', '0', SLICE_BATCH)
-    for _, list in ipairs(users[1] and lists or {}) do
-      kept, looked_at = math.max(kept, add_to_shortlist(list, users)), looked_at + #users
+  return sources
+end
+
+-- Slices go from the highest id down. Where ids rise with time those have the newest posts, which narrows the others.
+local function read_slice(page, list, others, from, to)
+  local ctx, next_slice = page.ctx, nil
+  local users = redis.call('ZREVRANGEBYLEX', following_key(ctx, list), from, to or '-', 'LIMIT', 0, to and SLICE * 2 or SLICE)
+  if not to and users[SLICE] then
+    to, next_slice = '[' .. users[SLICE], Merge.rest(page.start, { from = '(' .. users[SLICE] })
+  end
+  local sources = from == '+' and add_circle(others, list, ctx.shards) or {}
+  add_listed(sources, ctx, list, users)
+  Merge.run(page, sources)
+  return Merge.reply(page, { from = from, to = to or '-' }, next_slice)
+end
+
+-- As `Merge.page`, over the `others` of the list's sources and its followees.
+function Followees.page(ctx, window, list, others, take)
+  local page, part = Merge.open(ctx, window, take), window.part or {}
+  if part.from then
+    return read_slice(page, list, others, part.from, part.to)
+  end
+  local counts, followees = {}, 0
+  for at, shard in ipairs(ctx.shards) do
+    counts[at] = redis.call('ZCARD', following_key(shard, list))
+    followees = followees + counts[at]
+  end
+
+  local scan = plan_scan(page, followees, part.wasted or 0)
+  if scan then
+    run_scan(page, list, others, counts, scan)
+    part.wasted = scan.wasted
+  end
+  if scan and Merge.is_over(page) then
+    return Merge.reply(page, part)
+  elseif followees <= SLICE then
+    for at, shard in ipairs(ctx.shards) do
+      if counts[at] > 0 then
+        add_listed(others, shard, list, redis.call('ZRANGE', following_key(shard, list), '0', '-1'))
+      end
     end
-    from = users[SLICE_BATCH] and '(' .. users[SLICE_BATCH] or ''
+    Merge.run(page, add_circle(others, list, ctx.shards))
+    return Merge.reply(page, part)
+  elseif ctx.shards[2] then
+    part.isByShard = true
+    return Merge.reply(page, part)
   end
-  return lists, from
+  return read_slice(page, list, others, '+')
 end
 
--- As `merge_page`, over `others`, which are sources, and each followee's timeline of each kind in `indexes`,
--- which is a list of `{ kind = ..., index = its key }`.
-local function merge_followees(user, indexes, others, take)
-  local FIRST_SLICE = '+'
-  local following = key('following', user)
-  if slice ~= '' then
-    local sources = slice == FIRST_SLICE and others or {}
-    local lists, next_slice = read_slice(following, indexes)
-    for at, each in ipairs(indexes) do
-      sources[#sources + 1] = { kind = each.kind, next = by_shortlist(lists[at]) }
-    end
-    local reply = merge_page(sources, take)
-    reply[2] = reply[3] ~= '' and slice or next_slice
-    return reply
-  end
-
-  local count = redis.call('ZCARD', following)
-  for at = 1, count > 0 and #indexes or 0 do
-    others[#others + 1] = { kind = indexes[at].kind, next = by_any_means(following, count, indexes[at].index) }
-  end
-  local reply = merge_page(others, take)
-  if is_spent() and count > SLICE then
-    reply[2], reply[3] = FIRST_SLICE, ''
-  end
-  return reply
-end
+return Followees

@@ -1,132 +1,122 @@
--- @include time, feed/context, feed/work, feed/reads/horizon, feed/reads/readers, feed/reads/window
+-- @include time, feed/work, feed/reads/batch, feed/reads/order, feed/reads/privacy
 
--- Merges timelines into one page, and writes nothing.
+-- Merges timelines into a page. Every list of the store and of a viewer is read this way.
 --
--- A *source* is `{ kind = ..., next = ... }`. Each call of `next` gives the name of a timeline of that kind and
--- an upper bound on its times, highest bound first, and then nil. lib/followees.lua makes those of followees.
+-- The page is a *window* of its list, as window.rs writes it: a `limit`, `isUpwards`, a place to `start` past, and one
+-- to `stop` short of. Each entry in it is offered, in order, to the list's `take(reply, entry)`, which either appends an
+-- item and gives true, or passes over it. So a page is filtered before it is cut. An id can be in several timelines at
+-- different times. If `take` gives false and the time at which the id belongs, its other entries are not offered.
 --
--- A timeline that has been opened has a reader, and the readers form a heap (lib/readers.lua). The merge repeats:
+-- A page may lie behind any number of entries that are gone or hidden. So when a script's work is spent it replies
+-- with what it has, and with the *rest*: where to start, and a `part`, which window.rs hands to the next script unread.
 --
---   1. Open each timeline whose bound is not below the time of the heap's first reader. Those that stay shut then
---      have only older entries, so that reader stands at the next entry of the whole list.
---   2. Offer that entry to the caller's `take`, which may find it gone or hidden, and move the reader on.
---
--- So a first page opens about one timeline for each entry, however many there are. A bound says nothing about what
--- lies behind a cursor, so a later page must first look into every timeline whose bound is past its start, which
--- lib/horizon.lua makes cheap. A page that goes up opens all whose bounds are past its start, and no others.
---
--- A page may lie behind any number of entries that are gone or hidden. So when the script's work is spent
--- (lib/work.lua) it replies with what it has, and with where each of its readers stands. merge.rs passes that
--- to the next call unread, which goes on from there.
+-- Reply: ok, the rests as a JSON list or '', then the time, id and item of each entry
+local Merge = {}
 
--- A source of the timelines with these names, all of which are opened.
-local function timelines(kind, names)
-  local at = 0
+local MAX_BATCH, MAX_DEFERRED = 1100, 2000
+
+local function place_of(given)
+  return given and { time = given.score + 0, score = given.score, id = given.id }
+end
+
+function Merge.open(ctx, window, take, reply)
+  local deferred = window.part and window.part.deferred or {}
+  for id, score in pairs(deferred) do
+    deferred[id] = score + 0
+  end
   return {
-    kind = kind,
-    next = function()
-      at = at + 1
-      return names[at], math.huge
-    end,
+    ctx = ctx, take = take, reply = reply or { 'ok', '' }, wanted = window.limit, deferred = deferred,
+    start = place_of(window.start), stop = place_of(window.stop),
+    is_upwards = window.isUpwards, precedes = window.isUpwards and Order.up or Order.down,
   }
 end
 
--- One line for each timeline that was opened. Those with a reader come first and in the heap's order, so that
--- putting them back moves none. No kind, name or id has a control character.
-local function save_readers(opened)
-  local lines = {}
-  for at, reader in ipairs(heap) do
-    opened[reader.kind][reader.name] = nil
-    lines[at] = table.concat({ reader.kind, reader.name, digits(reader.time), reader.id, reader.stride or '' }, '\1')
-  end
-  for kind, names in pairs(opened) do
-    for name in pairs(names) do
-      lines[#lines + 1] = kind .. '\1' .. name .. '\1\1\1'
-    end
-  end
-  return table.concat(lines, '\2')
+-- Whether this script has no more to add to the page.
+function Merge.is_over(page)
+  return page.has_ended or page.wanted == 0 or Work.is_spent(page.ctx)
 end
 
--- Gives the timelines that have been opened so far, as a set of names for each kind.
-local function restore_readers(sources)
-  local opened = {}
-  for _, source in ipairs(sources) do
-    opened[source.kind] = {}
+local function offer(page, entry)
+  local reply = page.reply
+  local n = #reply
+  reply[n + 1], reply[n + 2] = entry.score, entry.id
+  local is_taken, time = page.take(reply, entry)
+  -- With a question open the page will be thrown away, and goes on only to find more to ask. Any number of entries
+  -- may turn out to be closed, so each run looks about twice as far as the last.
+  if Privacy.question(page.ctx) then
+    page.lookahead = (page.lookahead or Privacy.count_answers(page.ctx)) - 1
+    is_taken = page.lookahead < 0
   end
-  for kind, name, time, id, stride in saved_readers:gmatch('([^\1\2]+)\1([^\1]*)\1([^\1]*)\1([^\1]*)\1(%d*)') do
-    opened[kind] = opened[kind] or {}
-    opened[kind][name] = true
-    if time ~= '' then
-      local reader = { kind = kind, name = name, timeline = timeline_of(kind, name), time = tonumber(time), id = id }
-      reader.stride = tonumber(stride)
-      lift(reader, #heap + 1)
-    end
+  if is_taken then
+    page.wanted = page.wanted - 1
+  else
+    reply[n + 1], reply[n + 2], page.deferred[entry.id] = nil, nil, time or page.deferred[entry.id]
   end
-  return opened
+  return is_taken
 end
 
--- Nothing older is in the window.
-local function lowest_time()
-  local edge = upwards and start or not upwards and stop
-  return edge and edge.time or -math.huge
-end
-
--- Moves a source on to its next timeline, which it keeps as `name` and `bound`.
-local function draw(source)
-  local name, bound = source.next()
-  source.name, source.bound = name, name and bound or -math.huge
-end
-
--- Opens the timelines that could hold an entry before the heap's first. The highest bound of all goes first, since its
--- entry may spare the others.
-local function open_rivals(sources, opened, lowest)
-  while sources[1] do
-    local source = sources[1]
-    for at = 2, #sources do
-      source = sources[at].bound > source.bound and sources[at] or source
-    end
-    local kind, name, bound, first = source.kind, source.name, source.bound, heap[1]
-    if not name or bound < lowest or (first and not upwards and bound < first.time) or is_spent() then
-      return
-    elseif not opened[kind][name] then
-      opened[kind][name] = true
-      open_reader(kind, name, bound)
-    end
-    draw(source)
-  end
-end
-
--- Calls `take(reply, reader)` for each entry in the window, in order, until it has given true `limit` times.
--- `take` appends what the caller wants of the entry to the reply, and spends what that costs.
---
--- Reply: ok, '' (lib/followees.lua puts a slice here), the readers if the page is unfinished or '',
---        then what `take` appended
-local function merge_page(sources, take)
-  local reply, found, lowest = { 'ok', '', '' }, 0, lowest_time()
-  local opened = restore_readers(sources)
-  Work.restart(ctx)
-  for _, source in ipairs(sources) do
-    draw(source)
-  end
-  while true do
-    open_rivals(sources, opened, lowest)
-    if horizon.put_off[1] and (is_spent() or not heap[1] or heap[1].time < horizon.time) then
-      recall_put_off()
-    end
-    if is_spent() then
-      reply[3] = save_readers(opened)
-      return reply
-    elseif not heap[1] or (stop and not precedes(heap[1], stop)) then
-      return reply
-    end
-    local reader = pop()
-    spend(4)
-    if (reader.rows or find_place(reader)) and take(reply, reader) then
-      found = found + 1
-      if found == limit then
-        return reply
+-- Offers entries that are in order and past the page's start. False if it could not offer them all.
+function Merge.offer_all(page, entries)
+  local is_taken
+  for _, entry in ipairs(entries) do
+    local last = page.start
+    if not (last and last.id == entry.id and last.time == entry.time) then
+      page.has_ended = page.has_ended or page.stop and not page.precedes(entry, page.stop)
+      if Merge.is_over(page) then
+        return false
       end
+      is_taken = false
     end
-    advance(reader)
+    page.start, is_taken = entry, is_taken or offer(page, entry)
+  end
+  return true
+end
+
+-- Goes on until the page is over, or `should_pause()`.
+function Merge.run(page, sources, should_pause)
+  local ctx, growth = page.ctx, 1.1
+  while not Merge.is_over(page) and not (should_pause and should_pause()) do
+    local entries, edge = Batch.next(page, sources, math.min(math.ceil((page.wanted + 2) * growth), MAX_BATCH))
+    -- The first batch is free, so that a script with many timelines to open always gets further.
+    if not ctx.has_opened then
+      ctx.has_opened = true
+      Work.restart(ctx)
+    end
+    if Merge.offer_all(page, entries) then
+      page.start, page.has_ended = edge or page.start, page.has_ended or not edge
+    end
+    growth = math.min(growth * 3, MAX_BATCH)
   end
 end
+
+-- The rest of a list from a place on.
+function Merge.rest(start, part)
+  return { start = start and { score = start.score, id = start.id }, part = part }
+end
+
+local function deferred_scores(page)
+  local scores, count = {}, 0
+  for id, time in pairs(page.deferred) do
+    scores[id], count = count < MAX_DEFERRED and digits(time) or nil, count + 1
+  end
+  return scores
+end
+
+-- `part` goes with the rest of this page, and `other` is a further rest.
+function Merge.reply(page, part, other)
+  local rests = { other }
+  if not page.has_ended then
+    part.deferred = page.wanted > 0 and deferred_scores(page) or nil
+    rests[#rests + 1] = Merge.rest(page.start, part)
+  end
+  page.reply[2] = rests[1] and cjson.encode(rests) or ''
+  return Privacy.question(page.ctx) or page.reply
+end
+
+function Merge.page(ctx, window, sources, take)
+  local page = Merge.open(ctx, window, take)
+  Merge.run(page, sources)
+  return Merge.reply(page, {})
+end
+
+return Merge

@@ -1,153 +1,193 @@
--- @include feed/shard, feed/work, feed/call, feed/users, feed/posts, feed/relationships
+-- @include feed/shard, feed/work, feed/call, feed/users, feed/posts, feed/relationships, feed/spaces
+-- @include feed/reads/privacy
 
--- What a user may see. These are the only rules of visibility: every read, write and notification goes through them.
---
--- All that they need is in a thread's own shard, but for whether a user may read the author of a reply, which only that
--- author's shard knows. Until a script has the answer the reply counts as closed. A script that judges replies
--- therefore sends `Visibility.question`, if there is one, before it changes anything and in place of its result.
--- calls.rs gets the answers from check-privacy.lua, and runs it again.
+-- Who may see what. These are the only rules of visibility: every read, write and notification goes through them.
+-- They take `v`, which is what `Visibility.of` has read so far about one viewer in one shard.
 local Visibility = {}
+
+Visibility.question = Privacy.question
 
 local MAX_READ_AT_ONCE = 32
 
--- For an author of this shard. `reader` is nil for a visitor.
-function Visibility.may_read(ctx, reader, author)
-  local user = author ~= reader and Users.read(ctx, author)
-  return not (user and user.is_private) or Relationships.follows(ctx, reader, author)
-end
-
--- For an author of any shard.
-local function may_read_reply(ctx, reader, author)
-  if ctx.is_only_shard or author == reader or Users.exists(ctx, author) then
-    return Visibility.may_read(ctx, reader, author)
-  end
-  local pair, readable = author .. '\t' .. (reader or ''), ctx.call.readable or {}
-  if readable[pair] == nil then
-    ctx.question = ctx.question or { 'privacy' }
-    table.insert(ctx.question, pair)
-  end
-  return readable[pair]
-end
-
-function Visibility.question(ctx)
-  return ctx.question
-end
-
--- Wraps a merge's `take`. Once there is a question the page will be thrown away, and the merge goes on only to
--- find more to ask. Any number of entries may turn out to be closed, so each run looks about twice as far as the last.
-function Visibility.asking_ahead(ctx, take)
-  local extra = 0
-  for _ in pairs(ctx.call.readable or {}) do
-    extra = extra + 1
-  end
-  return function(reply, reader)
-    local is_taken = take(reply, reader)
-    if not ctx.question then
-      return is_taken
+-- The viewer's `blocking`, `blockers` or `muting`, as a table of scores by user. Every shard has the same, and most are
+-- small, so a script reads each once. Only a large one is asked about each user.
+local function scores_in(v, kind)
+  if not v.sets[kind] then
+    local key, scores = v.viewer and not v.ctx.is_trusted and Shard.key(v.ctx, kind, v.viewer), {}
+    local rows = key and redis.call('ZRANGE', key, '0', MAX_READ_AT_ONCE - 1, 'WITHSCORES') or {}
+    for at = 1, #rows, 2 do
+      scores[rows[at]] = rows[at + 1]
     end
-    extra = extra - 1
-    return extra < 0
+    v.sets[kind] = #rows < MAX_READ_AT_ONCE * 2 and scores or setmetatable(scores, {
+      __index = function(_, user)
+        scores[user] = redis.call('ZSCORE', key, user)
+        return scores[user]
+      end,
+    })
   end
+  return v.sets[kind]
 end
 
-local function remembered(judge)
-  local verdicts = {}
-  return function(subject)
-    if verdicts[subject] == nil then
-      verdicts[subject] = judge(subject) and true or false
-    end
-    return verdicts[subject]
+-- For an author of this shard.
+function Visibility.follows(v, author)
+  if v.followees[author] == nil then
+    v.followees[author] = Relationships.follows(v.ctx, v.viewer, author) or false
   end
+  return v.followees[author]
 end
 
--- Gives the score of a member of one of a user's sets of relationships. Most are small, and are read in one call.
-local function scores_in(ctx, side, user)
-  local set, scores = user and Shard.key(ctx, side, user), {}
-  local rows = user and redis.call('ZRANGE', set, '0', MAX_READ_AT_ONCE - 1, 'WITHSCORES') or {}
-  for at = 1, #rows, 2 do
-    scores[rows[at]] = rows[at + 1]
+local function is_member(v, space)
+  if v.memberships[space] == nil then
+    v.memberships[space] = v.viewer and Spaces.is_member(v.ctx, space, v.viewer) or false
   end
-  return function(other)
-    return scores[other] or #rows == MAX_READ_AT_ONCE * 2 and redis.call('ZSCORE', set, other)
-  end
+  return v.memberships[space]
 end
 
-local function new_visibility(ctx, viewer)
-  local judge, visibility = not ctx.is_trusted and viewer, {}
-  local blocks, is_blocked_by = scores_in(ctx, 'blocking', judge), scores_in(ctx, 'blockers', judge)
-  local mute_end = scores_in(ctx, 'muting', judge)
-  function visibility.hides(user)
-    return ctx.gone[user] or blocks(user) or is_blocked_by(user)
+-- Whether a user may hide a post, and bring back one that a viewer has hidden.
+function Visibility.may_moderate(ctx, user, post)
+  local first = Posts.first_of(ctx, post)
+  return user and first and (post.parent and (first.author == user or Posts.parent_of(ctx, post).author == user)
+    or first.space and Spaces.is_admin(ctx, first.space, user))
+end
+
+function Visibility.may_unhide(ctx, user, post)
+  return post.hidden ~= 'store' and Visibility.may_moderate(ctx, user, post)
+end
+
+-- Each says whether it keeps a post from a viewer who is not its author. `first` is the first post of the thread, and
+-- a first post has no `parent`.
+local RULES = {
+  -- A hidden post is left only to those who may bring it back.
+  function(v, post)
+    return post.hidden and not Visibility.may_unhide(v.ctx, v.viewer, post)
+  end,
+
+  -- All that is in a private space is for its members.
+  function(v, _, first)
+    return first.space and Spaces.of_key(v.ctx, first.space).is_private and not is_member(v, first.space)
+  end,
+
+  -- A post for followers is for those who follow now.
+  function(v, post)
+    return post.audience == 'followers' and not Visibility.follows(v, post.author)
+  end,
+
+  -- A private user is read by their followers, by whomever they answer, and by the members of a space where they write.
+  function(v, post, first, parent)
+    return not (v.followees[post.author] or parent and parent.author == v.viewer
+      or first.space and is_member(v, first.space) or Privacy.may_read(v.ctx, v.viewer, post.author))
+  end,
+}
+
+-- A block between a reply's author and the parent's or the thread's hides the reply from everybody.
+local function is_across_block(v, reply, first, parent)
+  local function is_apart_from(other)
+    return other ~= reply.author and Relationships.is_blocked(v.ctx, reply.author, other)
   end
-  function visibility.mutes(user)
-    local ends = mute_end(user)
-    return ends and tonumber(ends) > Shard.now(ctx)
+  Work.spend(v.ctx, 8)
+  return is_apart_from(parent.author) or first.author ~= parent.author and is_apart_from(first.author)
+end
+
+local function allows(v, post, first, parent)
+  if v.hides(post.author) or first.space and not Spaces.of_key(v.ctx, first.space) then
+    return false
+  elseif v.ctx.is_trusted then
+    return true
+  elseif parent and is_across_block(v, post, first, parent) then
+    return false
   end
-  visibility.reads = remembered(function(author)
-    return ctx.is_trusted or Visibility.may_read(ctx, viewer, author)
-  end)
-  local reads_replies_of = remembered(function(author)
-    return may_read_reply(ctx, viewer, author)
-  end)
-  -- A block between a reply's author and the parent's or the thread's hides it from all. One who is private is read
-  -- by the parent's author too.
-  local function allows(reply, parent, first)
-    local function is_apart(other)
-      return other ~= reply.author and other ~= viewer and Relationships.is_blocked(ctx, reply.author, other)
-    end
-    Work.spend(ctx, 6)
-    return not is_apart(parent.author) and (first.author == parent.author or not is_apart(first.author))
-      and (parent.author == viewer or reads_replies_of(reply.author))
-  end
-  local sees_parent = remembered(function(parent)
-    return visibility.sees(parent)
-  end)
-  function visibility.sees(post)
-    if not post or visibility.hides(post.author) then
+  for at = 1, post.author == v.viewer and 0 or #RULES do
+    if RULES[at](v, post, first, parent) then
       return false
-    elseif not post.parent then
-      return visibility.reads(post.author)
     end
-    local first, parent = Posts.first_of(ctx, post), Posts.parent_of(ctx, post)
-    -- Both are judged, so that one question covers the whole thread.
-    local is_allowed = first and (ctx.is_trusted or allows(post, parent, first))
-    return sees_parent(parent) and is_allowed
   end
-  return visibility
+  return true
 end
 
--- `viewer` is nil for a visitor. Gives:
+-- A reply is seen only by those who see its parent, and so never more widely than its first post.
+local function sees(v, post)
+  if not (post and post.parent) then
+    return post and allows(v, post, post)
+  end
+  local first = Posts.first_of(v.ctx, post)
+  if not first then
+    return false
+  end
+  local parent = Posts.parent_of(v.ctx, post)
+  if v.parents[parent] == nil then
+    v.parents[parent] = sees(v, parent)
+  end
+  -- Both are judged, so that one question covers the whole thread.
+  return allows(v, post, first, parent) and v.parents[parent]
+end
+
+-- `viewer` is nil for a visitor. It reads nothing until it is asked one of these:
 --
---   hides(user)    the user is deleted, or there is a block between the two
+--   hides(user)  the user is deleted or suspended, or there is a block between the two
 --   mutes(user)
---   reads(author)  the author's threads are open to the viewer, if the author is not hidden
---   sees(post)     it stands, and so does all above it, and the viewer may see each of those
+--   sees(post)   the post and all above it exist, and no rule keeps one of them from the viewer
 function Visibility.of(ctx, viewer)
-  local known = ctx.visibilities or {}
-  ctx.visibilities, known[viewer or ''] = known, known[viewer or ''] or new_visibility(ctx, viewer)
-  return known[viewer or '']
+  ctx.viewers = ctx.viewers or {}
+  local v = ctx.viewers[viewer or '']
+  if v then
+    return v
+  end
+  local twin = ctx.first_shard and Visibility.of(ctx.first_shard, viewer)
+  v = { ctx = ctx, viewer = viewer, sets = twin and twin.sets or {}, followees = {}, memberships = {}, parents = {} }
+  local blocking, blockers, muting
+  function v.hides(user)
+    if ctx.gone[user] or ctx.suspended ~= false and not ctx.is_trusted and Users.is_suspended(ctx, user) then
+      return true
+    elseif user ~= viewer and not blocking then
+      blocking, blockers = scores_in(v, 'blocking'), scores_in(v, 'blockers')
+    end
+    return user ~= viewer and (blocking[user] or blockers[user])
+  end
+  function v.mutes(user)
+    muting = muting or user ~= viewer and scores_in(v, 'muting')
+    return user ~= viewer and muting[user] and muting[user] + 0 > Shard.now(ctx)
+  end
+  function v.sees(post)
+    return sees(v, post)
+  end
+  ctx.viewers[viewer or ''] = v
+  return v
 end
 
--- Whether `user` exists for `me`. Of two users with a block between them, only one who made it still finds the other.
+-- Whether a user exists for `me`. Of two users with a block between them, only one who made it still finds the other.
 function Visibility.finds(ctx, user)
-  local me = ctx.me
-  return Call.generation_of(ctx, user) and (ctx.is_trusted or not me or not Relationships.is_blocked(ctx, me, user)
-    or redis.call('ZSCORE', Shard.key(ctx, 'blocking', me), user))
+  local v = Visibility.of(ctx, ctx.me)
+  return Call.generation_of(ctx, user)
+    and (not v.hides(user) or scores_in(v, 'blocking')[user] and not Users.is_suspended(ctx, user))
 end
 
--- Begins a call about one post. Gives the reply to send, or nil and the post. For a post that `me` may not see that
--- reply is `missing`, and the post follows all the same, so that `me` can undo what they did.
+-- Whether everybody may see a first post.
+function Visibility.is_open(ctx, post)
+  return Visibility.of(ctx, nil).sees(post)
+end
+
+-- Starts a script about the post that its call names. Gives the reply to send, or nil and the post. For a post that
+-- `me` may not see that reply is `missing`, and the post follows all the same, so that `me` can undo what they did.
 function Visibility.find_post(ctx, named)
   local post, absence = Posts.find(ctx, ctx.call.post, ctx.call.reservation)
-  local early = not post and absence[1] == 'elsewhere' and absence or Call.begin(ctx, named)
+  if not post and absence[1] == 'elsewhere' then
+    return absence
+  end
+  local early = Call.begin(ctx, named)
   if early then
     return early
   end
   local is_seen = Visibility.of(ctx, ctx.me).sees(post)
-  if ctx.question then
-    return ctx.question
+  if Privacy.question(ctx) then
+    return Privacy.question(ctx)
   end
   return not is_seen and { 'missing' } or nil, post
+end
+
+-- The space with this id, if `me` may see it.
+function Visibility.find_space(ctx, id)
+  local space = Spaces.read(ctx, id)
+  return space and (not space.is_private or is_member(Visibility.of(ctx, ctx.me), space.key)) and space
 end
 
 return Visibility

@@ -1,0 +1,156 @@
+import assert from 'node:assert/strict'
+import { createRandom } from '../../__test__/support/random.mjs'
+import { startCluster } from '../../__test__/support/redis-cluster.mjs'
+import { startRedis } from '../../__test__/support/redis-server.mjs'
+import {
+  communityRows,
+  costing,
+  followRow,
+  openStore,
+  READERS,
+  readerId,
+  SERVER_CPU,
+  times,
+  userRow,
+} from '../lib/community.mjs'
+
+async function filling(urls, fill, options) {
+  const { store, close } = await openStore(urls, options)
+  await fill(store)
+  await close()
+}
+
+const idsOf = (posts) => posts.map(({ id }) => id)
+const home = async (store, n) => idsOf((await store.as(readerId(n)).home()).items)
+const community = (count) => (settings) => ({
+  ...(settings.quick ? { count: READERS, authors: 50, followees: 20 } : { count, authors: 1000, followees: 200 }),
+  now: Math.floor(Date.now() / 3_600_000) * 3_600_000,
+})
+
+function assertFullPages({ outcome }) {
+  for (const page of outcome.results) assert.equal(page.length, 20)
+}
+
+const homeCost = {
+  title: 'a page of `home`, against a plain `feed` page',
+  unit: 'page',
+  rounds: 3,
+  workload: community(100),
+  metric: SERVER_CPU,
+  contenders: {
+    top: ({ url }) => costing([url], async (store, n) => (await store.as(readerId(n)).top()).items),
+    home: ({ url }) => costing([url], home),
+    feed: ({ url }) => costing([url], (store, n) => store.feed(readerId(n))),
+  },
+  among: ['home', 'feed'],
+  baseline: 'feed',
+  target: 1 / 2.5,
+  also: [{ title: 'a first page of `top`, against `home`', among: ['top', 'home'], baseline: 'home', target: 1 / 10 }],
+  async prepare({ server, workload }) {
+    const rows = communityRows(workload)
+    await filling([server.url], (store) => store.import(rows))
+  },
+  verify: assertFullPages,
+}
+
+/** Its `url` is that of one server and then those of three masters, with spaces between. */
+async function startBoth() {
+  const [server, cluster] = await Promise.all([startRedis(), startCluster()])
+  return { url: [server.url, ...cluster.urls].join(' '), stop: () => Promise.all([server.stop(), cluster.stop()]) }
+}
+const [single, masters] = [(url) => url.split(' ').slice(0, 1), (url) => url.split(' ').slice(1)]
+
+const homeOnCluster = {
+  title: '`home` on three masters, by the busiest, against one server',
+  unit: 'page',
+  rounds: 3,
+  workload: community(400),
+  metric: SERVER_CPU,
+  startServer: startBoth,
+  contenders: {
+    'three masters': ({ url }) => costing(masters(url), home),
+    'one server': ({ url }) => costing(single(url), home),
+  },
+  baseline: 'one server',
+  target: 1.5,
+  async prepare({ server: { url }, workload }) {
+    const rows = communityRows(workload)
+    await Promise.all([single(url), masters(url)].map((urls) => filling(urls, (store) => store.import(rows))))
+  },
+  verify: ({ outcome }) => outcome.results,
+}
+
+/** Each followee has reposted 10 of 200 posts, within ten minutes of each. */
+function stormRows(followees) {
+  const [random, start] = [createRandom(1), Date.now() - 86_400_000]
+  const posts = times(200, (n) => ({
+    type: 'post',
+    id: `p${n}`,
+    authorId: `a${n}`,
+    body: 'Hi',
+    createdAt: start + n * 1000,
+  }))
+  const reposts = times(followees * 10, (n) => {
+    const { id, createdAt } = random.pick(posts)
+    return { type: 'repost', userId: `u${n % followees}`, postId: id, createdAt: createdAt + random.int(600_000) }
+  })
+  const users = ['me', ...times(followees, (n) => `u${n}`), ...times(200, (n) => `a${n}`)]
+  return [...users.map(userRow), ...times(followees, (n) => followRow('me', `u${n}`)), ...posts, ...reposts]
+}
+
+const stormPage = (prefix) => (context) =>
+  costing([context.url], async (store) => (await store.as('me').home()).items, { prefix })
+
+const repostStorm = {
+  title: '`home` with 5,000 followees who repost the same 200 posts',
+  unit: 'page',
+  rounds: 2,
+  workload: ({ quick }) => ({ count: 5, followees: quick ? 100 : 5000 }),
+  metric: SERVER_CPU,
+  contenders: { '5,000 followees': stormPage('many:'), '500 followees': stormPage('few:') },
+  among: ['5,000 followees'],
+  limit: 100,
+  also: [
+    {
+      title: 'the same, against a tenth of the followees',
+      among: ['5,000 followees', '500 followees'],
+      baseline: '500 followees',
+      target: 1 / 10,
+    },
+  ],
+  async prepare({ server, workload: { followees } }) {
+    await filling([server.url], (store) => store.import(stormRows(followees)), { prefix: 'many:' })
+    await filling([server.url], (store) => store.import(stormRows(followees / 10)), { prefix: 'few:' })
+  },
+  verify: assertFullPages,
+}
+
+const countReplies = (replies) => replies.reduce((count, reply) => count + 1 + countReplies(reply.replies), 0)
+
+const wholeThread = {
+  title: 'the scripts of a thread of 500 replies',
+  unit: 'thread',
+  rounds: 2,
+  workload: () => ({ count: 10 }),
+  metric: { label: 'scripts', better: 'lower', of: ({ outcome }) => Math.round(outcome.scripts) },
+  limit: 2,
+  also: [{ title: 'the same thread', metric: SERVER_CPU, limit: 50 }],
+  contenders: {
+    feedwire: ({ url }) => costing([url], async (store) => countReplies((await store.as('u0').thread('p')).items)),
+  },
+  async prepare({ server }) {
+    const post = (id, n, replyTo) => ({ type: 'post', id, authorId: `u${n % 200}`, body: 'Hi', createdAt: n, replyTo })
+    // There are 100 direct replies, and each has two with one of their own.
+    const parentOf = (n) => (n < 100 ? 'p' : `r${n < 300 ? n % 100 : n - 200}`)
+    const rows = [
+      ...times(200, (n) => userRow(`u${n}`)),
+      post('p', 0),
+      ...times(500, (n) => post(`r${n}`, n, parentOf(n))),
+    ]
+    await filling([server.url], (store) => store.import(rows))
+  },
+  verify: ({ outcome }) => assert.equal(outcome.results[0], 500),
+}
+
+/** @type {import('../lib/scenario.mjs').Scenario[]} */
+export default [homeCost, homeOnCluster, repostStorm, wholeThread]
