@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { openFeedStore } from 'feedwire'
-import { collect, followRow, postRow, userRow } from '../support/feed-rows.mjs'
+import { collect, followRow, postRow, undated, userRow } from '../support/feed-rows.mjs'
 import { forEachFeedStore, numbered, refusal } from '../support/feed-stores.mjs'
 import { createRandom } from '../support/random.mjs'
 
@@ -44,7 +44,7 @@ forEachFeedStore((setUp) => {
     const { editedAt } = await store.updatePost('b', { data: [] })
     await Promise.all([store.deletePost('y'), store.deleteUser('eve'), pass(40)])
 
-    const rows = await collect(store.export())
+    const rows = undated(await collect(store.export()))
     const { expiresAt } = rows.at(-2)
     assert.ok(Math.abs(expiresAt - 3_600_000 - Date.now()) < 60_000)
     const own = [userRow('ada'), followRow('ada', 'bob'), postRow('a', 'ada', { expiresAt })]
@@ -56,7 +56,7 @@ forEachFeedStore((setUp) => {
       own[2],
       postRow('b', 'bob', { editedAt, data: [] }),
     ])
-    assert.deepEqual(await collect(store.export({ userId: 'ada' })), own)
+    assert.deepEqual(undated(await collect(store.export({ userId: 'ada' }))), own)
     for (const userId of ['eve', '']) await assert.rejects(collect(store.export({ userId })), refusal('user_not_found'))
   })
 

@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import { inspect } from 'node:util'
 import { EDITED, FeedModel } from '../support/feed-model.mjs'
 import { AWKWARD_IDS } from '../support/feed-names.mjs'
-import { collect } from '../support/feed-rows.mjs'
+import { collect, undated } from '../support/feed-rows.mjs'
 import { forEachFeedStore, numbered } from '../support/feed-stores.mjs'
 import { createRandom } from '../support/random.mjs'
 
@@ -112,7 +112,7 @@ forEachFeedStore((setUp) => {
         if (method === 'feed') postsSeen += actual.value?.length ?? 0
       }
       assert.deepEqual(await collect(store.users()), model.users())
-      assert.deepEqual(timeless(await collect(store.export())), model.export())
+      assert.deepEqual(timeless(undated(await collect(store.export()))), model.export())
       assert.ok(postsSeen > 100, 'the run must reach feeds that hold posts')
     })
   }

@@ -3,7 +3,7 @@ import { it } from 'node:test'
 import { readEvents } from '../support/feed-events.mjs'
 import { forEachViewerStore, refusal, say } from '../support/viewers.mjs'
 
-const brief = ({ type, post, postId, unread }) => `${type} ${post?.id ?? postId ?? unread}`
+const brief = ({ type, post, postId, unread }) => `${type} ${post?.id ?? postId ?? unread ?? ''}`.trim()
 
 forEachViewerStore((setUpStore) => {
   /** ann follows ben, and listens. `heard()` gives all that has come since it was last called. */
@@ -37,7 +37,7 @@ forEachViewerStore((setUpStore) => {
     await say(dan, 'unseen')
     await say(ben, 'reply', { replyTo: 'far' })
     for (const id of ['far', 'topical']) for (const fan of [ben, cat]) await fan.repost(id)
-    assert.deepEqual(await heard(), ['post both', 'post topical', 'post far'])
+    assert.deepEqual(await heard(), ['reset', 'reset', 'post both', 'post topical', 'post far'])
 
     for (const id of ['topical', 'far', 'unseen']) await dan.edit(id, { body: 'Edited' })
     await ben.unrepost('far')
@@ -54,6 +54,7 @@ forEachViewerStore((setUpStore) => {
   it('follows a post that an edit moves from one topic to another', async (t) => {
     const { ann, dan, heard } = await setUp(t)
     await ann.followTopic('in')
+    await heard()
     await say(dan, 'p', { topics: ['out'] })
     const steps = [
       [['far'], []],
@@ -70,6 +71,7 @@ forEachViewerStore((setUpStore) => {
   it('yields nothing of what is muted, blocked or private', async (t) => {
     const { ann, ben, cat, dan, heard } = await setUp(t)
     await Promise.all([ann.followTopic('t'), ann.mute('ben'), cat.block('ann'), dan.setPrivate(true)])
+    await heard()
     for (const other of [ben, cat, dan]) {
       await say(other, other.id, { topics: ['t'], mentions: ['ann'] })
       assert.deepEqual(await heard(), [])
@@ -77,6 +79,32 @@ forEachViewerStore((setUpStore) => {
       await other.delete(other.id)
     }
     assert.deepEqual(await heard(), [])
+  })
+
+  it('judges a post when the loop asks for it', async (t) => {
+    const { ben, heard } = await setUp(t)
+    await say(ben, 'early')
+    await ben.block('ann')
+    assert.deepEqual(new Set(await heard()), new Set(['reset']))
+  })
+
+  it('yields a reset to those whose home has changed as a whole', async (t) => {
+    const { store, ann, ben, cat, dan, start, heard } = await setUp(t)
+    const steps = [
+      [() => ann.follow('cat'), ['reset']],
+      [() => cat.removeFollower('ann'), ['reset']],
+      [() => ann.mute('dan'), ['reset']],
+      [() => ann.unmute('dan'), ['reset']],
+      [() => dan.block('ann'), ['reset']],
+      [() => dan.unblock('ann'), ['reset']],
+      [() => Promise.all([dan.mute('ann'), ben.follow('cat'), ben.block('dan'), store.deleteUser('eve')]), []],
+      [() => store.deleteUser('ben'), ['reset']],
+    ]
+    for (const [step, expected] of steps) {
+      await step()
+      assert.deepEqual(await heard(), expected, String(step))
+    }
+    assert.equal((await heard(ann.live({ after: start }))).length, 7)
   })
 
   it('yields the badge when it changes', async (t) => {
@@ -154,8 +182,10 @@ forEachViewerStore((setUpStore) => {
       { type: 'privacy.changed', userId: 'ann', isPrivate: true },
       { type: 'follow.requested', ...edge },
       { type: 'followed', ...edge },
+      { type: 'notification.added', userId: 'cat', notificationId: 'follow_accepted:ann', actorId: 'ann' },
       { type: 'blocked', userId: 'cat', otherId: 'ann' },
       { type: 'unfollowed', ...edge },
+      { type: 'notification.removed', userId: 'cat', notificationId: 'follow_accepted:ann' },
     ]
     const messages = (await readEvents(client, 5 + expected.length)).map(({ message }) => message)
     assert.equal(new Set(messages.map(({ id }) => id)).size, messages.length)

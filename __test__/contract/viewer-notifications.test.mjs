@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { it } from 'node:test'
 import { scanKeys } from '../support/keys.mjs'
 import { allPages, forEachViewerStore, inboxOf, numbered, refusal, say } from '../support/viewers.mjs'
+import { until } from '../support/wait.mjs'
 
 const DAY = 86_400_000
 
@@ -11,9 +12,19 @@ forEachViewerStore((setUp) => {
     await say(ann, 'p')
     for (const [n, fan] of [ann, ben, cat, dan, eve].entries()) await fan.react('p', n % 2 ? 'wow' : 'like', 10 + n)
     const { items, unread } = await ann.notifications()
-    const [post, actors] = [await store.getPost('p'), await store.getUsers(['eve', 'dan', 'cat'])]
+    const post = { ...(await store.getPost('p')), author: await store.getUser('ann') }
+    const actors = await store.getUsers(['eve', 'dan', 'cat'])
     assert.deepEqual(items, [
-      { id: items[0].id, type: 'reaction', post, actors, actorCount: 4, at: 14, isUnread: true },
+      {
+        id: items[0].id,
+        type: 'reaction',
+        post,
+        actors,
+        actorCount: 4,
+        kinds: ['like', 'wow'],
+        at: 14,
+        isUnread: true,
+      },
     ])
     assert.equal(unread, 1)
 
@@ -90,7 +101,7 @@ forEachViewerStore((setUp) => {
     await ann.follow('ben')
     assert.deepEqual(await inboxOf(ben), ['follow_request* ann', 'follow* cat'])
     await ben.accept('ann')
-    assert.deepEqual([await inboxOf(ann), await inboxOf(cat)], [[], ['mention* secret ben']])
+    assert.deepEqual([await inboxOf(ann), await inboxOf(cat)], [['follow_accepted* ben'], ['mention* secret ben']])
     await ben.removeFollower('cat')
     assert.deepEqual([await inboxOf(cat), await inboxOf(ben)], [[], []])
 
@@ -99,7 +110,8 @@ forEachViewerStore((setUp) => {
     await cat.delete('r')
     await say(cat, 'brief', { mentions: ['ann'], ttl: 30 })
     await pass(60)
-    assert.deepEqual(await inboxOf(ann), [])
+    assert.equal((await ann.notifications()).items.length, 1)
+    await until(async () => (await ann.unreadCount()) === 1)
   })
 
   it('tells apart the groups that different shards make in the same microsecond', async (t) => {

@@ -26,7 +26,7 @@ async function populate({ ann, ben, cat, dan, eve }) {
 }
 
 forEachViewerStore((setUp) => {
-  it('carries all that viewers make to another store, with no events or notifications', async (t) => {
+  it('carries all that viewers make to another store, with no events', async (t) => {
     const [from, to] = [await setUp(t), await setUp(t, { events: true })]
     await populate(from)
     const rows = withoutUsers(await rowsOf(from.store))
@@ -40,7 +40,7 @@ forEachViewerStore((setUp) => {
       return [views.map((view) => view && [view.id, view.counts, view.viewer]), await Promise.all(lists.map(shown))]
     }
     assert.deepEqual(await seenIn(to), await seenIn(from))
-    for (const id of ['ann', 'cat', 'dan', 'eve']) assert.deepEqual(await inboxOf(to[id]), [])
+    for (const id of ['ann', 'cat', 'dan', 'eve']) assert.deepEqual(await inboxOf(to[id]), await inboxOf(from[id]))
     assert.equal((await readEvents(to.client, 5)).length, 5)
   })
 
@@ -63,6 +63,20 @@ forEachViewerStore((setUp) => {
         { type: 'topic', userId, topic: 'Go' },
       ]),
     )
+  })
+
+  it('keeps the date of a follow, or that it has none', async (t) => {
+    const { store, ann, dan } = await setUp(t)
+    const follow = (followerId, date) => ({ type: 'follow', followerId, followeeId: 'ann', ...date })
+    await store.import([follow('ben'), follow('cat', { createdAt: '1970-01-02' })])
+    await dan.follow('ann', 7)
+    const rows = [follow('ben'), follow('cat', { createdAt: 86_400_000 }), follow('dan', { createdAt: 7 })]
+    assert.deepEqual(
+      (await rowsOf(store)).filter(({ type }) => type === 'follow'),
+      rows,
+    )
+    assert.deepEqual(withoutUsers(await rowsOf(store, { userId: 'cat' })), [rows[1]])
+    assert.deepEqual(await shown(ann.followers('ann')), ['cat', 'dan', 'ben'])
   })
 
   it('exports lists that take several steps, each row once', async (t) => {
@@ -91,7 +105,7 @@ forEachViewerStore((setUp) => {
       await say(ben, 'r', { replyTo: 'p', topics: ['t'], mentions: ['new', 'cat'] })
       await ben.react('late')
     }
-    assert.deepEqual(await to.store.import(withoutUsers(rows)), { added: 3, existing: 0, skipped: 0 })
+    assert.deepEqual(await to.store.import(withoutUsers(rows)), { added: 5, existing: 0, skipped: 0 })
     const { topics, mentions } = await to.store.getPost('r')
     assert.deepEqual([topics, mentions], [['t'], ['cat']])
   })

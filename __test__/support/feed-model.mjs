@@ -122,7 +122,7 @@ export class FeedModel {
     return this.#page([...this.following(id), ...(page?.includeOwn ? [id] : [])], page)
   }
 
-  /** Without `expiresAt`. */
+  /** Without `expiresAt`, and without the dates of follows. */
   export() {
     const ids = this.users().map(({ id }) => id)
     const follows = (followeeId) => this.followers(followeeId).map((followerId) => ({ followerId, followeeId }))

@@ -10,6 +10,10 @@ export const userRow = (id, rest) => ({ type: 'user', id, handle: id, createdAt:
 export const followRow = (followerId, followeeId) => ({ type: 'follow', followerId, followeeId })
 export const postRow = (id, authorId, rest) => ({ type: 'post', id, authorId, body: 'hello', createdAt: 1, ...rest })
 
+/** Only some back ends keep the date of a follow. */
+export const undated = (rows) =>
+  rows.map((row) => (row.type === 'follow' ? followRow(row.followerId, row.followeeId) : row))
+
 /** Rows with every field and awkward text, in the order of an export. They need `strict: false`. */
 export function sampleRows() {
   const ids = AWKWARD_IDS.toSorted(byBytes)

@@ -43,6 +43,7 @@ export async function assertAgreement(store, names, context) {
           reaction: () => ids(asked(me, `reactors(${post.id})`)).includes(id),
           repost: () => asked(id, `post(${post.id})`)?.viewer.reposted ?? users.includes(id),
           follow: () => followers.includes(id),
+          follow_accepted: () => true,
           follow_request: () => ids(asked(me, 'requests()')).includes(id),
         }[type]
         same(`whether ${id} stands behind ${me}'s ${type}`, hasActed ? hasActed() : post.authorId === id, true)

@@ -92,6 +92,7 @@ export function createHistory({ int, pick, chance }, steps, existing) {
     [2, own('unfollowTopic', () => [pick(SPELLINGS)])],
     [2, own('lookAtInbox', () => [])],
     [3, own('markRead', () => [])],
+    [2, own('setNotifications', () => [{ [pick(['reaction', 'reply', 'follow'])]: chance(0.6) }])],
     [1, trusted('deleteUser', () => [user()])],
     [10, trusted('createUser', () => [profile(user()), now()])],
     [1, trusted('follow', pair)],

@@ -19,7 +19,8 @@ export class InboxModel {
 
   notify(owner, actor, type, subject, at) {
     if (owner === actor || owner.mutes.has(actor) || this.#world.areApart(owner, actor)) return
-    if (subject.shown && !this.#world.sees(owner, subject)) return
+    if (owner.silenced?.has(type) || (subject.shown && !this.#world.sees(owner, subject))) return
+    if (type === 'follow_accepted') this.forget(owner, type, subject)
     const alike = this.#of(owner).filter((each) => each.type === type)
     // To follow again is to do the same again, on whichever day.
     let group = type === 'follow' && alike.find(({ alerted }) => alerted.has(actor))
@@ -55,22 +56,24 @@ export class InboxModel {
   }
 
   list(owner) {
-    const isShown = ({ actors, subject }) => actors.size > 0 && (!subject.shown || this.#world.sees(owner, subject))
+    const isShown = ({ actors, subject }) =>
+      [...actors].some((user) => !user.isSuspended) && (!subject.shown || this.#world.sees(owner, subject))
     return this.#of(owner)
       .filter(isShown)
       .sort((a, b) => b.alert - a.alert)
-      .map(({ type, subject, actors, alerted, at, isUnread }) => ({
-        type,
-        ...(subject.shown && { post: this.#world.show(owner, subject) }),
-        actors: [...alerted]
-          .filter((user) => actors.has(user))
-          .reverse()
-          .slice(0, 3)
-          .map((user) => user.profile),
-        actorCount: actors.size,
-        at,
-        isUnread,
-      }))
+      .map(({ type, subject, actors, alerted, at, isUnread }) => {
+        const shown = [...alerted].filter((user) => actors.has(user) && !user.isSuspended).reverse()
+        const held = type === 'reaction' ? subject.reactions.filter(({ user }) => shown.includes(user)) : []
+        return {
+          type,
+          ...(subject.shown && { post: { ...this.#world.show(owner, subject), author: subject.author.profile } }),
+          actors: shown.slice(0, 3).map((user) => user.profile),
+          actorCount: actors.size,
+          ...(type === 'reaction' && { kinds: [...new Set(held.map(({ kind }) => kind))].sort() }),
+          at,
+          isUnread,
+        }
+      })
   }
 
   #of(owner) {

@@ -278,7 +278,9 @@ class ViewerModel {
 
   accept(id) {
     const [me, asker] = [this.#writer, this.#found(id)]
-    if (this.#world.endRequest(asker, me)) asker.follows.add(me)
+    if (!this.#world.endRequest(asker, me)) return
+    asker.follows.add(me)
+    this.#world.inbox.notify(asker, me, 'follow_accepted', me, Date.now())
   }
 
   reject(id) {
@@ -325,8 +327,14 @@ class ViewerModel {
     post.hiddenBy = isHidden ? 'viewer' : undefined
   }
 
+  setNotifications(types) {
+    const me = this.#writer
+    me.silenced ??= new Set()
+    for (const [type, isOn] of Object.entries(types)) me.silenced[isOn ? 'delete' : 'add'](type)
+  }
+
   markRead(upTo) {
-    this.#world.inbox.markRead(this.#me, upTo)
+    this.#world.inbox.markRead(this.#writer, upTo)
     return this.unreadCount()
   }
 

@@ -1,5 +1,7 @@
 // A community with reposts, likes and topics, and what reading it costs its servers.
 import { createRandom } from '../../__test__/support/random.mjs'
+import { startCluster } from '../../__test__/support/redis-cluster.mjs'
+import { startRedis } from '../../__test__/support/redis-server.mjs'
 import { openIoredis } from './clients.mjs'
 import { keepInFlight } from './work.mjs'
 
@@ -52,6 +54,19 @@ export async function openStore(urls, options) {
   return { store: await openFeedStore(client, options), close: () => client.close() }
 }
 
+export async function filling(urls, fill, options) {
+  const { store, close } = await openStore(urls, options)
+  await fill(store)
+  await close()
+}
+
+/** Its `url` is that of one server and then those of three masters, with spaces between. */
+export async function startBoth() {
+  const [server, cluster] = await Promise.all([startRedis(), startCluster()])
+  return { url: [server.url, ...cluster.urls].join(' '), stop: () => Promise.all([server.stop(), cluster.stop()]) }
+}
+export const [single, masters] = [(url) => url.split(' ').slice(0, 1), (url) => url.split(' ').slice(1)]
+
 async function costsOf(server) {
   const info = `${await server.info('cpu')}${await server.info('commandstats')}`
   const sum = (pattern) => [...info.matchAll(pattern)].reduce((total, [, figure]) => total + Number(figure), 0)
@@ -60,13 +75,14 @@ async function costsOf(server) {
 
 /**
  * A contender whose outcome has the CPU time of the busiest server and the scripts of all, each for one `read(store, n)`,
- * and what the last read gave.
+ * and what the last read gave. `setUp(store)` is not counted.
  */
-export async function costing(urls, read, options) {
+export async function costing(urls, read, options, setUp) {
   const [{ store, close }, ...servers] = await Promise.all([
     openStore(urls, options),
     ...urls.map((url) => openIoredis(url, {})),
   ])
+  await setUp?.(store)
   async function run({ count }) {
     const [before, results] = [await Promise.all(servers.map(costsOf)), []]
     await keepInFlight({ count, inFlight: 16 }, async (n) => {

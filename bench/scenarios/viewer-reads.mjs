@@ -1,24 +1,19 @@
 import assert from 'node:assert/strict'
 import { createRandom } from '../../__test__/support/random.mjs'
-import { startCluster } from '../../__test__/support/redis-cluster.mjs'
-import { startRedis } from '../../__test__/support/redis-server.mjs'
 import {
   communityRows,
   costing,
+  filling,
   followRow,
-  openStore,
+  masters,
   READERS,
   readerId,
   SERVER_CPU,
+  single,
+  startBoth,
   times,
   userRow,
 } from '../lib/community.mjs'
-
-async function filling(urls, fill, options) {
-  const { store, close } = await openStore(urls, options)
-  await fill(store)
-  await close()
-}
 
 const idsOf = (posts) => posts.map(({ id }) => id)
 const home = async (store, n) => idsOf((await store.as(readerId(n)).home()).items)
@@ -52,13 +47,6 @@ const homeCost = {
   },
   verify: assertFullPages,
 }
-
-/** Its `url` is that of one server and then those of three masters, with spaces between. */
-async function startBoth() {
-  const [server, cluster] = await Promise.all([startRedis(), startCluster()])
-  return { url: [server.url, ...cluster.urls].join(' '), stop: () => Promise.all([server.stop(), cluster.stop()]) }
-}
-const [single, masters] = [(url) => url.split(' ').slice(0, 1), (url) => url.split(' ').slice(1)]
 
 const homeOnCluster = {
   title: '`home` on three masters, by the busiest, against one server',

@@ -87,5 +87,8 @@ pub fn routes(router: &mut Router) {
             => |store| store.posts_by_author(&author, page);
         "feed.feed" Feed { user: String, page: Value }
             => |store| store.feed(&user, page);
+
+        "feed.notify" Notify { users: Vec<String>, notification: Value }
+            => |store| store.notify(&users, notification);
     }
 }

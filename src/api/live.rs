@@ -34,7 +34,10 @@ pub fn routes(router: &mut Router) {
         gateway.resource::<Store>(store)?.live()?.next_round().await
     });
     router.call("live.deliver", |gateway, (store, news, users): (u32, News, Vec<String>)| async move {
-        gateway.resource::<Store>(store)?.live()?.deliver(&news, &users).await
+        gateway.resource::<Store>(store)?.inbox()?.deliver(&news, &users).await
+    });
+    router.call("live.judge", |gateway, (store, news, viewers): (u32, News, Vec<String>)| async move {
+        gateway.resource::<Store>(store)?.inbox()?.judge(&news, &viewers).await
     });
     router.call("live.topics", |gateway, (store, user, refs): (u32, String, Vec<String>)| async move {
         gateway.resource::<Store>(store)?.live()?.topics(&user, &refs).await

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::router::Router;
 use crate::feed::viewer::{Listing, Write};
-use crate::feed::{Draft, News, Store};
+use crate::feed::{Draft, Store};
 
 /// Declares each request as its arguments and the call that answers it. Every request also names its store and its
 /// viewer, who is `None` for a visitor.
@@ -64,7 +64,8 @@ pub fn routes(router: &mut Router) {
 
         "viewer.notifications" Notifications { page: Value } => me.notifications(page);
         "viewer.unreadCount" UnreadCount {} => me.unread_count();
-        "viewer.markRead" MarkRead { which: Value } => me.mark_read(&which);
-        "viewer.liveItem" GetLiveItem { news: News } => me.live_item(&news);
+        "viewer.markRead" MarkRead { which: Value } => me.mark_read(which);
+        "viewer.setNotifications" SetNotifications { types: Value } => me.set_notifications(types);
+        "viewer.notificationSettings" NotificationSettings {} => me.notification_settings();
     }
 }

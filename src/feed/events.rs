@@ -7,14 +7,10 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::model::Post;
-use super::spelling::topic_key;
 use crate::duration;
 use crate::error::{Code, Error, Result};
 use crate::options::Options;
-use crate::stream::{Entry, EntryId, Fields};
-
-const VERSION: &str = "1";
+use crate::stream::{Entry, EntryId};
 
 #[derive(Clone)]
 pub struct EventSettings {
@@ -73,132 +69,33 @@ impl MaxAge {
     }
 }
 
-/// A new post as it is now, and those of the subscribers who may have it.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Delivery {
-    pub post: Post,
-    pub followers: Vec<String>,
-}
-
-/// An event that may give a subscriber something. It is about a first post, or else about an inbox.
+/// An event that may give a subscriber something. It is about a first post, an inbox, or a home as a whole.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct News {
-    /// The event's `type`.
+    /// The event's `type`, or else `notification` or `reset`, which have none of the other fields.
     pub kind: String,
-    /// Empty for an inbox.
     pub post_id: String,
     pub author_id: String,
     /// The digits of a new post's time, which tell it from any other that had the same id.
     pub created_at: String,
     pub topic_keys: Vec<String>,
+    /// Empty unless the post is in a space.
+    pub space_id: String,
+    pub is_for_followers: bool,
+    pub is_author_deleted: bool,
     /// Who has just reposted it or undone that, or else the post's first reposters.
     pub reposters: Vec<String>,
     pub has_more_reposters: bool,
 }
 
-/// What a subscriber wants to hear of. One of `subscribe` has only followees' ids, as they are. A viewer's interests
-/// each start with a control character, which no id holds.
-pub mod interest {
-    /// What any viewer may have in their home.
-    pub const ANY_HOME: &str = "\0";
-
-    /// A user's posts and reposts.
-    pub fn user(id: &str) -> String {
-        format!("\x01{id}")
-    }
-
-    pub fn topic(key: &str) -> String {
-        format!("\x02{key}")
-    }
-
-    pub fn inbox(user: &str) -> String {
-        format!("\x03{user}")
-    }
-}
-
-/// The events that concern subscribers.
-pub enum Change {
-    UserDeleted { user: String },
-    Follow { follower: String, followee: String, is_on: bool },
-    TopicFollow { user: String, key: String, is_on: bool },
-    News { news: Box<News>, interests: Vec<String> },
-}
-
-/// An entry that one store appended.
-pub struct Event<'a>(&'a Fields);
-
-impl<'a> Event<'a> {
-    /// `None` for any other entry: others may write to the stream too.
-    pub fn of(fields: &'a Fields, store: &str) -> Option<Self> {
-        Some(Self(fields))
-            .filter(|event| event.field("version") == Some(VERSION) && event.field("store") == Some(store))
-    }
-
-    /// The user whose topics it refers to, and the references.
-    pub fn topic_refs(&self) -> Option<(&'a str, Vec<String>)> {
-        let refs = self.list("topicRefs")?;
-        Some((self.field("authorId").or(self.field("userId"))?, refs))
-    }
-
-    /// An entry that was stored before there were references holds the names themselves.
-    pub fn stored_topics(&self) -> Vec<String> {
-        self.list("topics").unwrap_or_else(|| self.field("topic").map(str::to_owned).into_iter().collect())
-    }
-
-    fn field(&self, wanted: &str) -> Option<&'a str> {
-        let (_, value) = self.0.iter().find(|(name, _)| name == wanted.as_bytes())?;
-        str::from_utf8(value).ok()
-    }
-
-    fn list(&self, name: &str) -> Option<Vec<String>> {
-        serde_json::from_str(self.field(name)?).ok()
-    }
-}
-
-impl Change {
-    /// `None` for an event of another kind. `topics` are the names that it refers to.
-    pub fn of(event: &Event, topics: &[String]) -> Option<Self> {
-        let field = |name: &str| event.field(name);
-        let text = |name: &str| field(name).map(str::to_owned);
-        let kind = field("type")?;
-        let mut news = Box::new(News { kind: kind.to_owned(), ..News::default() });
-        let mut interests = Vec::new();
-        match kind {
-            "user.deleted" => return Some(Self::UserDeleted { user: text("userId")? }),
-            "followed" | "unfollowed" => {
-                let (follower, followee) = (text("followerId")?, text("followeeId")?);
-                return Some(Self::Follow { follower, followee, is_on: kind == "followed" });
-            }
-            "topic.followed" | "topic.unfollowed" => {
-                let (user, key) = (text("userId")?, topic_key(topics.first()?));
-                return Some(Self::TopicFollow { user, key, is_on: kind == "topic.followed" });
-            }
-            "notification.added" | "notification.removed" | "notifications.read" => {
-                return Some(Self::News { news, interests: vec![interest::inbox(field("userId")?)] });
-            }
-            "reposted" | "unreposted" => news.reposters = vec![text("userId")?],
-            "post.published" | "post.updated" | "post.deleted" if field("replyTo").is_none() => {
-                interests.push(interest::user(field("authorId")?));
-                news.topic_keys = topics.iter().map(|name| topic_key(name)).collect();
-                news.reposters = event.list("repostedBy").unwrap_or_default();
-                news.has_more_reposters =
-                    field("reposts").is_some_and(|count| count != news.reposters.len().to_string());
-            }
-            _ => return None,
-        }
-        (news.post_id, news.author_id) = (text("postId")?, text("authorId")?);
-        if kind == "post.published" {
-            news.created_at = text("createdAt")?;
-            interests.push(news.author_id.clone());
-        }
-        interests.extend(news.topic_keys.iter().map(|key| interest::topic(key)));
-        interests.extend(news.reposters.iter().map(|user| interest::user(user)));
-        interests.extend(news.has_more_reposters.then(|| interest::ANY_HOME.to_owned()));
-        Some(Self::News { news, interests })
-    }
+/// The ways by which a user's posts come into homes, other than by following the user.
+#[derive(Default)]
+pub struct Reach {
+    pub topic_keys: Vec<String>,
+    pub space_ids: Vec<String>,
+    pub reposters: Vec<String>,
 }
 
 /// Reads the stream. A back end appends to it by itself, in the same atomic step as each change.
@@ -222,8 +119,8 @@ pub trait EventPort: Send + Sync {
     /// The names behind some references in an event of this user's. A deleted user has none.
     async fn topics(&self, user: &str, refs: &[String]) -> Result<Vec<String>>;
 
-    /// Reads the post and who of `users` follows its author, in one step. `None` if the post is gone.
-    async fn deliver(&self, news: &News, users: &[String]) -> Result<Option<Delivery>>;
+    /// That of the user's newest posts.
+    async fn reach(&self, user: &str) -> Result<Reach>;
 }
 
 /// What a stream holds and has held. The default is that of a missing stream.

@@ -25,7 +25,12 @@ pub fn new_kind(given: &Value) -> Result<&str> {
     new_label("A reaction's kind", kind(given)?, &[])
 }
 
-fn label<'a>(what: &str, given: &'a Value, max_bytes: usize) -> Result<&'a str> {
+pub fn notification_type(given: &Value) -> Result<&str> {
+    let what = "A notification's type";
+    new_label(what, label(what, given, MAX_KIND_BYTES)?, &[])
+}
+
+pub fn label<'a>(what: &str, given: &'a Value, max_bytes: usize) -> Result<&'a str> {
     let text = trim(given.as_str().unwrap_or_default());
     let code = match text.len() {
         length if length > max_bytes => Code::TooLarge,

@@ -20,7 +20,7 @@ mod store;
 pub mod transfer;
 pub mod viewer;
 
-pub use events::{Delivery, EventPort, EventSettings, Extent, MaxAge, News};
+pub use events::{EventPort, EventSettings, Extent, MaxAge, News, Reach};
 pub use model::{FollowCounts, Links, Millis, NewPost, NewUser, Post, PostEdit, Side, Space, User, UserEdit};
 pub use names::{Handle, Id, MAX_ID_BYTES};
 pub use page::{Cursor, IdPage, Page};

@@ -18,7 +18,7 @@ use super::retention::Retention;
 use super::rules::{self, SHORTEST_TTL, given_time, is_something};
 use super::settings::Settings;
 use super::transfer::{Export, Import, Scope, TransferPort};
-use super::viewer::{Actor, Dates, Outcome, SocialPorts, Viewer, Write};
+use super::viewer::{Actor, Dates, InboxPort, NewNotification, Outcome, SocialPorts, Viewer, Write};
 use crate::clock::Clock;
 use crate::duration;
 use crate::error::{Code, Error, Result};
@@ -86,8 +86,25 @@ impl Store {
 
     /// `id` is `None` for a visitor.
     pub fn viewer(&self, id: Option<&str>) -> Result<Viewer> {
-        let port = self.viewers.clone().ok_or_else(refusal::not_social)?;
-        Viewer::new(port, id, self.settings.rules, self.clock.clone())
+        Viewer::new(self.social()?.clone(), id, self.settings.rules, self.clock.clone())
+    }
+
+    fn social(&self) -> Result<&Arc<SocialPorts>> {
+        self.viewers.as_ref().ok_or_else(refusal::not_social)
+    }
+
+    pub fn inbox(&self) -> Result<&dyn InboxPort> {
+        Ok(&*self.social()?.inbox)
+    }
+
+    pub async fn notify(&self, users: &[String], notification: Value) -> Result<()> {
+        let (inbox, notification) = (self.inbox()?, NewNotification::read(notification, &self.clock)?);
+        let ids = distinct(users)?;
+        let found = in_order_of(users, self.port.users(&ids).await?, |user| &user.id);
+        match users.iter().zip(found).find(|(_, user)| user.is_none()) {
+            Some((id, _)) => Err(refusal::user_not_found(id)),
+            None => inbox.notify(&ids, &notification).await,
+        }
     }
 
     pub fn live(&self) -> Result<&Live> {

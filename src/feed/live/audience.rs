@@ -6,19 +6,31 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use tokio_util::sync::CancellationToken;
 
+use super::change::{Change, interest};
 use super::round::{Arrival, Key, Round};
 use super::subscriber::Subscriber;
 use crate::error::{Code, Error};
-use crate::feed::events::{Change, Position, interest};
+use crate::feed::events::Position;
 use crate::feed::refusal;
 use crate::stream::EntryId;
 
 /// How many events are remembered, so that a subscriber who is a moment behind a busy reader can still join it.
 const RECENT: usize = 512;
 
+/// How the shared reader starts its next round.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    /// There may be more events already.
+    Read,
+    Wait,
+    /// It lets some events gather before it waits.
+    Pause,
+}
+
 pub struct Audience {
     /// How far the shared reader has come.
     pub position: Position,
+    pub pace: Pace,
     /// Ends the reader's wait when the last member has left.
     pub disbanded: CancellationToken,
     members: HashMap<Key, Subscriber>,
@@ -33,6 +45,7 @@ impl Audience {
     pub fn new(position: Position) -> Self {
         Self {
             position,
+            pace: Pace::Read,
             disbanded: CancellationToken::new(),
             members: HashMap::default(),
             by_user: Index::default(),
@@ -74,7 +87,7 @@ impl Audience {
         Some(subscriber)
     }
 
-    pub fn advance(&mut self, events: Vec<(EntryId, Change)>, position: Position) -> Round {
+    pub fn advance(&mut self, events: Vec<(EntryId, Change)>, position: Position, is_last: bool) -> Round {
         let mut round = Round::default();
         for (id, change) in events {
             self.apply(id, &change, &mut round);
@@ -83,6 +96,11 @@ impl Audience {
         let excess = self.recent.len().saturating_sub(RECENT);
         self.recent_from = self.recent.drain(..excess).next_back().map_or(self.recent_from, |(id, _)| id);
         self.position = position;
+        self.pace = match (is_last, round.has_posts()) {
+            (false, _) => Pace::Read,
+            (true, true) => Pace::Wait,
+            (true, false) => Pace::Pause,
+        };
         round
     }
 
@@ -96,6 +114,7 @@ impl Audience {
             self.remove(*key);
         }
         self.position = self.members.values().map(|member| member.position).min().unwrap_or(self.position);
+        self.pace = Pace::Read;
         self.recent.clear();
         self.recent_from = self.position.id;
         Round { arrivals: Vec::new(), failures: vec![(error, keys)] }
@@ -108,14 +127,14 @@ impl Audience {
             index.get(name).filter(is_due).collect()
         };
         match change {
-            Change::News { news, interests } => {
+            Change::News { news, interests, .. } => {
                 let mut keys: Vec<Key> =
                     interests.iter().flat_map(|one| concerned(&self.by_interest, one)).collect();
                 keys.sort_unstable();
                 keys.dedup();
                 round.arrivals.extend((!keys.is_empty()).then(|| (Arrival::new(id, news), keys)));
             }
-            Change::Follow { follower: user, .. } | Change::TopicFollow { user, .. } => {
+            Change::Follow { follower: user, .. } | Change::Interest { user, .. } => {
                 for key in concerned(&self.by_user, user) {
                     self.shift(key, change);
                 }

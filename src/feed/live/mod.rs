@@ -4,6 +4,7 @@
 //! stream alone, a page at a time, until it can attach. JavaScript asks for every read, so nothing piles up.
 
 mod audience;
+mod change;
 mod round;
 mod subscriber;
 
@@ -17,13 +18,13 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
-use self::audience::Audience;
+use self::audience::{Audience, Pace};
+use self::change::{Change, Event, interest};
 pub use self::round::{Key, Round};
 use self::subscriber::Subscriber;
-use super::events::{Change, Delivery, Event, EventPort, Extent, News, Position, interest};
+use super::events::{EventPort, Extent, Position, Reach};
 use super::model::Side;
-use super::names::Id;
-use super::names::user_id;
+use super::names::{Id, user_id};
 use super::page::IdPage;
 use super::port::Port;
 use super::viewer::Viewer;
@@ -36,6 +37,8 @@ use crate::stream::{Entry, EntryId};
 const PAGE: usize = 256;
 /// Finite, so that a dead connection or a deleted stream is noticed.
 const BLOCK: Duration = Duration::from_secs(2);
+/// The shared reader waits this long after events that brought no post, so that a run of likes costs few reads.
+const PAUSE: Duration = Duration::from_millis(10);
 /// How many subscribers may read for themselves at once. Thousands return together after a restart.
 const LONE_READS: usize = 32;
 
@@ -125,9 +128,11 @@ impl Live {
         let everyone = IdPage { limit: usize::MAX, after: String::new() };
         let followees = self.feed.edges(user, Side::Following, &everyone).await?;
         let Some(viewer) = viewer else { return Ok(followees) };
-        let mut interests = vec![interest::ANY_HOME.to_owned(), interest::user(user), interest::inbox(user)];
+        let mut interests = vec![interest::ANY_HOME.to_owned(), interest::user(user), interest::own(user)];
+        let preferences = viewer.preferences().await?;
         interests.extend(followees.iter().map(|id| interest::user(id)));
-        interests.extend(viewer.topic_keys().await?.iter().map(|key| interest::topic(key)));
+        interests.extend(preferences.topic_keys.iter().map(|key| interest::topic(key)));
+        interests.extend(preferences.space_ids.iter().map(|id| interest::space(id)));
         Ok(interests)
     }
 
@@ -172,25 +177,20 @@ impl Live {
     /// The shared read. It waits until there are new entries, or nobody is attached. It fails only if it is
     /// worth repeating: any other failure is part of the round.
     pub async fn next_round(&self) -> Result<Round> {
-        let start =
-            self.state.lock().with_audience(|audience| (audience.position, audience.disbanded.clone()));
-        let Some((position, disbanded)) = start else { return Ok(Round::default()) };
-        let read = disbanded.run_until_cancelled(self.wait_and_read(position)).await;
+        let start = |audience: &mut Audience| (audience.position, audience.pace, audience.disbanded.clone());
+        let start = self.state.lock().with_audience(start);
+        let Some((position, pace, disbanded)) = start else { return Ok(Round::default()) };
+        let read = disbanded.run_until_cancelled(self.wait_and_read(position, pace)).await;
         let mut state = self.state.lock();
         let round = match read.filter(|_| !disbanded.is_cancelled()) {
             None => None,
             Some(Ok(stretch)) => {
-                state.with_audience(|audience| audience.advance(stretch.events, stretch.end))
+                state.with_audience(|audience| audience.advance(stretch.events, stretch.end, stretch.is_last))
             }
             Some(Err(error)) if error.retryable => return Err(error),
             Some(Err(error)) => state.with_audience(|audience| audience.fail(error)),
         };
         Ok(round.unwrap_or_default())
-    }
-
-    /// Judges a new post for subscribers whose turn for it has come. A block ends a follow, so it counts too.
-    pub async fn deliver(&self, news: &News, users: &[String]) -> Result<Option<Delivery>> {
-        self.events.deliver(news, users).await
     }
 
     pub async fn topics(&self, user: &str, refs: &[String]) -> Result<Vec<String>> {
@@ -205,18 +205,22 @@ impl Live {
         last.get_or_insert_with(|| async move { events.extent().await }.boxed().shared()).clone()
     }
 
-    async fn wait_and_read(&self, position: Position) -> Result<Stretch> {
-        let mut failures = 0;
+    async fn wait_and_read(&self, position: Position, pace: Pace) -> Result<Stretch> {
+        if pace == Pace::Pause {
+            self.clock.sleep(PAUSE).await;
+        }
+        let (mut waits, mut failures) = (pace != Pace::Read, 0);
         loop {
+            // The wait only saves polling. If its failure matters, the read fails too.
+            if waits && self.events.wait(position.id, BLOCK).await.is_err() {
+                failures += 1;
+                self.clock.sleep(self.clock.backoff(failures)).await;
+            }
             let stretch = self.read_from(position).await?;
             if stretch.end != position {
                 return Ok(stretch);
             }
-            // The wait only saves polling. If its failure matters, the next read fails too.
-            if self.events.wait(position.id, BLOCK).await.is_err() {
-                failures += 1;
-                self.clock.sleep(self.clock.backoff(failures)).await;
-            }
+            waits = true;
         }
     }
 
@@ -224,17 +228,21 @@ impl Live {
         let (entries, extent) = self.events.read(position.id, PAGE).await?;
         extent.check(position)?;
         let end = extent.advance(position, &entries);
-        let changes: Vec<_> = entries.iter().map(|entry| self.change_in(entry)).collect();
+        let changes: Vec<_> = entries.iter().map(|entry| self.changes_in(entry)).collect();
         let events = try_join_all(changes).await?.into_iter().flatten().collect();
         Ok(Stretch { events, end, is_last: end == extent.end() })
     }
 
-    async fn change_in(&self, entry: &Entry) -> Result<Option<(EntryId, Change)>> {
-        let Some(event) = Event::of(&entry.fields, &self.prefix) else { return Ok(None) };
+    async fn changes_in(&self, entry: &Entry) -> Result<Vec<(EntryId, Change)>> {
+        let Some(event) = Event::of(&entry.fields, &self.prefix) else { return Ok(Vec::new()) };
         let topics = match event.topic_refs() {
             Some((user, refs)) => self.topics(user, &refs).await?,
             None => event.stored_topics(),
         };
-        Ok(Change::of(&event, &topics).map(|change| (entry.id, change)))
+        let reach = match event.suspended_user() {
+            Some(user) => self.events.reach(user).await?,
+            None => Reach::default(),
+        };
+        Ok(event.changes(&topics, &reach).into_iter().flatten().map(|change| (entry.id, change)).collect())
     }
 }

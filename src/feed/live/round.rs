@@ -17,6 +17,12 @@ pub struct Round {
     pub failures: Vec<(Error, Vec<Key>)>,
 }
 
+impl Round {
+    pub fn has_posts(&self) -> bool {
+        self.arrivals.iter().any(|(arrival, _)| !arrival.news.post_id.is_empty())
+    }
+}
+
 /// News that is due to a subscriber. Its post is loaded only when its turn comes, since it may be gone by then.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::change::{Change, interest};
 use super::round::{Arrival, Key, Round};
-use crate::feed::events::{Change, Position, interest};
+use crate::feed::events::Position;
 use crate::feed::refusal;
 use crate::stream::EntryId;
 
@@ -32,8 +33,8 @@ impl Subscriber {
             Change::Follow { follower, followee, is_on } if **follower == *self.user => {
                 Some((self.interest_in(followee), *is_on))
             }
-            Change::TopicFollow { user, key, is_on } if self.is_viewer && **user == *self.user => {
-                Some((interest::topic(key), *is_on))
+            Change::Interest { user, interest, is_on } if self.is_viewer && **user == *self.user => {
+                Some((interest.clone(), *is_on))
             }
             Change::UserDeleted { user } => Some((self.interest_in(user), false)),
             _ => None,
@@ -42,13 +43,18 @@ impl Subscriber {
 
     /// Goes through events alone, up to the deletion of the user if that is among them.
     pub fn replay<'a>(&mut self, key: Key, events: impl IntoIterator<Item = &'a (EntryId, Change)>) -> Round {
-        let mut round = Round::default();
+        let (mut round, mut may_guess) = (Round::default(), self.is_viewer);
         for (id, change) in events.into_iter().filter(|(id, _)| *id > self.position.id) {
             match change {
-                Change::News { news, interests }
+                Change::News { news, interests, .. }
                     if interests.iter().any(|one| self.interests.contains(&**one)) =>
                 {
                     round.arrivals.push((Arrival::new(*id, news), vec![key]));
+                }
+                // Nothing is left that tells whether this home had the deleted user or space.
+                Change::News { news, is_deletion: true, .. } if may_guess && *id <= self.joined_at => {
+                    round.arrivals.push((Arrival::new(*id, news), vec![key]));
+                    may_guess = false;
                 }
                 _ if *id <= self.joined_at => {}
                 Change::UserDeleted { user } if **user == *self.user => {

@@ -16,43 +16,54 @@ pub enum Act {
     /// The following of one.
     Topic,
     Private,
+    /// A type of notification is switched off.
+    NotificationsOff,
+    /// `notify` has used a key.
+    NotificationKey,
 }
 
 /// The names in an act's row.
 pub struct Shape {
     pub name: &'static str,
     pub subject: Option<&'static str>,
+    pub kind: Option<&'static str>,
     pub time: Option<&'static str>,
 }
 
 impl Act {
-    const ALL: [Self; 7] =
-        [Self::Reaction, Self::Repost, Self::Request, Self::Block, Self::Mute, Self::Topic, Self::Private];
+    const ALL: [Self; 9] = {
+        use Act::*;
+        [Reaction, Repost, Request, Block, Mute, Topic, Private, NotificationsOff, NotificationKey]
+    };
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|act| act.shape().name == name)
     }
 
     pub fn shape(self) -> Shape {
-        let (name, subject, time) = match self {
-            Self::Reaction => ("reaction", Some("postId"), Some("createdAt")),
-            Self::Repost => ("repost", Some("postId"), Some("createdAt")),
-            Self::Request => ("request", Some("otherId"), Some("createdAt")),
-            Self::Block => ("block", Some("otherId"), None),
-            Self::Mute => ("mute", Some("otherId"), Some("until")),
-            Self::Topic => ("topic", Some("topic"), None),
-            Self::Private => ("private", None, None),
+        let (name, subject, kind, time) = match self {
+            Self::Reaction => ("reaction", Some("postId"), Some("kind"), Some("createdAt")),
+            Self::Repost => ("repost", Some("postId"), None, Some("createdAt")),
+            Self::Request => ("request", Some("otherId"), None, Some("createdAt")),
+            Self::Block => ("block", Some("otherId"), None, None),
+            Self::Mute => ("mute", Some("otherId"), None, Some("until")),
+            Self::Topic => ("topic", Some("topic"), None, None),
+            Self::Private => ("private", None, None, None),
+            Self::NotificationsOff => ("notificationsOff", None, Some("notificationType"), None),
+            Self::NotificationKey => {
+                ("notificationKey", Some("key"), Some("notificationType"), Some("createdAt"))
+            }
         };
-        Shape { name, subject, time }
+        Shape { name, subject, kind, time }
     }
 }
 
 pub struct ActRow {
     pub act: Act,
     pub user: Id,
-    /// The post, the other user or the topic's name, or else empty.
+    /// What [`Shape::subject`] names, or else empty.
     pub subject: Id,
-    /// Empty but for a reaction.
+    /// Likewise.
     pub kind: String,
     pub time: Option<Millis>,
 }
@@ -66,12 +77,11 @@ impl ActRow {
 impl Serialize for ActRow {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (shape, mut row) = (self.act.shape(), serializer.serialize_map(None)?);
-        let kind = (self.act == Act::Reaction).then_some("kind");
         let texts = [
             (Some("type"), shape.name),
             (Some("userId"), &self.user),
             (shape.subject, &self.subject),
-            (kind, &self.kind),
+            (shape.kind, &self.kind),
         ];
         for (name, text) in texts {
             name.map(|name| row.serialize_entry(name, text)).transpose()?;

@@ -26,13 +26,22 @@ enum Stage {
 }
 
 /// In an order that imports. Relations come before posts, so that a private user's are never open to all.
-const WHOLE_STORE: &[Stage] = &stages(Section::Followers, ViewerSection::AllReplies);
-const ONE_USER: &[Stage] = &stages(Section::Following, ViewerSection::Replies);
-
-const fn stages(follows: Section, replies: ViewerSection) -> [Stage; 5] {
-    use {Stage::*, ViewerSection::*};
-    [Store(follows), Viewers(Relations), Store(Section::Posts), Viewers(replies), Viewers(Marks)]
-}
+const WHOLE_STORE: &[Stage] = &[
+    Stage::Store(Section::Followers),
+    Stage::Viewers(ViewerSection::Relations),
+    Stage::Store(Section::Posts),
+    Stage::Viewers(ViewerSection::AllReplies),
+    Stage::Viewers(ViewerSection::Reactions),
+    Stage::Viewers(ViewerSection::Inbox),
+];
+/// It has no inbox, which holds what others did, and may hold some of that which the user must not see.
+const ONE_USER: &[Stage] = &[
+    Stage::Store(Section::Following),
+    Stage::Viewers(ViewerSection::Relations),
+    Stage::Store(Section::Posts),
+    Stage::Viewers(ViewerSection::Replies),
+    Stage::Viewers(ViewerSection::Reactions),
+];
 
 const USERS_PER_BATCH: usize = 200;
 /// How many users' lists are opened at once. Most end within their first part.
@@ -199,13 +208,16 @@ impl Export {
         Ok(rows)
     }
 
-    /// Whether all that the row needs has been given before it. Mentions of other users are taken out.
+    /// Whether all that the row needs has been given before it. Other users are taken out of its mentions and actors.
     fn admit(&mut self, row: &mut Row) -> bool {
         let has_post = |id| self.posts.as_ref().is_some_and(|posts| posts.has(id));
         if !row.users().all(|user| self.roster.has(user)) || !row.needed_post().is_none_or(has_post) {
             return false;
         }
-        if let Row::Post(post) = row {
+        if let Row::Notification(group) = row {
+            group.actors.retain(|actor| self.roster.has(&actor.id));
+            return group.shows_without_actors || !group.actors.is_empty();
+        } else if let Row::Post(post) = row {
             post.links.mentions.retain(|user| self.roster.has(user));
             if let Some(posts) = &mut self.posts {
                 posts.add(&post.id);

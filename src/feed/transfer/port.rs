@@ -42,7 +42,9 @@ pub enum ViewerSection {
     /// The same for all users together. It takes no user.
     AllReplies,
     /// The user's reactions and reposts.
-    Marks,
+    Reactions,
+    /// The user's notifications.
+    Inbox,
 }
 
 /// What became of an imported row.

@@ -4,11 +4,12 @@ use serde_json::Value;
 
 use super::acts::{Act, ActRow};
 use super::dates;
+use super::notifications::{ActorRow, MAX_ACTORS, MAX_ORDER, NotificationRow};
 use super::rows::{FollowRow, PostRow, Row, UserRow};
 use crate::error::{Code, Error, Result};
 use crate::feed::labels;
 use crate::feed::model::{Links, Millis, NewUser};
-use crate::feed::names::Id;
+use crate::feed::names::{Id, MAX_ID_BYTES};
 use crate::feed::rules::{self, Rules, is_something};
 use crate::options::Options;
 use crate::shown::kind;
@@ -19,6 +20,7 @@ const TYPES: &[(&str, ReadFields)] = &[
     ("user", RowReader::user),
     ("follow", RowReader::follow),
     ("post", RowReader::post),
+    ("notification", RowReader::notification),
     ("reaction", |reader, fields| reader.act(Act::Reaction, fields)),
     ("repost", |reader, fields| reader.act(Act::Repost, fields)),
     ("request", |reader, fields| reader.act(Act::Request, fields)),
@@ -26,6 +28,8 @@ const TYPES: &[(&str, ReadFields)] = &[
     ("mute", |reader, fields| reader.act(Act::Mute, fields)),
     ("topic", |reader, fields| reader.act(Act::Topic, fields)),
     ("private", |reader, fields| reader.act(Act::Private, fields)),
+    ("notificationsOff", |reader, fields| reader.act(Act::NotificationsOff, fields)),
+    ("notificationKey", |reader, fields| reader.act(Act::NotificationKey, fields)),
 ];
 
 pub struct RowReader {
@@ -59,7 +63,7 @@ impl RowReader {
         if follower_id == followee_id {
             return Err(Error::new(Code::SelfFollow, "Users cannot follow themselves."));
         }
-        Ok(Row::Follow(FollowRow { follower_id, followee_id }))
+        Ok(Row::Follow(FollowRow { follower_id, followee_id, created_at: self.date(fields, "createdAt")? }))
     }
 
     fn post(&self, fields: &mut Options) -> Result<Row> {
@@ -78,6 +82,47 @@ impl RowReader {
         }))
     }
 
+    fn notification(&self, fields: &mut Options) -> Result<Row> {
+        let at = self.date(fields, "at")?.ok_or_else(|| Error::invalid_option("The row has no at."))?;
+        let order = fields.integer("order", 1..=MAX_ORDER)?;
+        let order = order.unwrap_or((at.max(0) as u64).saturating_mul(1000).clamp(1, MAX_ORDER));
+        let actor = |(place, given): (usize, Value)| {
+            let mut fields = Options::new("an actor", given)?;
+            let actor = ActorRow {
+                id: reference(&mut fields, "id")?,
+                order: fields
+                    .integer("order", 1..=MAX_ORDER)?
+                    .unwrap_or(order.saturating_sub(place as u64).max(1)),
+                is_withdrawn: fields.boolean("isWithdrawn")?.unwrap_or(false),
+            };
+            fields.finish().map(|()| actor)
+        };
+        let actors = match fields.take("actors") {
+            None => Vec::new(),
+            Some(Value::Array(actors)) if actors.len() <= MAX_ACTORS => actors,
+            Some(_) => {
+                return Err(Error::invalid_option(format!("actors must be an array of up to {MAX_ACTORS}.")));
+            }
+        };
+        let mut label = |name, read: fn(&Value) -> Result<&str>| {
+            fields.take(name).map(|given| read(&given).map(str::to_owned)).transpose()
+        };
+        let no_type = || Error::invalid_option("The row has no notificationType.");
+        let row = NotificationRow {
+            notification_type: label("notificationType", labels::notification_type)?.ok_or_else(no_type)?,
+            group: label("group", |given| labels::label("group", given, MAX_ID_BYTES))?,
+            user_id: reference(fields, "userId")?,
+            post_id: fields.text("postId")?.as_deref().map(Id::parse).transpose()?,
+            at,
+            order,
+            is_unread: fields.boolean("isUnread")?.unwrap_or(false),
+            actors: actors.into_iter().enumerate().map(actor).collect::<Result<_>>()?,
+            shows_without_actors: fields.boolean("showsWithoutActors")?.unwrap_or(false),
+            data: rules::data("notification", fields.text("data")?)?,
+        };
+        row.check().map(|()| Row::Notification(row))
+    }
+
     fn act(&self, act: Act, fields: &mut Options) -> Result<Row> {
         let (shape, user) = (act.shape(), reference(fields, "userId")?);
         let subject = match shape.subject {
@@ -89,6 +134,9 @@ impl RowReader {
         };
         let kind = match act {
             Act::Reaction => labels::new_kind(&fields.take("kind").unwrap_or_default())?.to_owned(),
+            Act::NotificationsOff | Act::NotificationKey => {
+                labels::notification_type(&fields.take("notificationType").unwrap_or_default())?.to_owned()
+            }
             _ => String::new(),
         };
         let time = shape.time.map_or(Ok(None), |name| self.date(fields, name))?;

@@ -4,8 +4,9 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::acts::{Act, ActRow};
+use super::notifications::NotificationRow;
 use crate::error::quoted;
-use crate::feed::model::{Links, Millis, NewUser, Post};
+use crate::feed::model::{Links, Millis, NewUser, Post, Side};
 use crate::feed::names::Id;
 
 #[derive(Serialize)]
@@ -14,6 +15,7 @@ pub enum Row {
     User(UserRow),
     Follow(FollowRow),
     Post(PostRow),
+    Notification(NotificationRow),
     #[serde(untagged)]
     Act(ActRow),
 }
@@ -32,6 +34,9 @@ pub struct UserRow {
 pub struct FollowRow {
     pub follower_id: Id,
     pub followee_id: Id,
+    /// `None` if it is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub created_at: Option<Millis>,
 }
 
 #[derive(Serialize)]
@@ -59,12 +64,16 @@ impl Row {
             Self::Follow(follow) => [Some(&follow.follower_id), Some(&follow.followee_id)],
             Self::Post(post) => [Some(&post.author_id), None],
             Self::Act(act) => [Some(&act.user), act.other_user()],
+            Self::Notification(group) => [Some(&group.user_id), None],
         };
         users.into_iter().flatten()
     }
 
+    /// A post's mentions and a notification's actors. They must exist too, but an export can do without them.
     pub(super) fn mentions(&self) -> impl Iterator<Item = Id> {
-        self.as_post().into_iter().flat_map(|post| &post.links.mentions).cloned().map(Id::stored)
+        let actors = if let Self::Notification(group) = self { &group.actors[..] } else { &[] };
+        let mentions = self.as_post().into_iter().flat_map(|post| &post.links.mentions);
+        mentions.cloned().map(Id::stored).chain(actors.iter().map(|actor| actor.id.clone()))
     }
 
     /// The post that must exist before the row can be stored.
@@ -72,6 +81,7 @@ impl Row {
         match self {
             Self::Post(post) => post.links.reply_to.as_deref(),
             Self::Act(ActRow { act: Act::Reaction | Act::Repost, subject, .. }) => Some(subject),
+            Self::Notification(group) => group.post_id.as_deref(),
             _ => None,
         }
     }
@@ -90,6 +100,7 @@ impl Row {
             Self::User(row) => ("user", &row.user.id, None),
             Self::Follow(row) => ("follow", &row.follower_id, Some(&row.followee_id)),
             Self::Post(row) => ("post", &row.id, None),
+            Self::Notification(row) => ("notification for", &row.user_id, None),
             Self::Act(row) => {
                 (row.act.shape().name, &row.user, row.act.shape().subject.map(|_| &row.subject))
             }
@@ -109,6 +120,7 @@ impl Row {
             Self::Follow(follow) => [Some([&*follow.follower_id, &follow.followee_id]), None],
             Self::Post(post) => [Some([&post.id, ""]), None],
             Self::Act(act) => [Some([&*act.user, &act.subject]), None],
+            Self::Notification(group) => [Some([&*group.user_id, group.subject()]), None],
         };
         names.into_iter().flatten()
     }
@@ -118,9 +130,14 @@ impl Row {
         Some([self.as_post()?.links.reply_to.as_deref()?, ""])
     }
 
-    /// A follow that a back end has read.
-    pub fn follow(follower: String, followee: String) -> Self {
-        Self::Follow(FollowRow { follower_id: Id::stored(follower), followee_id: Id::stored(followee) })
+    /// A follow that a back end has read, with `other` on that side of `user`.
+    pub fn follow(user: &str, side: Side, other: String, created_at: Option<Millis>) -> Self {
+        let (user, other) = (Id::stored(user.to_owned()), Id::stored(other));
+        let (follower_id, followee_id) = match side {
+            Side::Followers => (other, user),
+            Side::Following => (user, other),
+        };
+        Self::Follow(FollowRow { follower_id, followee_id, created_at })
     }
 
     /// A post that a back end has read.

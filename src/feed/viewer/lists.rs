@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cursor::{Paging, seal, unseal};
-use super::model::{Notification, PostView, UserView, WithRole};
+use super::model::{PostView, UserView, WithRole};
 use super::{Viewer, labels, post_id};
 use crate::error::{Code, Error, Result};
 use crate::feed::model::{Millis, Side, Space, User};
@@ -55,7 +55,6 @@ pub enum List {
     ReactedBy,
     Follows(Id, Side),
     Members(Id),
-    Notifications,
     Requests,
     /// By when the mute ends, and then by id.
     Muted,
@@ -72,8 +71,8 @@ impl List {
 
     /// Whether it is the viewer's own, so that a visitor has none.
     pub(super) fn is_own(&self) -> bool {
-        use List::{Blocked, Home, Muted, Notifications, ReactedBy, Requests, Spaces, Topics};
-        matches!(self, Home | ReactedBy | Notifications | Requests | Muted | Blocked | Topics | Spaces)
+        use List::{Blocked, Home, Muted, ReactedBy, Requests, Spaces, Topics};
+        matches!(self, Home | ReactedBy | Requests | Muted | Blocked | Topics | Spaces)
     }
 }
 
@@ -103,7 +102,6 @@ pub enum Item {
     Member(WithRole<User>),
     Space(WithRole<Space>),
     Topic(String),
-    Notification(Box<Notification>),
     /// Only a back end sees these two. They stand for a post and for a user that it has yet to fetch.
     #[serde(skip)]
     Lead(String),

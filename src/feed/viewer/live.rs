@@ -1,51 +1,34 @@
-//! What an event means for a viewer. `feed/live` picks those whom it may concern, and this has the last word, by
-//! what their home and inbox show when its turn comes.
+//! What an event about a post means for subscribers. `feed/live` picks those whom it may concern, and the port has the
+//! last word, by what they may see when its turn comes.
 
-use async_trait::async_trait;
 use serde::Serialize;
 
-use super::Viewer;
-use super::lists::{Item, List};
-use super::model::{Actor, PostView};
-use crate::error::Result;
-use crate::feed::events::News;
-use crate::feed::spelling::topic_key;
+use super::model::PostView;
+use crate::feed::model::Post;
 
-/// More than anybody may follow.
-const ALL_TOPICS: usize = 10_000;
+/// A new post as it is now, and those of the store's subscribers who may have it.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Delivery {
+    pub post: Post,
+    pub readers: Vec<String>,
+}
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum LiveItem {
+pub enum HomeItem {
     Post { post: PostView },
     Updated { post: PostView },
     Deleted { post_id: String },
-    Notification { unread: usize },
 }
 
-#[async_trait]
-pub trait LivePort {
-    /// `news` is about a post. `None` if it changes nothing in the actor's home.
-    async fn home_change(&self, me: &Actor, news: &News) -> Result<Option<LiveItem>>;
-}
-
-impl Viewer {
-    /// Empty for a visitor.
-    pub fn id(&self) -> &str {
-        &self.actor.id
-    }
-
-    pub async fn topic_keys(&self) -> Result<Vec<String>> {
-        let entries = self.ports.reads.list(&self.actor, &List::Topics, None, ALL_TOPICS).await?;
-        let key = |item| if let Item::Topic(name) = item { Some(topic_key(&name)) } else { None };
-        Ok(entries.into_iter().filter_map(|entry| key(entry.item)).collect())
-    }
-
-    pub async fn live_item(&self, news: &News) -> Result<Option<LiveItem>> {
-        if news.post_id.is_empty() {
-            return Ok(Some(LiveItem::Notification { unread: self.unread_count().await? }));
-        }
-        self.ports.inbox.home_change(&self.actor, news).await
-    }
+/// What some viewers get. Most get the same, which is then here only once.
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Verdicts {
+    /// An item is `None` if it went while it was loaded.
+    pub items: Vec<Option<HomeItem>>,
+    /// For each viewer, the index of their item, if they get one.
+    pub picks: Vec<Option<usize>>,
 }

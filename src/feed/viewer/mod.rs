@@ -19,12 +19,13 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 pub use self::lists::{Entry, Item, List, Listing};
-pub use self::live::{LiveItem, LivePort};
+pub use self::live::{Delivery, HomeItem, Verdicts};
 pub use self::model::{
-    Actor, Audience, Counts, Lead, Notification, OwnReactions, PostView, Relationship, Role, UserView, Views,
-    WithRole,
+    Actor, Audience, Counts, Lead, OwnReactions, PostView, Relationship, Role, UserView, Views, WithRole,
 };
-pub use self::notifications::{Badge, InboxPort};
+pub use self::notifications::{
+    AuthoredPost, Badge, InboxPort, NewNotification, Notification, Preferences, Selection,
+};
 pub use self::thread::{FlatThread, ThreadQuery};
 pub use self::writes::{Dates, MuteEnd, Outcome, Write, WritePort};
 use super::labels;

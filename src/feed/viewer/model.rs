@@ -139,19 +139,3 @@ pub struct Relationship {
     pub muted: bool,
     pub blocked: bool,
 }
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub struct Notification {
-    pub id: String,
-    #[serde(rename = "type")]
-    pub kind: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(test, ts(optional))]
-    pub post: Option<Post>,
-    pub actors: Vec<User>,
-    pub actor_count: u64,
-    pub at: Millis,
-    pub is_unread: bool,
-}

@@ -91,6 +91,11 @@ pub enum Write<'a> {
     UnfollowTopic {
         name: &'a str,
     },
+    /// Switches a type of notification off, or back on.
+    Silence {
+        kind: &'a str,
+        is_on: bool,
+    },
     SetPrivate(bool),
 }
 

@@ -25,7 +25,7 @@ export function handleOf(value: unknown): Json {
 }
 
 /** JSON text, or `null` if it was left out. */
-export function dataOf(owner: 'user' | 'post', value: unknown): string | null {
+export function dataOf(owner: 'user' | 'post' | 'notification', value: unknown): string | null {
   return value === undefined ? null : stringifyData(value, `The ${owner}'s data`, 'invalid_message')
 }
 
@@ -77,6 +77,15 @@ export function postChanges(changes: PostChanges<unknown>): Json {
     topics: topics === null ? [] : topics,
     mentions: mentions === null ? [] : mentionsOf(mentions),
   })
+}
+
+export function notificationOf(notification: object): Json {
+  if (typeof notification !== 'object' || notification === null) return judgeable(notification)
+  const { data, ...fields } = notification as Record<string, unknown>
+  for (const name of ['key', 'groupBy', 'actorId', 'postId']) {
+    if ((fields[name] ?? null) !== null) fields[name] = nameOf(fields[name])
+  }
+  return judgeable({ ...fields, data: dataOf('notification', data) })
 }
 
 function fieldsOf<Changes>(changes: Changes): Changes {

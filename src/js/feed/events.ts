@@ -11,7 +11,8 @@ export interface FeedEventBase {
 }
 
 /** It has no handle, which would outlive the user. A deletion is one event: the posts and follows that go with the user have none. */
-export interface UserEvent<Type extends 'user.created' | 'user.updated' | 'user.deleted'> extends FeedEventBase {
+export interface UserEvent<Type extends `user.${'created' | 'updated' | 'deleted' | 'suspended' | 'unsuspended'}`>
+  extends FeedEventBase {
   type: Type
   userId: string
 }
@@ -104,11 +105,11 @@ export interface PrivacyEvent extends FeedEventBase {
   isPrivate: boolean
 }
 
-/** A change to `userId`'s badge: a group has a new actor, an unread group has gone, or groups were marked as read. */
+/** A change to `userId`'s inbox: a group has grown, an unread group has gone, groups were read, or a setting has changed. */
 export type NotificationEvent = FeedEventBase & { userId: string } & (
-    | { type: 'notification.added'; notificationId: string; actorId: string }
+    | { type: 'notification.added'; notificationId: string; actorId?: string }
     | { type: 'notification.removed'; notificationId: string }
-    | { type: 'notifications.read' }
+    | { type: 'notifications.read' | 'notifications.set' }
   )
 
 /** The message that a consumer of a store's events stream gets. */

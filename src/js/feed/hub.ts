@@ -2,9 +2,9 @@
 import { FeedwireError, toError } from '../core/errors.js'
 import { closedError, type Gateway } from '../core/gateway.js'
 import type { Json } from '../core/json.js'
-import type { Arrival, Round } from '../wire/live.js'
-import { Deliveries } from './deliveries.js'
-import type { LivePost } from './types.js'
+import type { Arrival, HomeItem, Round } from '../wire/live.js'
+import { Batches } from './batches.js'
+import type { LivePost, Post } from './types.js'
 
 const RETRY_PAUSE_MS = 250
 
@@ -16,7 +16,10 @@ export type Listener = { user: string } | { viewer: string | null }
 
 /** News that is due to some subscribers. */
 export interface Due extends Arrival {
-  deliveries?: Deliveries | undefined
+  /** Which of the hub's `rounds` brought it. */
+  round: number
+  posts?: Batches<Post | null> | undefined
+  items?: Batches<HomeItem | null> | undefined
 }
 
 export interface Member {
@@ -27,6 +30,8 @@ export interface Member {
 }
 
 export class Hub {
+  /** How many reads of the stream have been handed out. */
+  rounds = 0
   readonly #gateway: Gateway
   readonly #store: number
   readonly #members = new Map<number, Member>()
@@ -78,13 +83,25 @@ export class Hub {
     this.#hand(await this.#persist(read, () => this.#members.has(key)))
   }
 
-  /** The post as it is now, or `null` if it is gone or the user no longer follows its author. */
+  /** The post as it is now, or `null` if it is gone or no longer in the user's feed. */
   async deliver(due: Due, user: string): Promise<LivePost | null> {
-    due.deliveries ??= new Deliveries((users) =>
-      this.persist(() => this.#gateway.call('live.deliver', [this.#store, due.news, users])),
-    )
-    const post = await due.deliveries.to(user)
+    due.posts ??= new Batches(async (users) => {
+      const found = await this.persist(() => this.#gateway.call('live.deliver', [this.#store, due.news, users]))
+      const readers = new Set(found?.readers)
+      return (place) => (found && readers.has(users[place] as string) ? copyOf(found.post as Post) : null)
+    })
+    const post = await due.posts.resultOf(user)
     return post && { eventId: due.eventId, post }
+  }
+
+  /** What news of a post changes in a viewer's home as it is now, if anything. */
+  judge(due: Due, viewer: string): Promise<HomeItem | null> {
+    due.items ??= new Batches(async (viewers) => {
+      const found = await this.persist(() => this.#gateway.call('live.judge', [this.#store, due.news, viewers]))
+      const texts = found?.items.map((item) => JSON.stringify(item))
+      return (place) => JSON.parse(texts?.[found?.picks[place] ?? -1] ?? 'null')
+    })
+    return due.items.resultOf(viewer)
   }
 
   /** Repeats a load through an outage, for as long as there are subscribers. */
@@ -108,7 +125,9 @@ export class Hub {
 
   #hand(round: Round | undefined): void {
     const full = new Set<number>()
-    for (const [due, keys] of round?.arrivals ?? []) {
+    this.rounds++
+    for (const [arrival, keys] of round?.arrivals ?? []) {
+      const due = { ...arrival, round: this.rounds }
       for (const key of keys) if ((this.#members.get(key)?.receive(due) ?? 0) >= MAX_WAITING) full.add(key)
     }
     for (const [failure, keys] of round?.failures ?? []) this.#fail(keys, toError(failure))
@@ -145,4 +164,9 @@ export class Hub {
     } while (isWanted())
     return undefined
   }
+}
+
+/** No subscriber may see what another does to a post. */
+function copyOf(post: Post): Post {
+  return typeof post.data === 'object' ? { ...post, data: JSON.parse(JSON.stringify(post.data)) } : { ...post }
 }

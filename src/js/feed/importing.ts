@@ -137,10 +137,13 @@ class Batches {
 
 function fieldOf(row: Record<string, unknown>, name: string): Json {
   const value = row[name]
-  if (name === 'data') return dataOf(row.type === 'user' ? 'user' : 'post', value)
+  if (name === 'data') return dataOf(row.type === 'user' || row.type === 'notification' ? row.type : 'post', value)
   if (value === undefined || value === null) return null
-  if (name === 'id' || name === 'replyTo' || name.endsWith('Id')) return idOf(name, value)
+  if (name === 'id' || name === 'key' || name === 'replyTo' || name.endsWith('Id')) return idOf(name, value)
   if (name === 'mentions' && Array.isArray(value)) return value.map((id) => idOf(name, id))
+  if (name === 'actors' && Array.isArray(value)) {
+    return value.map((actor) => judgeable(actor?.id === undefined ? actor : { ...actor, id: idOf(name, actor.id) }))
+  }
   if (name === 'body') return bodyOf(value)
   return name === 'handle' ? handleOf(value) : time(value)
 }

@@ -1,4 +1,5 @@
 // The types of a store's export and import.
+import type { Json } from '../core/json.js'
 import type { DataInput, DataOf, FeedTypes, IdInput, Post, User } from './types.js'
 
 export interface UserRow<Types extends FeedTypes = object> extends User<DataOf<Types, 'user'>> {
@@ -9,6 +10,8 @@ export interface FollowRow {
   type: 'follow'
   followerId: string
   followeeId: string
+  /** Absent for a follow that was stored without a date, and on Cassandra. */
+  createdAt?: number
 }
 
 export interface PostRow<Types extends FeedTypes = object> extends Post<DataOf<Types, 'post'>> {
@@ -26,10 +29,34 @@ export type ViewerRow<Id = string, Time = number> = { userId: Id } & (
   | { type: 'mute'; otherId: Id; until?: Time }
   | { type: 'topic'; topic: string }
   | { type: 'private' }
+  | { type: 'notificationsOff'; notificationType: string }
+  | { type: 'notificationKey'; notificationType: string; key: Id; createdAt?: Time }
 )
 
+/** A group in `userId`'s inbox. One with over 200 actors takes several rows, which differ only in those. */
+export interface NotificationRow<Id = string, Time = number> {
+  type: 'notification'
+  userId: Id
+  /** A built-in type, or one of the application's own. */
+  notificationType: string
+  postId?: Id
+  /** Tells apart the groups of follows, and the application's own. */
+  group?: string
+  at: Time
+  /** Its place in the inbox, as microseconds since the Unix epoch. Default: `at`. */
+  order?: number
+  /** Default: it has been read. */
+  isUnread?: boolean
+  /** Newest first. One who `isWithdrawn` has undone the action, and causes no notification by doing it again. */
+  actors?: readonly { id: Id; order?: number; isWithdrawn?: boolean }[]
+  /** For one of the application's groups that has had a notification without an actor. */
+  showsWithoutActors?: boolean
+  data?: Json
+}
+
 /** What `export` gives. Later releases may add types of row. */
-export type Row<Types extends FeedTypes = object> = UserRow<Types> | FollowRow | PostRow<Types> | ViewerRow
+export type Row<Types extends FeedTypes = object> =
+  UserRow<Types> | FollowRow | PostRow<Types> | ViewerRow | NotificationRow
 
 /** Milliseconds since the Unix epoch, a `Date`, or ISO 8601 with a zone. */
 export type DateInput = number | string | Date
@@ -47,6 +74,8 @@ export interface FollowRowInput {
   type: 'follow'
   followerId: IdInput
   followeeId: IdInput
+  /** A follow without one comes last in a viewer's lists. */
+  createdAt?: DateInput | null | undefined
 }
 
 export interface PostRowInput<Types extends FeedTypes = object> {
@@ -72,6 +101,7 @@ export type RowInput<Types extends FeedTypes = object> =
   | FollowRowInput
   | PostRowInput<Types>
   | ViewerRow<IdInput, DateInput | null | undefined>
+  | NotificationRow<IdInput, DateInput>
 
 export interface ExportOptions {
   /** Only this user, and what they wrote and did. Given with no value, it is refused. */

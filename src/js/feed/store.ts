@@ -4,6 +4,7 @@ import { refuseExtra } from '../core/extra-arguments.js'
 import { closedError, type Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
 import type { CloseOptions, Duration } from '../core/types.js'
+import type { NotificationInput } from '../viewer/notifications.js'
 import { Viewer, type Visitor } from '../viewer/viewer.js'
 import type { Calls, Opened, Side } from '../wire/feed.js'
 import {
@@ -11,6 +12,7 @@ import {
   idPage,
   nameOf,
   namesOf,
+  notificationOf,
   postChanges,
   postPage,
   refuseOtherFields,
@@ -212,6 +214,18 @@ export class FeedStore<Types extends FeedTypes = object> {
   /** The posts of those whom the user follows, newest first. A page is short only when nothing is left. */
   feed(userId: IdInput, page?: FeedPage): Promise<Post<DataOf<Types, 'post'>>[]> {
     return this.#call('feed.feed', [], () => ({ user: nameOf(userId), page: postPage(page) }))
+  }
+
+  /** Puts one of the application's own notifications in the inboxes of up to 1,000 users. */
+  async notify(
+    userIds: IdInput | Iterable<IdInput>,
+    notification: NotificationInput<Types>,
+    ...extra: []
+  ): Promise<void> {
+    await this.#call('feed.notify', extra, () => ({
+      users: typeof userIds === 'object' ? namesOf(userIds) : [nameOf(userIds)],
+      notification: notificationOf(notification),
+    }))
   }
 
   /** The posts of those whom the user follows, as they are published. The store must have events. */

@@ -29,6 +29,8 @@ export type FeedTypes = object & {
   post?: unknown
   user?: unknown
   space?: unknown
+  /** The application's own types of notification, each with the type of its `data`. */
+  notifications?: object
 }
 
 /** The type of `data` on a store's users or posts: the one that was named, or else any JSON. */

@@ -1,2 +1,3 @@
+export type * from './notifications.js'
 export type * from './types.js'
 export { Viewer, type Visitor } from './viewer.js'

@@ -118,32 +118,3 @@ export interface TopOptions extends SlicePage {
   /** Default 1, 2 and 3. */
   weights?: { reaction?: number | undefined; repost?: number | undefined; reply?: number | undefined } | undefined
 }
-
-export type NotificationType = 'reaction' | 'reply' | 'repost' | 'mention' | 'follow' | 'follow_request'
-
-/** A group of like actions: the reactions to a post, its reposts, or the follows of a UTC day. The others stand alone. */
-export interface Notification<Types extends FeedTypes = object> {
-  id: string
-  type: NotificationType
-  /** For a reply, the reply. Follows and requests have none. */
-  post?: Post<DataOf<Types, 'post'>>
-  /** The newest three. */
-  actors: User<DataOf<Types, 'user'>>[]
-  actorCount: number
-  /** When the group last got a new actor. */
-  at: number
-  isUnread: boolean
-}
-
-export interface NotificationSlice<Types extends FeedTypes = object> extends Slice<Notification<Types>> {
-  /** The unread groups on all pages. */
-  unread: number
-  /** Pass the first page's to `markRead`, and what has come since stays unread. */
-  upTo: string
-}
-
-/** A change to what `home` or `notifications` shows. Pass `eventId` as `after` to resume. */
-export type LiveItem<Types extends FeedTypes = object> =
-  | { eventId: string; type: 'post' | 'updated'; post: PostView<Types> }
-  | { eventId: string; type: 'deleted'; postId: string }
-  | { eventId: string; type: 'notification'; unread: number }

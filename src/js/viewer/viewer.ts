@@ -7,14 +7,14 @@ import type { Hub } from '../feed/hub.js'
 import { Subscriber } from '../feed/subscriber.js'
 import type { DataInput, DataOf, FeedTypes, IdInput, SubscribeOptions, Subscription, User } from '../feed/types.js'
 import type { Calls, Listing } from '../wire/viewer.js'
+import { liveItems } from './live.js'
+import type { LiveItem, NotificationSettings, NotificationSlice } from './notifications.js'
 import type {
   FollowState,
   HomeSlice,
-  LiveItem,
   Member,
   Membership,
   MuteOptions,
-  NotificationSlice,
   PostView,
   ReactorsPage,
   Slice,
@@ -61,6 +61,7 @@ export type Visitor<Types extends FeedTypes = object> = { readonly id: null } & 
   | 'muted'
   | 'topics'
   | 'notifications'
+  | 'notificationSettings'
   | 'unreadCount'
   | 'live'
 >
@@ -297,27 +298,34 @@ export class Viewer<Types extends FeedTypes = object> {
   }
 
   /** Newest first. The newest 1,000 groups are kept. */
-  async notifications(page?: SlicePage): Promise<NotificationSlice<Types>> {
-    const [slice, badge]: [object, object] = await this.#call('viewer.notifications', () => ({ page: judgeable(page) }))
-    return { ...slice, ...badge } as NotificationSlice<Types>
+  notifications(page?: SlicePage): Promise<NotificationSlice<Types>> {
+    return this.#call('viewer.notifications', () => ({ page: judgeable(page) }))
   }
 
+  /** The number of unread groups. It may trail a deletion or an expiry by two seconds. */
   unreadCount(): Promise<number> {
     return this.#call('viewer.unreadCount', () => ({}))
   }
 
-  /** Marks all notifications as read, or those up to a page's `upTo`. Gives the number that are still unread. */
-  markRead(upTo?: string | null): Promise<number> {
-    return this.#call('viewer.markRead', () => ({ which: judgeable(upTo) }))
+  /** Marks notifications as read: all, those up to a page's `upTo`, or those with these ids. Gives the number still unread. */
+  markRead(which?: string | { ids: readonly string[] } | null): Promise<number> {
+    return this.#call('viewer.markRead', () => ({ which: judgeable(which) }))
+  }
+
+  /** Switches types of notification on or off, as in `{ reaction: false }`. Types that are left out stay as they are. */
+  async setNotifications(types: Partial<NotificationSettings>): Promise<void> {
+    await this.#call('viewer.setNotifications', () => ({ types: judgeable(types) }))
+  }
+
+  notificationSettings(): Promise<NotificationSettings> {
+    return this.#call('viewer.notificationSettings', () => ({}))
   }
 
   /** The changes to what `home` and `notifications` show, as they happen. Needs the store's `events` option. */
   live(options?: SubscribeOptions): Subscription<LiveItem<Types>> {
     const { gateway, hub } = this.#host
-    return new Subscriber(hub, { viewer: this.id }, options, async ({ eventId, news }) => {
-      const item = await hub.persist(() => gateway.call('viewer.liveItem', { ...this.#caller(), news }))
-      return item ? ({ eventId, ...item } as LiveItem<Types>) : null
-    })
+    const load = liveItems(hub, this.id ?? '', () => gateway.call('viewer.unreadCount', this.#caller()))
+    return new Subscriber(hub, { viewer: this.id }, options, load) as Subscription<LiveItem<Types>>
   }
 
   #list<Item>(list: Listing, page: SlicePage | undefined): Promise<Slice<Item>> {

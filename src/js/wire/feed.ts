@@ -109,4 +109,5 @@ export interface Calls {
   'feed.deletePost': { request: DeletePost; reply: boolean }
   'feed.postsByAuthor': { request: PostsByAuthor; reply: Array<Post> }
   'feed.feed': { request: Feed; reply: Array<Post> }
+  'feed.notify': { request: { store: number, users: Array<string>, notification: JsonValue, }; reply: null }
 }

@@ -4,7 +4,11 @@ export type Arrival = { eventId: string, news: News, };
 
 export type Code = "invalid_option" | "invalid_message" | "too_large" | "queue_full" | "connection_failed" | "auth_failed" | "timeout" | "outcome_unknown" | "client_closed" | "unsupported" | "server_error" | "internal_error" | "invalid_id" | "invalid_handle" | "invalid_body" | "user_exists" | "handle_taken" | "post_exists" | "self_follow" | "user_not_found" | "position_lost" | "post_not_found" | "space_not_found" | "forbidden" | "invalid_cursor" | "cursor_expired" | "group_not_found" | "group_in_use" | "sink_out_of_order" | "key_not_found" | "value_changed" | "invalid_entity" | "invalid_query" | "index_missing";
 
-export type Delivery = { post: Post, followers: Array<string>, };
+export type Delivery = { post: Post, readers: Array<string>, };
+
+export type HomeItem = { "type": "post", post: Post, } | { "type": "updated", post: Post, } | { "type": "deleted", postId: string, };
+
+export type Verdicts = { items: Array<HomeItem | null>, picks: Array<number | null>, };
 
 export type Failure = { code: Code, 
 /**
@@ -63,5 +67,6 @@ export interface Calls {
   'live.catchUp': { request: [number, number]; reply: Round }
   'live.nextRound': { request: number; reply: Round }
   'live.deliver': { request: [number, News, Array<string>]; reply: Delivery | null }
+  'live.judge': { request: [number, News, Array<string>]; reply: Verdicts }
   'live.topics': { request: [number, string, Array<string>]; reply: Array<string> }
 }

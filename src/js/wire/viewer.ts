@@ -1,11 +1,5 @@
 // Generated from src/api by `npm run types`. Do not edit.
 
-export type Badge = { unread: number, 
-/**
- * Lies past every group that is there now, and before any later. Its form is the back end's own.
- */
-upTo: string, };
-
 export type Counts = { 
 /**
  * A JSON object of each kind's count.
@@ -24,33 +18,17 @@ links: JsonValue, };
 
 export type FollowCounts = { following: number, followers: number, };
 
-export type Item = PostView | User | string | Notification;
+export type Item = PostView | User | string;
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type Listing = { "posts": string } | { "topic": string } | { "space": string } | { "replies": string } | { "repliesBy": string } | { "reactors": string } | { "reactedBy": string } | { "followers": string } | { "following": string } | { "members": string } | "spaces" | "requests" | "blocked" | "muted" | "topics";
 
-export type LiveItem = { "type": "post", post: PostView, } | { "type": "updated", post: PostView, } | { "type": "deleted", postId: string, } | { "type": "notification", unread: number, };
+export type AuthoredPost = Post & { author: User, };
 
-export type News = { 
-/**
- * The event's `type`.
- */
-kind: string, 
-/**
- * Empty for an inbox.
- */
-postId: string, authorId: string, 
-/**
- * The digits of a new post's time, which tell it from any other that had the same id.
- */
-createdAt: string, topicKeys: Array<string>, 
-/**
- * Who has just reposted it or undone that, or else the post's first reposters.
- */
-reposters: Array<string>, hasMoreReposters: boolean, };
+export type Notification = { id: string, type: string, post?: AuthoredPost, actors: Array<User>, actorCount: number, kinds?: Array<string>, data?: JsonValue, at: number, isUnread: boolean, };
 
-export type Notification = { id: string, type: string, post?: Post, actors: Array<User>, actorCount: number, at: number, isUnread: boolean, };
+export type NotificationSlice = { items: Array<Notification>, next: string | null, unread: number, upTo: string, };
 
 export type OwnReactions = { reactions: Array<string>, reposted: boolean, };
 
@@ -143,8 +121,6 @@ export type UnreadCount = { store: number, viewer: string | null, };
 
 export type MarkRead = { store: number, viewer: string | null, which: JsonValue, };
 
-export type GetLiveItem = { store: number, viewer: string | null, news: News, };
-
 export type GetPosts = { store: number, viewer: string | null, ids: Array<string>, };
 
 export type GetUsers = { store: number, viewer: string | null, ids: Array<string>, };
@@ -156,6 +132,10 @@ export type GetHome = { store: number, viewer: string | null, page: JsonValue, }
 export type CountNew = { store: number, viewer: string | null, head: JsonValue, };
 
 export type GetThread = { store: number, viewer: string | null, post: string, options: JsonValue, };
+
+export type SetNotifications = { store: number, viewer: string | null, types: JsonValue, };
+
+export type NotificationSettings = { store: number, viewer: string | null, };
 
 export interface Calls {
   'viewer.publish': { request: Publish; reply: PostView }
@@ -187,8 +167,9 @@ export interface Calls {
   'viewer.thread': { request: GetThread; reply: JsonValue }
   'viewer.list': { request: GetList; reply: Slice }
   'viewer.top': { request: Top; reply: Slice }
-  'viewer.notifications': { request: Notifications; reply: [Slice, Badge] }
+  'viewer.notifications': { request: Notifications; reply: NotificationSlice }
   'viewer.unreadCount': { request: UnreadCount; reply: number }
   'viewer.markRead': { request: MarkRead; reply: number }
-  'viewer.liveItem': { request: GetLiveItem; reply: LiveItem | null }
+  'viewer.setNotifications': { request: SetNotifications; reply: null }
+  'viewer.notificationSettings': { request: NotificationSettings; reply: Record<string, boolean> }
 }

@@ -51,9 +51,9 @@ impl TransferPort for CassandraFeed {
         match row {
             Row::User(_) | Row::Follow(_) => Ok(()),
             Row::Post(post) if post.links.is_empty() => Ok(()),
-            Row::Post(_) | Row::Act(_) => Err(Error::unsupported(
+            _ => Err(Error::unsupported(
                 "A store on Cassandra has no viewers, and so no replies, topics, mentions, reactions, reposts, \
-                 requests, blocks, mutes or private users.",
+                 requests, blocks, mutes, notifications, spaces or private users.",
             )),
         }
     }
@@ -82,10 +82,7 @@ impl CassandraFeed {
         let others = self.scan_edges(user, side, from.unwrap_or_default()).next(ROWS_PER_READ).await?;
         let others = others.unwrap_or_default();
         let next = others.get(ROWS_PER_READ - 1).map(|last| last.id.clone());
-        let row = |other: Member| match side {
-            Side::Followers => Row::follow(other.id, user.id.clone()),
-            Side::Following => Row::follow(user.id.clone(), other.id),
-        };
+        let row = |other: Member| Row::follow(&user.id, side, other.id, None);
         Ok(Part { items: others.into_iter().map(row).collect(), next })
     }
 
@@ -121,7 +118,7 @@ impl CassandraFeed {
             }
             Row::Post(post) if post.expires_at.is_some_and(|time| time <= now) => return Ok(Fate::expired()),
             Row::Post(post) => self.add_post(&post.author_id, self.imported_entry(post, now)).await,
-            Row::Act(_) => self.check_supported(row),
+            Row::Act(_) | Row::Notification(_) => self.check_supported(row),
         };
         match stored {
             Err(error) if matches!(error.code, Code::UserExists | Code::PostExists) => Ok(Fate::Existing),

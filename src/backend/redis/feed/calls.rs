@@ -196,14 +196,6 @@ impl Calls {
         }
     }
 
-    /// Runs the same call in every shard.
-    pub async fn ask_all(&self, call: Call<'_>) -> Result<Vec<Reply>> {
-        try_join_all(
-            self.shards.all().iter().map(|shard| self.ask(shard, call.in_part())).collect::<Vec<_>>(),
-        )
-        .await
-    }
-
     /// Comes before any write of a viewer, so that each shard knows that its users may have acted in others.
     pub async fn open_to_viewers(&self) -> Result<()> {
         self.format.record().await?;

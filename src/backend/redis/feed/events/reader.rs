@@ -9,13 +9,12 @@ use redis::Value;
 
 use super::Events;
 use crate::backend::redis::connection::{Dedicated, Effect};
-use crate::backend::redis::feed::reply::Status;
 use crate::backend::redis::lua::feed_events as lua;
 use crate::backend::redis::reply;
 use crate::backend::redis::stream::entries;
 use crate::duration::millis;
 use crate::error::Result;
-use crate::feed::{Delivery, EventPort, Extent, MaxAge, News, refusal};
+use crate::feed::{EventPort, Extent, MaxAge, Reach, refusal};
 use crate::stream::{Entry, EntryId};
 
 pub struct EventReader {
@@ -87,12 +86,9 @@ impl EventPort for EventReader {
         names.into_iter().filter_map(|name| reply::optional(name, reply::text).transpose()).collect()
     }
 
-    async fn deliver(&self, news: &News, users: &[String]) -> Result<Option<Delivery>> {
-        let args = (&news.post_id, &news.author_id, &news.created_at, users);
-        let mut reply = self.events.shards.of(&news.author_id).run(&lua::DELIVER_POST, args).await?;
-        (reply.status == Status::Ok)
-            .then(|| Ok(Delivery { followers: reply.list()?, post: reply.post()? }))
-            .transpose()
+    async fn reach(&self, user: &str) -> Result<Reach> {
+        let mut reply = self.events.shards.of(user).run(&lua::REACH, user).await?;
+        Ok(Reach { topic_keys: reply.list()?, space_ids: reply.list()?, reposters: reply.list()? })
     }
 }
 

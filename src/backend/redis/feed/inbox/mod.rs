@@ -1,22 +1,25 @@
-//! The badge. An inbox has a part in each shard (`lua/lib/inbox.lua`), so `up_to` is a stamp for each.
+//! Notifications, and what events mean for subscribers. An inbox has a part in each shard (`lua/lib/groups.lua`).
 
+mod badge;
 mod live;
+mod notify;
+mod page;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures_util::future::try_join_all;
+use serde_json::{Value, json};
 
 use super::calls::{Call, Calls};
 use super::reads::Reads;
-use super::reply::Status;
 use super::shards::Shards;
 use crate::backend::redis::lua::feed_inbox as lua;
 use crate::error::{Code, Error, Result};
-use crate::feed::viewer::{Actor, Badge, InboxPort};
-
-/// As in `lua/lib/inbox.lua`, which holds each part to it.
-const MAX_GROUPS: usize = 1000;
+use crate::feed::viewer::{
+    Actor, Badge, Delivery, InboxPort, NewNotification, Notification, Preferences, Selection, Verdicts,
+};
+use crate::feed::{Cursor, Id, News};
 
 pub struct Inbox {
     shards: Shards,
@@ -29,65 +32,61 @@ impl Inbox {
         Self { shards: calls.shards.clone(), calls: calls.clone(), reads: reads.clone() }
     }
 
-    /// The badge, and the number of groups.
-    async fn count_inbox(&self, me: &Actor) -> Result<(Badge, usize)> {
-        let (mut unread, mut groups, mut stamps) = (0, 0, Vec::new());
-        for mut reply in self.calls.ask_all(Call::read(me, &lua::BADGE, &["0"])).await? {
-            unread += reply.number::<usize>()?;
-            groups += reply.number::<usize>()?;
-            stamps.push(format!("{:x}", reply.number::<u64>()?));
-        }
-        Ok((Badge { unread, up_to: stamps.join("-") }, groups))
-    }
-
-    /// Holds the parts together to the limit.
-    async fn trim_inbox(&self, me: &Actor) -> Result<()> {
-        let mut stamps = Vec::new();
-        for reply in self.calls.ask_all(Call::read(me, &lua::BADGE, &["1"])).await? {
-            // All stamps have as many digits, so they sort as text.
-            stamps.extend(reply.texts()?.into_iter().skip(3));
-        }
-        stamps.sort();
-        let Some(oldest) = stamps.iter().nth_back(MAX_GROUPS - 1) else { return Ok(()) };
-        for shard in self.shards.all() {
-            while shard.run(&lua::TRIM_INBOX, (&me.id, oldest)).await?.status == Status::Again {}
-        }
-        Ok(())
+    /// The options of `mark-read.lua` in each shard. A badge's `up_to` has a stamp for each.
+    fn selected(&self, which: &Selection) -> Result<Vec<Value>> {
+        let count = self.shards.all().len();
+        let up_to = match which {
+            Selection::All => return Ok(vec![json!({ "upTo": "inf" }); count]),
+            Selection::Ids(ids) => return Ok(vec![json!({ "ids": ids }); count]),
+            Selection::UpTo(up_to) => up_to,
+        };
+        let read = |digits| Some(json!({ "upTo": u64::from_str_radix(digits, 16).ok()?.max(1).to_string() }));
+        let options: Option<Vec<_>> = up_to.split('-').map(read).collect();
+        let message = "markRead takes the upTo of a page of notifications, { ids }, or nothing.";
+        options.filter(|each| each.len() == count).ok_or_else(|| Error::new(Code::InvalidCursor, message))
     }
 }
 
 #[async_trait]
 impl InboxPort for Inbox {
-    async fn badge(&self, me: &Actor) -> Result<Badge> {
-        let (badge, groups) = self.count_inbox(me).await?;
-        if groups <= MAX_GROUPS {
-            return Ok(badge);
-        }
-        // On a server that takes no writes, the list and the badge both have the older groups for now.
-        if let Err(error) = self.trim_inbox(me).await {
-            self.calls.clock.log().failure("post_clearing", &error);
-        }
-        Ok(self.count_inbox(me).await?.0)
+    async fn page(
+        &self,
+        me: &Actor,
+        start: Option<Cursor>,
+        count: usize,
+    ) -> Result<(Vec<(i64, Notification)>, Badge)> {
+        let parts = self.survey(me, start.as_ref(), count).await?;
+        let badge = self.badge(me, &parts).await?;
+        Ok((self.fill_page(me, parts, count).await?, badge))
     }
 
-    async fn mark_read(&self, me: &Actor, up_to: Option<&str>) -> Result<()> {
-        let shards = self.shards.all();
-        let stamp = |digits| u64::from_str_radix(digits, 16).ok().map(|stamp| stamp.to_string());
-        let stamps = match up_to {
-            None => vec!["+inf".to_owned(); shards.len()],
-            Some(up_to) => up_to.split('-').map(stamp).collect::<Option<_>>().unwrap_or_default(),
-        };
-        if stamps.len() != shards.len() {
-            return Err(Error::new(
-                Code::InvalidCursor,
-                "markRead takes the upTo of a page of notifications, or nothing.",
-            ));
-        }
-        let args: Vec<[&str; 1]> = stamps.iter().map(|stamp| [stamp.as_str()]).collect();
-        let marks = shards
-            .iter()
-            .zip(&args)
-            .map(|(shard, args)| self.calls.ask(shard, Call::write(me, &lua::MARK_READ, args).in_part()));
-        try_join_all(marks.collect::<Vec<_>>()).await.map(drop)
+    async fn unread(&self, me: &Actor) -> Result<usize> {
+        Ok(self.badge(me, &self.survey(me, None, 0).await?).await?.unread)
+    }
+
+    async fn mark_read(&self, me: &Actor, which: &Selection) -> Result<()> {
+        let (options, call) = (self.selected(which)?, Call::write(me, &lua::MARK_READ, &[]).in_part());
+        let shards = self.shards.all().iter().zip(&options);
+        let marks: Vec<_> =
+            shards.map(|(shard, options)| self.calls.ask(shard, call.with(options))).collect();
+        try_join_all(marks).await.map(drop)
+    }
+
+    async fn notify(&self, users: &[Id], notification: &NewNotification) -> Result<()> {
+        self.add_notification(users, notification).await
+    }
+
+    async fn preferences(&self, me: &Actor) -> Result<Preferences> {
+        let mut reply =
+            self.calls.ask(self.shards.of(&me.id), Call::read(me, &lua::PREFERENCES, &[])).await?;
+        Ok(Preferences { topic_keys: reply.list()?, space_ids: reply.list()?, silenced_types: reply.list()? })
+    }
+
+    async fn judge(&self, news: &News, viewers: &[String]) -> Result<Verdicts> {
+        self.judge_for_homes(news, viewers).await
+    }
+
+    async fn deliver(&self, news: &News, users: &[String]) -> Result<Option<Delivery>> {
+        self.judge_for_feeds(news, users).await
     }
 }

@@ -8,10 +8,10 @@ use super::timelines::{Form, Timeline};
 use super::views::{drop_unfetched, people_in};
 use super::window::{Group, ReadItem, Window};
 use crate::backend::redis::feed::reply::Reply;
-use crate::backend::redis::lua::{feed_inbox, feed_reads as lua};
+use crate::backend::redis::lua::feed_reads as lua;
 use crate::backend::redis::script::Script;
 use crate::error::Result;
-use crate::feed::viewer::{Actor, Entry, Item, List, Notification, WithRole};
+use crate::feed::viewer::{Actor, Entry, Item, List, WithRole};
 use crate::feed::{Cursor, Side, refusal};
 
 /// How a list is read.
@@ -31,17 +31,6 @@ const USER_ID: ReadItem<Item> = |_, _| Ok(Item::UserId);
 const TOPIC: ReadItem<Item> = |_, id| Ok(Item::Topic(id.split_once('\t').unwrap_or_default().1.to_owned()));
 const MEMBER: ReadItem<Item> = |reply, _| Ok(Item::Member(with_role(reply, Reply::person)?));
 const SPACE: ReadItem<Item> = |reply, _| Ok(Item::Space(with_role(reply, Reply::space)?));
-const NOTIFICATION: ReadItem<Item> = |reply, id| {
-    Ok(Item::Notification(Box::new(Notification {
-        id: id.to_owned(),
-        kind: reply.text()?,
-        at: reply.number()?,
-        is_unread: reply.flag()?,
-        actor_count: reply.number()?,
-        actors: reply.people()?,
-        post: if reply.flag()? { Some(reply.post()?) } else { None },
-    })))
-};
 
 fn with_role<T>(reply: &mut Reply, read: fn(&mut Reply) -> Result<T>) -> Result<WithRole<T>> {
     let role = if reply.flag()? { "admin" } else { "member" };
@@ -82,7 +71,6 @@ impl Reads {
                 (Plan::Shards(&lua::MEMBERS, options, vec![self.shards.of(&me.id)]), MEMBER)
             }
             List::Spaces => (Plan::Shards(&lua::SPACES, json!({}), all), SPACE),
-            List::Notifications => (Plan::Shards(&feed_inbox::NOTIFICATIONS, json!({}), all), NOTIFICATION),
             List::Requests => (own_list("requests"), PERSON),
             List::Blocked => (own_list("blocking"), PERSON),
             List::Muted => (own_list("muting"), PERSON),

@@ -15,8 +15,11 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+pub use self::rounds::Round;
 use self::rounds::Rounds;
+pub use self::views::{drop_unfetched_of_view, is_fetched, people_in_view};
 use self::window::Group;
+pub use self::window::time_of;
 use super::calls::Calls;
 use super::shards::Shards;
 use crate::error::Result;

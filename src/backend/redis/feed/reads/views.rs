@@ -88,7 +88,6 @@ pub(super) fn people_in(item: &mut Item) -> Vec<&mut User> {
         Item::Post(view) => people_in_view(view),
         Item::User(user) => vec![user],
         Item::Member(member) => vec![&mut member.subject],
-        Item::Notification(group) => group.actors.iter_mut().collect(),
         _ => Vec::new(),
     }
 }
@@ -110,11 +109,6 @@ pub(super) fn drop_unfetched(item: &mut Item) -> bool {
     match item {
         Item::Post(view) => drop_unfetched_of_view(view),
         Item::Lead(_) | Item::UserId => false,
-        Item::Notification(group) => {
-            group.actor_count -= group.actors.iter().filter(|actor| !is_fetched(actor)).count() as u64;
-            group.actors.retain(is_fetched);
-            !group.actors.is_empty()
-        }
         _ => people_in(item).into_iter().all(|user| is_fetched(user)),
     }
 }
@@ -190,8 +184,12 @@ impl Reads {
     pub async fn fetch_users(&self, mut users: Vec<&mut User>) -> Result<()> {
         users.retain(|user| !is_fetched(user));
         if !users.is_empty() {
-            let wanted = users.iter().map(|user| &*user.id).collect();
-            let (_, found) = Box::pin(self.load_with(&Actor::default(), &[], wanted, false)).await?;
+            let wanted: HashSet<&str> = users.iter().map(|user| &*user.id).collect();
+            let named: Vec<_> = wanted.into_iter().map(|id| (id, id.into())).collect();
+            let (visitor, options, mut found) = (Actor::default(), json!({}), Vec::new());
+            for reply in Box::pin(self.ask_by_name(&visitor, &lua::FETCH_USERS, &options, &named)).await? {
+                found.extend(reply.rest(Reply::user)?);
+            }
             fill_in(users, &found);
         }
         Ok(())

@@ -1,15 +1,19 @@
 //! Reads a store for an export. It writes nothing, so it also works on a server that is full.
 
+use futures_util::future::try_join_all;
+
 use super::Transfer;
-use crate::backend::redis::feed::reply::{Reply, flag};
-use crate::backend::redis::lua::{feed_reads, feed_transfer as lua};
+use super::notifications::read_group;
+use crate::backend::redis::feed::reads::time_of;
+use crate::backend::redis::feed::reply::{Reply, Status, flag};
+use crate::backend::redis::feed::shards::Shard;
+use crate::backend::redis::lua::feed_transfer as lua;
 use crate::backend::redis::reply;
-use crate::error::{Code, Result};
-use crate::feed::transfer::{Identity, Part, Row, Section};
-use crate::feed::{IdPage, Side};
+use crate::error::Result;
+use crate::feed::transfer::{Act, ActRow, Identity, Part, Row, Section, ViewerSection};
+use crate::feed::{Id, Side};
 
 const FOLLOWS_PER_PART: usize = 1000;
-const POSTS_PER_PART: usize = 500;
 
 impl Transfer {
     /// Lists one shard after another. `from` is a shard's index, a space, and the last id that it gave.
@@ -27,42 +31,84 @@ impl Transfer {
     }
 
     pub async fn read_section(&self, user: &str, section: Section, from: Option<&str>) -> Result<Part<Row>> {
-        let from = from.unwrap_or_default();
-        let part = match section {
-            Section::Followers => self.follower_rows(user, from).await,
-            Section::Following => self.following_rows(user, from).await,
-            Section::Posts => self.post_rows(user, from).await,
-        };
-        match part {
-            Err(error) if error.code == Code::UserNotFound => Ok(Part { items: Vec::new(), next: None }),
-            part => part,
+        let (from, own) = (from.unwrap_or_default(), self.shards.of(user));
+        match section {
+            Section::Followers => follow_rows(std::slice::from_ref(own), user, Side::Followers, from).await,
+            Section::Following => follow_rows(self.shards.all(), user, Side::Following, from).await,
+            Section::Posts => read_part(own.run(&lua::EXPORT_POSTS, (user, from)).await?, user),
         }
     }
 
-    /// Unlike `list_edges`, it does not ask all shards who is being deleted: an export has no row for those users.
-    async fn follower_rows(&self, user: &str, after: &str) -> Result<Part<Row>> {
-        let args = (user, flag(true), Side::Followers.name(), after, FOLLOWS_PER_PART);
-        let reply = self.shards.of(user).run(&feed_reads::LIST_EDGES, args).await?;
-        read_part(reply, |reply| Ok(Row::follow(reply.text()?, user.to_owned())))
+    pub async fn has_met_viewers(&self) -> Result<bool> {
+        Ok(self.shards.all()[0].run(&lua::IS_OPEN, "").await?.status == Status::Ok)
     }
 
-    async fn following_rows(&self, user: &str, after: &str) -> Result<Part<Row>> {
-        let page = IdPage { limit: FOLLOWS_PER_PART, after: after.to_owned() };
-        let followees = self.reads.list_edges(user, Side::Following, &page).await?;
-        let next = followees.get(FOLLOWS_PER_PART - 1).cloned();
-        Ok(Part { items: followees.into_iter().map(|id| Row::follow(user.to_owned(), id)).collect(), next })
-    }
-
-    async fn post_rows(&self, author: &str, from: &str) -> Result<Part<Row>> {
-        let start = from.split_once(' ').unwrap_or_default();
-        let window = (POSTS_PER_PART, start);
-        let reply = self.shards.of(author).run(&lua::EXPORT_POSTS, (author, window)).await?;
-        read_part(reply, |reply| Ok(Row::post(reply.post()?, reply.optional_number()?)))
+    /// Goes on in all shards at once. `from` has a line for each that is unfinished: its index, a space and its place.
+    pub async fn read_viewer_section(
+        &self,
+        user: &str,
+        section: ViewerSection,
+        from: &str,
+    ) -> Result<Part<Row>> {
+        let (script, name) = match section {
+            ViewerSection::Relations => (&lua::EXPORT_ACTS, "relations"),
+            ViewerSection::Replies => (&lua::EXPORT_ACTS, "replies"),
+            ViewerSection::Reactions => (&lua::EXPORT_ACTS, "reactions"),
+            ViewerSection::AllReplies => (&lua::EXPORT_REPLIES, ""),
+            ViewerSection::Inbox => (&lua::EXPORT_INBOX, ""),
+        };
+        let (mut labels, mut reads) = (Vec::new(), Vec::new());
+        for shard in self.shards.all() {
+            let label = format!("{} ", shard.index);
+            let place = from.split('\n').find_map(|line| line.strip_prefix(&label));
+            if let Some(place) = place.or(from.is_empty().then_some("")) {
+                reads.push(shard.run(script, (user, place, name, flag(shard == self.shards.of(user)))));
+                labels.push(label);
+            }
+        }
+        let (mut items, mut next) = (Vec::new(), String::new());
+        for (label, reply) in labels.iter().zip(try_join_all(reads).await?) {
+            let part = read_part(reply, user)?;
+            next.extend(part.next.map(|place| format!("{label}{place}\n")));
+            items.extend(part.items);
+        }
+        Ok(Part { items, next: Some(next).filter(|next| !next.is_empty()) })
     }
 }
 
+async fn follow_rows(shards: &[Shard], user: &str, side: Side, after: &str) -> Result<Part<Row>> {
+    let reads = shards
+        .iter()
+        .map(|shard| shard.run(&lua::EXPORT_FOLLOWS, (user, side.name(), after, FOLLOWS_PER_PART)));
+    let mut others = Vec::new();
+    for reply in try_join_all(reads.collect::<Vec<_>>()).await? {
+        others.extend(reply.rest(|reply| Ok((reply.text()?, reply.flag()?, time_of(&reply.text()?)?)))?);
+    }
+    others.sort_unstable();
+    others.truncate(FOLLOWS_PER_PART);
+    let next = others.get(FOLLOWS_PER_PART - 1).map(|(id, ..)| id.clone());
+    let existing = others.into_iter().filter(|(_, exists, _)| *exists);
+    let rows =
+        existing.map(|(other, _, time)| Row::follow(user, side, other, Some(time).filter(|time| *time != 0)));
+    Ok(Part { items: rows.collect(), next })
+}
+
 /// For a reply that has where the rest starts, or '', and then the rows.
-pub fn read_part(mut reply: Reply, read: impl Fn(&mut Reply) -> Result<Row>) -> Result<Part<Row>> {
+fn read_part(mut reply: Reply, user: &str) -> Result<Part<Row>> {
     let next = Some(reply.text()?).filter(|from| !from.is_empty());
-    Ok(Part { items: reply.rest(read)?, next })
+    Ok(Part { items: reply.rest(|reply| read_row(reply, user))?, next })
+}
+
+fn read_row(reply: &mut Reply, user: &str) -> Result<Row> {
+    Ok(match reply.text()?.as_str() {
+        "post" => Row::post(reply.post()?, reply.optional_number()?),
+        "notification" => Row::Notification(read_group(reply, user)?),
+        name => Row::Act(ActRow {
+            act: Act::named(name).ok_or_else(|| reply::unexpected("a type of row"))?,
+            user: Id::stored(user.to_owned()),
+            subject: Id::stored(reply.text()?),
+            kind: reply.text()?,
+            time: reply.optional_number()?,
+        }),
+    })
 }

@@ -11,8 +11,8 @@ use crate::backend::redis::feed::reply::data_text;
 use crate::backend::redis::lua::{feed_transfer as lua, feed_writes};
 use crate::backend::redis::reply;
 use crate::error::{Code, Result};
-use crate::feed::transfer::{Fate, PostRow, Row, UserRow};
-use crate::feed::viewer::{Actor, Dates, Write, WritePort};
+use crate::feed::transfer::{Act, ActRow, Fate, PostRow, Row, UserRow};
+use crate::feed::viewer::{Actor, Dates, MuteEnd, Write, WritePort};
 use crate::feed::{Id, Millis, NewPost, refusal};
 
 impl Transfer {
@@ -49,9 +49,14 @@ impl Transfer {
                 }
             }
             Row::Follow(follow) => {
-                self.store(&follow.follower_id, Write::Follow { user: &follow.followee_id, now: None }).await
+                self.store(
+                    &follow.follower_id,
+                    Write::Follow { user: &follow.followee_id, now: follow.created_at },
+                )
+                .await
             }
             Row::Post(post) => self.store_post(post).await,
+            Row::Notification(group) => Box::pin(self.store_group(group)).await,
             Row::Act(act) => Box::pin(self.store_act(act)).await,
         }
     }
@@ -79,6 +84,37 @@ impl Transfer {
 
     pub async fn store(&self, user: &str, write: Write<'_>) -> Result<Fate> {
         Self::fate_of(self.writes.write(&Actor::import(user), write).await.map(|outcome| outcome.has_changed))
+    }
+
+    async fn store_act(&self, row: &ActRow) -> Result<Fate> {
+        let (subject, now) = (&*row.subject, row.time);
+        let write = match row.act {
+            Act::Reaction => Write::React { post: subject, kind: &row.kind, now },
+            Act::Repost => Write::Repost { post: subject, now },
+            Act::Request => Write::Request { user: subject, now },
+            Act::Block => Write::Block { user: subject },
+            Act::Mute => match row.time {
+                Some(end) if self.time_until(end, &row.user).await?.is_zero() => return Ok(Fate::expired()),
+                end => Write::Mute { user: subject, end: end.map_or(MuteEnd::Never, MuteEnd::At) },
+            },
+            Act::Topic => Write::FollowTopic { name: subject },
+            Act::Private => Write::SetPrivate(true),
+            Act::NotificationsOff => Write::Silence { kind: &row.kind, is_on: true },
+            Act::NotificationKey => return self.store_key(row).await,
+        };
+        self.store(&row.user, write).await
+    }
+
+    /// A row is skipped if a viewer's rule forbids it, or if its post has gone since it was checked.
+    pub fn fate_of(is_new: Result<bool>) -> Result<Fate> {
+        match is_new {
+            Ok(is_new) => Ok(if is_new { Fate::Added } else { Fate::Existing }),
+            Err(error) if error.code == Code::PostExists => Ok(Fate::Existing),
+            Err(error) if matches!(error.code, Code::PostNotFound | Code::Forbidden) => {
+                Ok(Fate::Skipped(error.message))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// By the clock of the author's server, which will expire the post.

@@ -1,8 +1,8 @@
 //! Export and import.
 
-mod acts;
 mod export;
 mod import;
+mod notifications;
 
 use std::sync::Arc;
 

@@ -97,6 +97,9 @@ impl WritePort for Writes {
             Write::Unmute { user } => (&lua::MUTE, Everywhere(own), json!({ "user": user })),
             Write::FollowTopic { name } => (&lua::FOLLOW_TOPIC, Everywhere(own), topic(name, true)),
             Write::UnfollowTopic { name } => (&lua::FOLLOW_TOPIC, Everywhere(own), topic(name, false)),
+            Write::Silence { kind, is_on } => {
+                (&lua::SILENCE, Everywhere(own), json!({ "type": kind, "isOn": is_on }))
+            }
             Write::SetPrivate(is_on) => (&lua::SET_PRIVATE, Everywhere(own), json!({ "isOn": is_on })),
         };
         let is_plain = matches!(write, Write::Follow { .. } | Write::Unfollow { .. });

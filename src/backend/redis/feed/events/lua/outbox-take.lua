@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect repeatable
--- @include feed/context
+-- @include feed/shard
 
 -- Drops what has been relayed from this shard's outbox, and takes the next events under a lease.
 -- The lease ends when the outbox is found empty, so its holder also relays what others add meanwhile.
@@ -8,7 +8,8 @@
 -- ARGV  the stream's name, the relay's token, the last outbox id known to be relayed or '', count, lease in ms
 -- Reply: the entries, or none if another relay has the lease
 local name, token, mark, count, lease_ms = unpack(ARGV)
-local outbox, lease = key('outbox', name), key('relay', name)
+local ctx = Shard.open(KEYS)
+local outbox, lease = Shard.key(ctx, 'outbox', name), Shard.key(ctx, 'relay', name)
 if (redis.call('GET', lease) or token) ~= token then
   return {}
 end

@@ -1,19 +1,30 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include feed/context, feed/call, feed/events
+-- @include feed/shard, feed/call, feed/events
 
--- Marks the groups in this shard's part of `me`'s inbox as read, up to a stamp.
+-- Marks groups in this shard's part of `me`'s inbox as read, whether or not they are hidden (lib/groups.lua).
 --
--- ARGV  the call (lib/call.lua), the stamp or '+inf'
+-- Options: `upTo`, a stamp or 'inf'; or `ids`, the groups' names
 -- Reply: ok | unchanged
-local has_events = Events.open(ctx, KEYS, ARGV)
-if has_events then
-  return has_events
+local ctx, options = Call.open(KEYS, ARGV)
+local early = Events.open(ctx, KEYS, ARGV) or Call.begin(ctx)
+if early then
+  return early
 end
-local early = Call.begin(Call.read(ctx, ARGV[1]))
-if early or redis.call('ZCOUNT', key('unread', ctx.me), '-inf', ARGV[2]) == 0 then
-  return early or { 'unchanged' }
+local unread, groups = Shard.key(ctx, 'unread', ctx.me), {}
+if options.upTo then
+  groups = redis.call('ZRANGEBYSCORE', unread, '-' .. options.upTo, '+' .. options.upTo)
+elseif options.ids[1] then
+  for at, stamp in ipairs(redis.call('ZMSCORE', unread, unpack(options.ids))) do
+    groups[#groups + 1] = stamp and options.ids[at] or nil
+  end
+end
+if not groups[1] then
+  return { 'unchanged' }
 end
 Events.emit(ctx, 'notifications.read', 'userId', ctx.me)
-redis.call('ZREMRANGEBYSCORE', key('unread', ctx.me), '-inf', ARGV[2])
+redis.call('ZREM', unread, unpack(groups))
+if redis.call('EXISTS', unread) == 0 then
+  redis.call('DEL', Shard.key(ctx, 'depends', ctx.me))
+end
 return { 'ok' }

@@ -1,32 +1,25 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include feed/shard, feed/work, feed/users, feed/posts, feed/reads/merge, feed/reads/sources
+-- @include feed/shard, feed/users, feed/posts, feed/reads/merge, feed/reads/sources, feed/transfer/rows
 
--- Reads a part of an author's posts, which ends early once it is large or has been much work.
+-- Reads a stretch of an author's posts, which ends early once it is large or has been much work.
 --
--- ARGV  author, limit, the time and id to start past or two empty strings
--- Reply: ok, '<time> <id>' to go on past or '', then each post (lib/posts.lua) with its expiry or '' | no_user, id
-local MAX_BYTES = 256 * 1024
-local ctx, author, limit, time, id = Shard.open(KEYS), unpack(ARGV)
+-- ARGV  author, '<time> <id>' to go on past or ''
+-- Reply: ok, where this stretch ends or '', then rows (lib/rows.lua)
+local BATCH = 500
+local ctx, author, reply = Shard.open(KEYS), ARGV[1], { 'ok', '' }
 if not Users.exists(ctx, author) then
-  return { 'no_user', author }
+  return reply
 end
-local reply, bytes = { 'ok', '' }, 0
-local window = { limit = tonumber(limit), isUpwards = true, start = time ~= '' and { score = time, id = id } or nil }
+local time, id = ARGV[2]:match('(%S+) (.*)')
+local window = { limit = BATCH, isUpwards = true, start = time and { score = time, id = id } }
 local page = Merge.open(ctx, window, function(_, entry)
-  local post, first = Posts.read(ctx, entry.id), #reply + 1
-  if not post or post.author ~= author then
-    return false
+  local post = Posts.read(ctx, entry.id)
+  local is_wanted = post and post.author == author and Posts.stands(ctx, post)
+  if is_wanted then
+    Rows.append_post(ctx, reply, post)
   end
-  Posts.append(ctx, reply, post)
-  for at = first, #reply do
-    bytes = bytes + #reply[at]
-  end
-  reply[#reply + 1] = Posts.expires_at(ctx, post) or ''
-  if bytes >= MAX_BYTES then
-    Work.give_up(ctx)
-  end
-  return true
+  return is_wanted
 end)
 Merge.run(page, { Sources.timeline(ctx, Shard.key(ctx, 'posts', author)) })
 reply[2] = page.has_ended and '' or page.start.score .. ' ' .. page.start.id

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- @effect once
--- @include time, feed/shard, feed/call, feed/events, feed/reads/visibility, feed/writes/follows
+-- @include time, feed/shard, feed/call, feed/events, feed/reads/visibility, feed/inbox/alerts, feed/writes/follows
 
 -- Accepts or rejects a request to follow `me`, in `me`'s shard.
 --
@@ -15,6 +15,7 @@ if early then
   return early
 elseif options.isAccepted then
   Follows.start(ctx, user, me, digits(Shard.now(ctx)))
+  Alerts.send(ctx, user, 'follow_accepted:' .. me, digits(Shard.now(ctx)))
 else
   Follows.end_request(ctx, user, me, 'follow.rejected')
 end

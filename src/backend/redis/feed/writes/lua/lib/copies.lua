@@ -46,6 +46,14 @@ function KINDS.topic(ctx, user, topic_key, name)
   end
 end
 
+function KINDS.silence(ctx, user, type, is_on)
+  if is_on then
+    redis.call('ZADD', Shard.key(ctx, 'silenced', user), 0, type)
+  else
+    redis.call('ZREM', Shard.key(ctx, 'silenced', user), type)
+  end
+end
+
 -- Only the user's own shard has the fact itself, but badges in all of them depend on it.
 function KINDS.privacy(ctx, user)
   Changes.note(ctx, user)
