@@ -121,7 +121,7 @@ impl Advance {
 
         let since = self.clock.uptime();
         loop {
-            let Activity { next_due, is_rate_limited, .. } =
+            let Activity { has_due_work, next_due, is_rate_limited, .. } =
                 Self::activity(&self.participants.running(), since).await;
             let excess = if is_rate_limited && next_due > Some(WINDOW_EXCESS) {
                 WINDOW_EXCESS
@@ -129,6 +129,8 @@ impl Advance {
                 Duration::ZERO
             };
             let (step, counted) = match next_due {
+                // Real time passes too, so something may have fallen due since the last wait.
+                _ if has_due_work => (Duration::ZERO, Duration::ZERO),
                 Some(wait) if wait - excess <= remaining => (wait, wait - excess),
                 _ => (remaining, remaining),
             };

@@ -34,6 +34,18 @@ describeFaults('a lost reply', () => {
     assert.deepEqual([(await stage.drained()).dead, seen.length], [0, 10])
   })
 
+  for (const [step, rules] of Object.entries({ read: {}, claim: { groupConcurrency: 1 } })) {
+    it(`to a ${step} just before close has its entries handed back`, async (t) => {
+      const { stage, proxy, client } = await behindProxy(t, { logger: false })
+      await consume(client, 'jobs', { claimAfter: '1h', ...rules })
+      // A watch sees the entry first, and takes nothing.
+      const dropped = proxy.dropReplyWith(step === 'read' ? /__feedwire/ : /^\*7\r\n.*__feedwire/s)
+      await Promise.all([stage.add(1), dropped])
+      await client.close()
+      assert.equal((await stage.stats()).pending, 0)
+    })
+  }
+
   it('to the claim of a retry strands nothing, and keeps its count', async (t) => {
     const { stage, proxy, client } = await behindProxy(t)
     const dropped = deferred()
@@ -55,7 +67,7 @@ describeFaults('a lost reply', () => {
       // The first entry leaves the script cached, so that the reply which is lost is not a NOSCRIPT.
       await stage.add(1)
       await until(() => events['retry-failed'].length === 1)
-      await Promise.all([proxy.dropReplyTo(new RegExp(`\r\n${verdict}\r\n`)), stage.add(1, 1)])
+      await Promise.all([proxy.dropReplyTo(new RegExp(`"kind":"${verdict}"`)), stage.add(1, 1)])
       await until(() => events['retry-failed'].length === 2)
       await client.close()
       assert.deepEqual([attempts(seen), events['retry-failed'].length, await stage.dead.count()], [[1, 2, 1, 2], 2, 2])

@@ -1,7 +1,7 @@
 /** The tables of docs/performance.md, and the files in bench/scenarios/ that fill each, in order. */
 const SUBJECTS = {
   Adding: ['add', 'add-keyed', 'commands'],
-  Consuming: ['consume', 'consume-cost', 'delay', 'consume-far', 'waiting-retries', 'backlog-memory'],
+  Consuming: ['consume', 'consume-cost', 'delay', 'idle', 'consume-far', 'waiting-retries', 'backlog-memory'],
   'Order and timers': ['ordered', 'limits', 'timers'],
   Feeds: ['feed', 'cassandra-feed', 'long-reads', 'publish', 'scale', 'import', 'live-delay', 'subscribers'],
   'The viewer': ['home', 'viewer-large', 'inbox'],

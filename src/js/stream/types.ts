@@ -109,7 +109,7 @@ export interface ConsumerOptions<T = unknown> {
   maxStalls?: number | undefined
   /** The most entries in one read. By default it follows the handlers' speed. */
   COUNT?: number | undefined
-  /** The longest that one read blocks. Values above 400 ms, and 0, mean 400 ms. */
+  /** The longest that one read blocks, up to the default of 10 s, which 0 also means. A busy consumer blocks for less. */
   BLOCK?: Duration | undefined
   /** What the consumer removes from its streams in the background. By default, nothing. */
   retention?: RetentionOptions | undefined

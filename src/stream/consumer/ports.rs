@@ -1,5 +1,6 @@
 //! Carries out the scheduler's steps on the back end. It decides nothing.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,7 +21,7 @@ pub struct Ports {
     pub streams: Vec<(Arc<str>, Arc<dyn GroupPort>)>,
     pub movers: Vec<Arc<Mover>>,
     shared: Arc<dyn Reader>,
-    connections: Vec<Arc<dyn Reader>>,
+    connections: BTreeMap<usize, Arc<dyn Reader>>,
     /// Set when the consumer closes.
     pub stop: CancellationToken,
 }
@@ -34,7 +35,7 @@ impl Ports {
             streams: Vec::new(),
             movers: Vec::new(),
             shared,
-            connections: Vec::new(),
+            connections: BTreeMap::new(),
             stop: CancellationToken::new(),
         }
     }
@@ -78,12 +79,16 @@ impl Ports {
         let Route::Blocking { connection, is_new, block } = route else {
             return (self.shared.clone(), Duration::ZERO);
         };
-        if connection == self.connections.len() {
-            self.connections.push(self.port.reader(&self.member, true));
-        } else if is_new {
-            self.connections[connection] = self.port.reader(&self.member, true);
+        if is_new {
+            self.connections.remove(&connection);
         }
-        (self.connections[connection].clone(), block)
+        (
+            self.connections
+                .entry(connection)
+                .or_insert_with(|| self.port.reader(&self.member, true))
+                .clone(),
+            block,
+        )
     }
 }
 

@@ -45,7 +45,7 @@ pub struct StreamToListen {
     pub batching: Option<Batching>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Batching {
     pub size: usize,
     pub wait: Duration,

@@ -55,7 +55,18 @@ impl Agreement {
     pub fn check(&mut self, server: &Server, stream: usize, judge: &Judge) {
         let (seed, name) = (judge.scenario.seed, stream.to_string());
         let jobs = server.entries(stream);
-        let states = states_in_keys(server, stream, jobs.keys().copied(), seed);
+        let position = server.position(stream);
+        let mut states = states_in_keys(server, stream, (jobs.keys().copied(), position), seed);
+        // A plain read knows nothing of records, so after a seek back it can give a recorded entry a second delivery.
+        let pending = server.pending(stream);
+        let recorded = states.clone();
+        states.extend(pending.iter().map(|id| (*id, "running")));
+        let is_recorded = |id: &EntryId| !matches!(recorded[id], "unread" | "finished");
+        let may_double = judge.scenario.seek.is_some() && judge.rules.is_none();
+        assert!(
+            may_double || !pending.iter().any(is_recorded),
+            "seed {seed}: an entry is both pending and recorded"
+        );
         let before = self.known.insert(stream, states.clone()).unwrap_or_default();
         let changed: Vec<_> = states.iter().filter(|(id, state)| before.get(id) != Some(state)).collect();
         if changed.is_empty() {
@@ -66,7 +77,12 @@ impl Agreement {
         let stats = &stats.groups[0];
         let counts = [stats.lag, stats.pending, stats.retrying, stats.held, stats.dead];
         for ((state, word), count) in LISTED.into_iter().zip(counts) {
-            let ids: Vec<_> = states.iter().filter(|(_, own)| **own == word).map(|(id, _)| *id).collect();
+            // An entry that a seek has gone back past will be read again, whatever its present delivery is doing.
+            let is_listed =
+                |id: &EntryId| if state == State::Unread { *id > position } else { recorded[id] == word };
+            let mut ids: Vec<_> = states.keys().copied().filter(is_listed).collect();
+            ids.extend(pending.iter().filter(|_| state == State::Running));
+            ids.sort();
             assert_eq!(
                 count,
                 ids.len() as u64,
@@ -91,23 +107,25 @@ impl Agreement {
     }
 }
 
-/// Works the states out from the keys, and asserts that those agree with each other.
-fn states_in_keys(server: &Server, stream: usize, ids: impl Iterator<Item = EntryId>, seed: u64) -> States {
+/// Works out the states, leaving the pending list aside, and asserts that the keys agree with each other.
+fn states_in_keys(
+    server: &Server,
+    stream: usize,
+    (ids, position): (impl Iterator<Item = EntryId>, EntryId),
+    seed: u64,
+) -> States {
     let keys = server.group_keys(stream);
     let hash =
         |name: &str| keys.hash(name).into_iter().map(|(id, value)| (EntryId::parse(&id).unwrap(), value));
-    let (position, pending) = (server.position(stream), server.pending(stream));
     let mut states: States = ids.map(|id| (id, if id > position { "unread" } else { "finished" })).collect();
-    states.extend(pending.iter().map(|id| (*id, "running")));
 
     let mut indexes: BTreeMap<String, BTreeSet<EntryId>> = BTreeMap::new();
-    let mut in_hands = pending.clone();
+    let mut in_hands = server.pending(stream);
     let mut awaited_keys = BTreeSet::new();
     for (id, record) in hash("tracked") {
         let record: Value = serde_json::from_str(&record).unwrap();
         let (own, seen, queue) =
             RECORDED.into_iter().find(|(own, ..)| record["state"] == json!(own)).unwrap();
-        assert!(!pending.contains(&id), "seed {seed}: {id} is both pending and {own}");
         states.insert(id, seen);
         for index in [format!("{seen}-ids"), queue.to_owned()] {
             indexes.entry(index).or_default().insert(id);

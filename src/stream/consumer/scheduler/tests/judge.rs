@@ -141,7 +141,16 @@ impl<'a> Judge<'a> {
     /// A higher limit applies at once. What a lower one finds running or reserved may go on, so the old one is kept.
     pub fn change_limits(&mut self, new: Rules) {
         let rules = self.rules.as_mut().unwrap();
-        (rules.rate, rules.concurrency) = (new.rate, rules.concurrency.max(new.concurrency));
+        rules.concurrency = rules.concurrency.max(new.concurrency);
+        rules.rate =
+            rules.rate.take().zip(new.rate).map(|(old, new)| Rate { max: old.max.max(new.max), ..new });
+    }
+
+    /// An operator's resume also ends the pauses that handlers have asked for.
+    pub fn resume(&mut self, now: Duration) {
+        for Pause { time, .. } in self.pauses.iter_mut().filter(|pause| pause.stream == 0) {
+            time.end = time.end.min(now);
+        }
     }
 
     pub fn owes_runs(&self) -> bool {

@@ -15,7 +15,7 @@ use crate::duration::millis;
 use crate::stream::Fields;
 use crate::stream::consumer::settings::{Batching, Settings};
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Scenario {
     pub seed: u64,
     pub options: Value,
@@ -45,7 +45,7 @@ pub struct Scenario {
     pub new_limits: Option<(Duration, Value)>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Job {
     pub stream: usize,
     pub added_at: Duration,
@@ -61,7 +61,7 @@ pub struct Job {
     pub dismisses: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Setback {
     Fails,
     /// It fails, and so does the rest of its batch.
@@ -71,7 +71,7 @@ pub enum Setback {
     Pauses,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Seek {
     /// To just after so many entries.
     Back {
@@ -81,7 +81,7 @@ pub enum Seek {
 }
 
 /// Each ends one consumer, and another starts in its place.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Upset {
     Crash,
     Close { limit: Duration },
@@ -117,6 +117,7 @@ impl Scenario {
         let more_streams = pick(random, [0, 0, 0, 1]);
         let (slowest, keys) = (pick(random, [0, 5, 60, 500]), pick(random, [1, 3, 20]));
         let (narrow_at, mut added_at) = ((mishaps && random.random_bool(0.1)).then_some(10_000), ms(0));
+        let share_of_timers = pick(random, [0.0, 0.0, 0.0, 0.2]);
         let job = |_| {
             // The longest gap leaves the consumers idle.
             added_at += ms(if random.random_bool(0.15) { pick(random, [5, 100, 300, 300, 3000]) } else { 0 });
@@ -127,7 +128,7 @@ impl Scenario {
             Job {
                 stream: random.random_range(0..=more_streams),
                 added_at,
-                delay: random.random_bool(0.1).then(|| ms(random.random_range(1..1000))),
+                delay: random.random_bool(share_of_timers).then(|| ms(random.random_range(1..1000))),
                 key: random.random_range(0..keys),
                 tenant: random.random_range(0..2),
                 size: narrow_at.map_or(0, |_| 4000),

@@ -28,7 +28,7 @@ use crate::stream::upkeep::UpkeepPort;
 use crate::stream::{EntryId, Fields};
 
 pub const GROUP: &str = "group";
-/// The engine's time is this much after the world's.
+/// The engine's time is this much after the host's uptime.
 const EPOCH_MS: u64 = 1 << 40;
 /// The keys that may outlast a group's work, by the start of their names.
 const LASTING: [&str; 10] = [
@@ -77,21 +77,31 @@ pub struct Server {
     host: Arc<VirtualHost>,
     clock: Clock,
     pub port: Arc<RedisStreams>,
+    /// The host's uptime at the world's start. The engine's time never goes back.
+    began_at: Duration,
     consumers: Vec<Ports>,
 }
 
-impl Default for Server {
-    fn default() -> Self {
+thread_local! {
+    /// Compiling the scripts costs as much as playing a scenario, so a thread's scenarios share an engine.
+    static BACK_END: (Arc<VirtualHost>, Clock, Arc<RedisStreams>) = {
         let host = Arc::new(VirtualHost::default());
         let clock = Clock::new(host.clone());
         let settings = MemorySettings { name: None, database: 0, key_prefix: String::new() };
         let memory = Memory::new(settings, &format!("{:p}", Arc::as_ptr(&host)), &clock, Arc::new(drop));
-        Self {
-            host,
-            clock,
-            port: Arc::new(RedisStreams(Arc::new(Link::Memory(memory)))),
-            consumers: Vec::new(),
-        }
+        (host, clock, Arc::new(RedisStreams(Arc::new(Link::Memory(memory)))))
+    };
+}
+
+impl Default for Server {
+    fn default() -> Self {
+        let (host, clock, port) = BACK_END.with(Clone::clone);
+        host.draws.store(0, Ordering::Relaxed);
+        let began_at = Duration::from_secs(host.uptime().as_secs() + 1);
+        let server = Self { host, clock, port, began_at, consumers: Vec::new() };
+        server.set_time(Duration::ZERO);
+        server.ask::<()>("FLUSHALL", None::<u8>);
+        server
     }
 }
 
@@ -101,7 +111,7 @@ pub fn at_once<T>(work: impl Future<Output = T>) -> T {
 
 impl Server {
     pub fn set_time(&self, now: Duration) {
-        self.host.micros.store(now.as_micros() as u64, Ordering::Relaxed);
+        self.host.micros.store((self.began_at + now).as_micros() as u64, Ordering::Relaxed);
     }
 
     /// Consumers are numbered in the order in which they join.

@@ -20,9 +20,10 @@ use super::server::{GROUP, Server, at_once};
 use crate::error::Result;
 use crate::stream::EntryId;
 use crate::stream::consumer::notice::{NO_PREFETCH, Notice, Ticket};
+use crate::stream::consumer::scheduler::backoff::Kind;
 use crate::stream::consumer::scheduler::{NewStream, Scheduler};
 use crate::stream::consumer::settings::Settings;
-use crate::stream::consumer::step::{Action, Reply, Step};
+use crate::stream::consumer::step::{Action, GroupStep, Reply, Step};
 use crate::stream::operating::Position;
 use crate::stream::port::{Member, Start as ReadFrom};
 
@@ -113,6 +114,7 @@ impl<'a> World<'a> {
         scenario.new_limits.iter().for_each(|(at, _)| world.at(*at, 0, Event::ChangeLimits));
         world.spawn(world.settings.clone());
         (1..scenario.consumers).for_each(|_| world.spawn(scenario.settings(&scenario.others_differ)));
+        world.trace(format_args!("{scenario:?}"));
         world.run();
         let finished_at = world.judge.jobs.iter().filter_map(|job| job.finished_at).collect();
         Outcome { finished_at, sent_at: world.sent_at }
@@ -144,7 +146,12 @@ impl<'a> World<'a> {
     /// Has the server carry out a step, and checks what that leaves.
     pub fn perform(&mut self, consumer: usize, step: &Step) -> Reply {
         let reply = self.server.perform(consumer, step);
+        if let Step::Group(stream, step) = step {
+            self.trace(format_args!("consumer {consumer}: {:?} on stream {stream}", Kind::of(step)));
+        }
         match step {
+            // That only adds to the stream, as a producer does.
+            Step::Group(_, GroupStep::MoveTimers) => {}
             Step::Group(stream, _) => self.check_agreement(*stream),
             Step::Read { streams, .. } if !is_nothing(&reply) => {
                 streams.iter().for_each(|stream| self.check_agreement(*stream))
@@ -152,6 +159,13 @@ impl<'a> World<'a> {
             _ => {}
         }
         reply
+    }
+
+    /// Tells the story of a seed that has been picked.
+    fn trace(&self, event: std::fmt::Arguments) {
+        if std::env::var_os("FEEDWIRE_SEED").is_some() {
+            println!("{:?} {event}", self.now);
+        }
     }
 
     fn check_agreement(&mut self, stream: usize) {
@@ -196,6 +210,9 @@ impl<'a> World<'a> {
             }
             Event::SetPaused(is_paused) => {
                 at_once(self.server.operator(0).set_paused(is_paused)).unwrap();
+                if !is_paused {
+                    self.judge.resume(self.now);
+                }
                 return self.unblock_all();
             }
             Event::Cut => return self.cut(),
@@ -329,6 +346,7 @@ impl<'a> World<'a> {
             };
             let handlers =
                 self.settings.rules.as_ref().map_or(0, |_| handlers_of(&self.consumers, call[0].stream));
+            self.trace(format_args!("consumer {id} starts {:?}", start.jobs));
             self.judge.started(&start, handlers);
             for Delivery { stream, id: entry, .. } in
                 call.iter().filter(|one| self.scenario.jobs[one.job].dismisses)
@@ -347,7 +365,9 @@ impl<'a> World<'a> {
         let Some(at) = handlers.running.iter().position(|call| call[0].ticket == first) else { return };
         let call = handlers.running.remove(at);
         let jobs: Vec<_> = call.iter().map(|delivery| delivery.job).collect();
-        handlers.end(&call, self.judge.ended(id, &jobs, self.now));
+        let setbacks = self.judge.ended(id, &jobs, self.now);
+        self.trace(format_args!("consumer {id} ends {jobs:?} with {setbacks:?}"));
+        self.consumers[id].handlers.end(&call, setbacks);
         self.fill(id, 0);
     }
 }
