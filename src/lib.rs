@@ -32,6 +32,7 @@ mod blob;
 mod command;
 mod entity;
 mod feed;
+mod job;
 mod join;
 mod sink;
 mod stream;

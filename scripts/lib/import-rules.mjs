@@ -1,7 +1,7 @@
 // The layers of the Rust crate and what each may use. docs/internals/architecture.md has the same rules.
 import { absolute, isExempt, moduleOf, pathsIn } from './rust-paths.mjs'
 
-const SUBJECTS = ['feed', 'stream', 'entity', 'join', 'blob', 'command', 'sink']
+const SUBJECTS = ['feed', 'stream', 'entity', 'job', 'join', 'blob', 'command', 'sink']
 const BINDING_CRATES = ['napi', 'napi_derive', 'wasm_bindgen', 'wasm_bindgen_futures', 'js_sys', 'web_sys']
 const DRIVER_OF = { redis: 'redis', cassandra: 'scylla' }
 const DRIVERS = Object.values(DRIVER_OF)
@@ -48,6 +48,8 @@ function objection([layer, part, folder], path) {
 function objectionInSubject(subject, path) {
   if (isUnder(path, SYSTEM_TIME_AND_IO)) return 'a subject gets time and tasks from the Clock'
   if (isUnder(path, inCrate(subject))) return false
+  // A worker is a consumer of its queues.
+  if (subject === 'job' && isUnder(path, inCrate('stream'))) return false
   // Events, the sink's batches and tails are all entries of a stream.
   const foreign = inCrate('stream::consumer', ...SUBJECTS.filter((other) => other !== 'stream'))
   return isUnder(path, foreign) && 'of the other subjects, a subject knows only stream, and not its consumer'

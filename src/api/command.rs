@@ -96,8 +96,12 @@ fn unpack_requests<'a>(gateway: &Gateway, packed: &'a [u8]) -> Result<(Vec<Reque
     let (mut packed, mut requests) = (Unpacker::new(packed), Vec::new());
     while !packed.is_empty() {
         let request = Request::unpack(&mut packed)?;
-        let addition =
-            request.addition().map(|parts| super::stream::add_command(gateway, parts)).transpose()?;
+        let addition = match request.addition() {
+            // No stream has the empty name.
+            Some([b"", target, input]) => Some(super::job::add_command(gateway, target, input)?),
+            Some(parts) => Some(super::stream::add_command(gateway, parts)?),
+            None => None,
+        };
         requests.push(addition.map_or(request, Request::of_addition));
     }
     let as_bytes = requests.iter().map(Request::wants_bytes).collect();

@@ -13,7 +13,9 @@ use crate::error::Result;
 use crate::options::Options;
 use crate::packed::Unpacker;
 use crate::stream::EntryId;
-use crate::stream::consumer::{Consumer, FailedAttempt, Notice, Report, Settings, StreamToListen, Ticket};
+use crate::stream::consumer::{
+    Consumer, FailedAttempt, Notice, Notify, Report, Settings, StreamToListen, Ticket,
+};
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -107,10 +109,9 @@ pub fn routes(router: &mut Router) {
 
 fn create(gateway: &Arc<Gateway>, create: Create) -> Result<Created> {
     let settings = Settings::read(create.options, create.group_name, create.client_name)?;
-    let notifier = gateway.notifier(create.listener);
-    let notify = Box::new(move |notice, packed| notifier.send(&notice, packed));
     let (streams, upkeep) = (gateway.backend()?.streams(), gateway.backend()?.upkeep());
-    let consumer = Consumer::new(settings, streams, Some(upkeep), &gateway.clock, notify);
+    let consumer =
+        Consumer::new(settings, streams, Some(upkeep), &gateway.clock, notify(gateway, create.listener));
     gateway.backend()?.enrol(Arc::<Consumer>::downgrade(&consumer));
     Ok(Created {
         group: consumer.member.group.clone(),
@@ -123,6 +124,11 @@ fn create(gateway: &Arc<Gateway>, create: Create) -> Result<Created> {
     })
 }
 
-fn consumer(gateway: &Gateway, handle: u32) -> Result<Arc<Consumer>> {
+pub fn notify(gateway: &Gateway, listener: u32) -> Notify {
+    let notifier = gateway.notifier(listener);
+    Box::new(move |notice, packed| notifier.send(&notice, packed))
+}
+
+pub fn consumer(gateway: &Gateway, handle: u32) -> Result<Arc<Consumer>> {
     gateway.resource::<Arc<Consumer>>(handle).map(Arc::unwrap_or_clone)
 }

@@ -10,6 +10,7 @@ mod dispatch;
 mod entity;
 mod feed;
 mod gateway;
+mod job;
 mod join;
 mod live;
 mod open;
@@ -40,6 +41,7 @@ fn routes() -> Router {
     cassandra::routes(&mut router);
     command::routes(&mut router);
     entity::routes(&mut router);
+    job::routes(&mut router);
     join::routes(&mut router);
     live::routes(&mut router);
     sink::routes(&mut router);

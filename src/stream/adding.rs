@@ -181,7 +181,7 @@ pub fn read_key(name: &str, given: Value) -> Result<String> {
     Ok(key)
 }
 
-fn read_due(options: &mut Options) -> Result<Option<Due>> {
+pub fn read_due(options: &mut Options) -> Result<Option<Due>> {
     Ok(match (options.take("delay"), options.take("at")) {
         (Some(_), Some(_)) => return Err(Error::invalid_option("Give delay or at, not both.")),
         (Some(delay), None) => Some(Due::After(duration::parse_remaining("delay", &delay)?)),
@@ -191,7 +191,7 @@ fn read_due(options: &mut Options) -> Result<Option<Due>> {
 }
 
 /// `None` if there are none.
-fn read_headers(given: Value) -> Result<Option<String>> {
+pub fn read_headers(given: Value) -> Result<Option<String>> {
     let Value::Object(given) = given else {
         return Err(Error::invalid_option(format!(
             "headers must be an object of strings, not {}.",

@@ -6,7 +6,7 @@ mod id;
 pub mod long_numbers;
 pub mod message;
 pub mod operating;
-mod policy;
+pub mod policy;
 pub mod port;
 mod retention;
 pub mod rules;

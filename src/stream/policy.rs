@@ -4,8 +4,16 @@ use std::hash::{BuildHasher, Hash};
 use std::time::Duration;
 
 use foldhash::quality::FixedState;
+use serde_json::Value;
 
 use super::port::History;
+use crate::duration;
+use crate::error::{Error, Result};
+use crate::options::Options;
+
+const MAX_RETRIES: u64 = 100_000;
+/// A longer list of retry times has a retry for each.
+const DEFAULT_RETRIES: u64 = 3;
 
 pub struct Policy {
     pub retries: u32,
@@ -17,6 +25,18 @@ pub struct Policy {
 }
 
 impl Policy {
+    /// Takes `retries`, `retryTime` and `retryJitter`.
+    pub fn read(options: &mut Options, max_stalls: u32) -> Result<Self> {
+        let schedule = schedule(options.take("retryTime"))?;
+        let default_retries = DEFAULT_RETRIES.max(schedule.len() as u64);
+        Ok(Self {
+            retries: options.integer("retries", 0..=MAX_RETRIES)?.unwrap_or(default_retries) as u32,
+            schedule,
+            jitter: options.share("retryJitter")?.unwrap_or(0.0),
+            max_stalls,
+        })
+    }
+
     /// The wait before the next attempt, or `None` for a dead letter. `failures` includes this one.
     pub fn retry_after(&self, failures: u32, is_fatal: bool) -> Option<Duration> {
         if is_fatal || failures > self.retries {
@@ -40,6 +60,17 @@ impl Policy {
     /// Whether an entry has outlived too many of its consumers to be run again.
     pub fn gives_up_after(&self, stalls: u32) -> bool {
         stalls > self.max_stalls
+    }
+}
+
+fn schedule(given: Option<Value>) -> Result<Vec<Duration>> {
+    match given {
+        None => Ok([15, 60, 900].map(Duration::from_secs).into()),
+        Some(Value::Array(times)) if times.is_empty() => Err(Error::invalid_option(
+            "retryTime needs at least one time. To turn retries off, set retries to 0.",
+        )),
+        Some(Value::Array(times)) => times.iter().map(|time| duration::parse("retryTime", time)).collect(),
+        Some(time) => Ok(vec![duration::parse("retryTime", &time)?]),
     }
 }
 

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::adding::{Added, NewEntry};
 use super::rules::Rules;
-use super::timers::TimerPort;
+use super::timers::{MovePort, TimerPort};
 use super::{Entry, EntryId};
 use crate::error::Result;
 
@@ -27,6 +27,8 @@ pub trait StreamPort: ConsumerPort {
     /// The words of a command that does the same for one entry, among a user's own commands.
     fn append_command(&self, entry: &NewEntry<'_>) -> Vec<Vec<u8>>;
 
+    fn timers(&self, stream: &str) -> Arc<dyn TimerPort>;
+
     async fn exists(&self, stream: &str) -> Result<bool>;
 
     async fn group_exists(&self, stream: &str, group: &str) -> Result<bool>;
@@ -37,7 +39,7 @@ pub trait StreamPort: ConsumerPort {
 
 /// What a consumer needs. A job queue has this too.
 pub trait ConsumerPort: Send + Sync {
-    fn timers(&self, stream: &str) -> Arc<dyn TimerPort>;
+    fn mover(&self, stream: &str) -> Arc<dyn MovePort>;
 
     fn group(&self, stream: &str, member: &Member) -> Arc<dyn GroupPort>;
 

@@ -77,7 +77,7 @@ impl Order {
 }
 
 impl Rate {
-    fn read(given: Value) -> Result<Self> {
+    pub fn read(given: Value) -> Result<Self> {
         let mut options = Options::new("rateLimit", given)?;
         let max = options.integer("max", 1..=MAX_STARTS)?;
         let per = options.duration_from("per", Duration::from_millis(1))?;

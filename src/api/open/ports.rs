@@ -8,6 +8,7 @@ use crate::backend::redis::command::RedisCommands;
 use crate::backend::redis::connection::NotOnKvrocks;
 use crate::backend::redis::entity::RedisEntities;
 use crate::backend::redis::feed::RedisFeed;
+use crate::backend::redis::job::{RedisQueue, RedisWorker};
 use crate::backend::redis::join::RedisJoins;
 use crate::backend::redis::sink::RedisSink;
 use crate::backend::redis::stream::RedisStreams;
@@ -16,7 +17,9 @@ use crate::command::CommandPort;
 use crate::error::Result;
 use crate::feed::viewer::SocialPorts;
 use crate::feed::{Capabilities, EventPort};
-use crate::stream::port::StreamPort;
+use crate::job::port::QueuePort;
+use crate::job::worker::Worker;
+use crate::stream::port::{ConsumerPort, StreamPort};
 use crate::stream::upkeep::UpkeepPort;
 use crate::{blob, entity, feed, join, sink};
 
@@ -44,6 +47,18 @@ impl Backend {
         let feed = RedisFeed::open(self.0, &settings.prefix, settings.events.as_ref(), clock).await?;
         let (social, events) = (feed.social_ports(), feed.event_port());
         Ok((Arc::new(feed), social, events))
+    }
+
+    pub fn job_queue(self, name: &str) -> Arc<dyn QueuePort> {
+        Arc::new(RedisQueue::new(self.0.not_on_kvrocks(NotOnKvrocks::Streams), name))
+    }
+
+    pub fn job_worker(self, worker: Arc<Worker>, clock: &Clock) -> Arc<dyn ConsumerPort> {
+        Arc::new(RedisWorker {
+            link: self.0.not_on_kvrocks(NotOnKvrocks::Streams),
+            worker,
+            clock: clock.clone(),
+        })
     }
 
     pub fn join_port(self) -> Box<dyn join::Port> {

@@ -5,6 +5,7 @@ pub mod command;
 pub mod connection;
 pub mod entity;
 pub mod feed;
+pub mod job;
 pub mod join;
 mod lua;
 mod reply;

@@ -8,6 +8,10 @@ import type { CloseOptions, Duration } from '../core/types.js'
 import { DeadLetters } from '../groups/dead-letters.js'
 import { Group } from '../groups/group.js'
 import type { StreamStats } from '../groups/types.js'
+import { Jobs } from '../jobs/jobs.js'
+import { isQueueStream, JobQueue, queueNameIn, SUMMARY_PATTERN } from '../jobs/queue.js'
+import type { JobDefinition, JobShape, WorkerOptions } from '../jobs/types.js'
+import { JobWorker } from '../jobs/worker.js'
 import { loadRelated } from '../join/load.js'
 import type { LoadRelatedOptions, RelatedRow } from '../join/types.js'
 import { type MetricsOptions, renderMetrics } from '../metrics/prometheus.js'
@@ -117,6 +121,34 @@ export class RedisClient extends Commands<ClientEvents> {
     await advanceTime(this.#session.gateway, by)
   }
 
+  /** The jobs of one definition, to add, find and list. */
+  jobs<Shape extends JobShape>(definition: JobDefinition<Shape>, ...extra: []): Jobs<Shape> {
+    refuseExtra('jobs(definition)', extra)
+    return new Jobs(this.#session.gateway, definition)
+  }
+
+  /** A queue of jobs, to look into and to steer. */
+  queue(name = 'default', ...extra: []): JobQueue {
+    refuseExtra('queue(name)', extra)
+    return new JobQueue(this.#session.gateway, name)
+  }
+
+  /** The names of the queues that are in use under `keyPrefix`, in order. It scans all keys to find them. */
+  async queues(): Promise<string[]> {
+    const names = new Set<string>()
+    for await (const page of this.scanIterator({ MATCH: SUMMARY_PATTERN, TYPE: 'string', COUNT: 1000 })) {
+      for (const summary of await Promise.all(page.map((key) => this.get(key)))) {
+        if (summary !== null) names.add(queueNameIn(summary, this.#session.keyPrefix))
+      }
+    }
+    return [...names].sort()
+  }
+
+  createWorker(options?: WorkerOptions, ...extra: []): JobWorker {
+    refuseExtra('createWorker(options), and handlers go to its handle', extra)
+    return new JobWorker(this.#session, options)
+  }
+
   createProducer<T extends object = object>(options?: ProducerOptions): RedisProducer<T>
   createProducer<T extends object = object>(options?: ProducerOptions, ...extra: unknown[]): RedisProducer<T> {
     refuseExtra('createProducer({ maxLen })', extra)
@@ -212,7 +244,7 @@ export class RedisClient extends Commands<ClientEvents> {
   /** The names of the streams under `keyPrefix`, on every master, in order. It scans all keys to find them. */
   async streams(): Promise<string[]> {
     const names = new Set(await this.#session.gateway.call('command.streams', null))
-    return [...names].filter((name) => !OWN_STREAM.test(name)).sort()
+    return [...names].filter((name) => !OWN_STREAM.test(name) && !isQueueStream(name)).sort()
   }
 
   /** The stream's length, and how far each of its groups has come. A missing stream is an empty one. */

@@ -2,6 +2,8 @@ import { platform } from '#platform'
 import { FeedwireError } from '../core/errors.js'
 import { refuseExtra } from '../core/extra-arguments.js'
 import { Packer } from '../core/packed.js'
+import { jobAddition } from '../jobs/batch.js'
+import type { AddJobOptions, JobDefinition, JobShape, ValueAnd } from '../jobs/types.js'
 import { type AddOptions, optionsIn } from '../stream/add-options.js'
 import { tracedAdd } from '../stream/tracing.js'
 import { additionRow } from './addition.js'
@@ -46,6 +48,11 @@ export interface Batch<Result = unknown[]> extends ChainedMethods<Batch<Result>>
   addCommand(words: readonly RedisValue[]): this
   /** Queues what a producer's `add` does. Its reply is the entry's id, or a timer's key. */
   add(stream: string, message: object, options?: AddOptions): this
+  /** Queues what `add` on a definition's jobs does. Its reply is the job's handle. */
+  addJob<Shape extends JobShape>(
+    definition: JobDefinition<Shape>,
+    ...args: ValueAnd<NoInfer<Shape>['input'], [options?: AddJobOptions]>
+  ): this
   exec(): Promise<Result>
   /** Sends the commands with no transaction around them. */
   execAsPipeline(): Promise<Result>
@@ -78,6 +85,8 @@ export class CommandQueue {
   readonly #rows: CommandRow[] = []
   /** One for each traced `add`, whose trace ends with `exec`. */
   readonly #watchers: ((replies: Promise<unknown[]>) => void)[] = []
+  /** The asynchronous schemas of jobs' inputs, which `exec` awaits before it sends anything. */
+  readonly #checks: Promise<void>[] = []
   /** The first bad argument. Chaining does not throw, so `exec` reports it, and sends nothing. */
   #mistake: unknown
 
@@ -140,6 +149,17 @@ export class CommandQueue {
     return this
   }
 
+  addJob(...args: unknown[]): this {
+    try {
+      const { row, check } = jobAddition(this.#dispatcher().gateway, args)
+      if (check) this.#checks.push(check)
+      return this.#queue(row, [])
+    } catch (error) {
+      this.#mistake ??= error
+      return this
+    }
+  }
+
   exec(...args: unknown[]): Promise<unknown> {
     return this.#run(this.#isAtomic, args)
   }
@@ -162,6 +182,7 @@ export class CommandQueue {
 
   async #run(atomic: boolean, args: unknown[]): Promise<unknown> {
     refuseExtra('exec() or execAsPipeline(), which give a promise', args)
+    if (this.#checks.length > 0) await Promise.all(this.#checks)
     const replies = this.#send(atomic)
     for (const watcher of this.#watchers.splice(0)) watcher(replies)
     return this.#present(await replies)

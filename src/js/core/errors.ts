@@ -2,7 +2,17 @@ import type { Code, Failure } from '../wire/gateway.js'
 import type { Duration } from './types.js'
 
 /** The stable name of a failure. Later releases may add codes, and never rename one. */
-export type ErrorCode = Code | 'stalled' | 'handler_timeout' | 'lease_lost' | 'unrecoverable' | 'retry_later'
+export type ErrorCode =
+  | Code
+  | 'stalled'
+  | 'handler_timeout'
+  | 'lease_lost'
+  | 'unrecoverable'
+  | 'retry_later'
+  | 'job_failed'
+  | 'job_cancelled'
+  | 'job_expired'
+  | 'job_not_found'
 
 /** Every failure that feedwire reports. */
 export class FeedwireError extends Error {

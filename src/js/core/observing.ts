@@ -15,12 +15,19 @@ export interface TracePoint {
 /** Runs `work` in a fresh copy of a captured context, so that nothing it enters reaches the next. */
 export type InContext = <Result, Arg = undefined>(work: (arg: Arg) => Result, arg?: Arg) => Result
 
+/** A value that is seen by all that `run`'s work does. */
+export interface Variable<Value> {
+  run<Result>(value: Value, work: () => Result): Result
+  getStore(): Value | undefined
+}
+
 /** What a platform offers to tracers and to `AsyncLocalStorage`. */
 export interface Observing {
   readonly add: TracePoint
   readonly handle: TracePoint
   /** Keeps the present asynchronous context, for a function that is given now and called later. */
   capture(): InContext
+  createVariable<Value>(): Variable<Value>
 }
 
 const UNWATCHED: TracePoint = { isWatched: false, trace: (_context, work) => work() }
@@ -30,4 +37,22 @@ export const unobserved: Observing = {
   add: UNWATCHED,
   handle: UNWATCHED,
   capture: () => (work, arg) => work(arg as never),
+  createVariable: synchronousVariable,
+}
+
+/** It is seen only until the work first waits. */
+function synchronousVariable<Value>(): Variable<Value> {
+  let current: Value | undefined
+  return {
+    getStore: () => current,
+    run(value, work) {
+      const outer = current
+      current = value
+      try {
+        return work()
+      } finally {
+        current = outer
+      }
+    },
+  }
 }

@@ -1,4 +1,4 @@
-import { AsyncResource } from 'node:async_hooks'
+import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks'
 import { tracingChannel } from 'node:diagnostics_channel'
 import type { Observing, TracePoint, Wrappable } from '../core/observing.js'
 
@@ -27,6 +27,7 @@ const copyContext = (): AsyncResource => new AsyncResource('feedwire.callback')
 export const observing: Observing = {
   add: tracePoint('feedwire:add'),
   handle: tracePoint('feedwire:handle'),
+  createVariable: () => new AsyncLocalStorage(),
   capture() {
     const captured = new AsyncResource('feedwire.caller')
     return (work, arg) => captured.runInAsyncScope(copyContext).runInAsyncScope(work, undefined, arg)

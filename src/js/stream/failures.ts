@@ -105,7 +105,7 @@ export class Failures {
 }
 
 /** By its code, so that the class of another copy of feedwire counts too. */
-function isUnrecoverable(thrown: unknown): boolean {
+export function isUnrecoverable(thrown: unknown): boolean {
   try {
     return (thrown as FeedwireError).code === 'unrecoverable' || thrown instanceof SchemaError
   } catch {

@@ -18,17 +18,17 @@ export interface SchemaIssue {
 
 const MAX_DESCRIBED = 20
 
-/** Why a message that does not fit its stream's `schema` became a dead letter. */
+/** A message does not fit its stream's `schema`, or a job's input or output does not fit its definition's. */
 export class SchemaError extends FeedwireError {
   override name = 'SchemaError'
   /** As the schema gave them. */
   readonly issues: readonly SchemaIssue[]
 
   /** @internal */
-  constructor(issues: readonly SchemaIssue[]) {
+  constructor(issues: readonly SchemaIssue[], subject = 'The message') {
     const described = issues.slice(0, MAX_DESCRIBED).map(describeIssue)
     if (issues.length > MAX_DESCRIBED) described.push(`and ${issues.length - MAX_DESCRIBED} more`)
-    super('invalid_message', `The message does not fit the schema: ${described.join('; ')}`)
+    super('invalid_message', `${subject} does not fit the schema: ${described.join('; ')}`)
     this.issues = issues
   }
 }
@@ -39,9 +39,13 @@ export function isSchema(given: unknown): given is MessageSchema {
 }
 
 /** Gives the schema's output, or throws a `SchemaError`. */
-export async function conform<Output>(schema: MessageSchema<Output>, message: unknown): Promise<Output> {
+export async function conform<Output>(
+  schema: MessageSchema<Output>,
+  message: unknown,
+  subject?: string,
+): Promise<Output> {
   const result = await schema['~standard'].validate(message)
-  if (result.issues) throw new SchemaError(result.issues)
+  if (result.issues) throw new SchemaError(result.issues, subject)
   return result.value
 }
 

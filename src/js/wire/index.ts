@@ -7,6 +7,7 @@ import type * as consumer from './consumer.js'
 import type * as entity from './entity.js'
 import type * as feed from './feed.js'
 import type * as gateway from './gateway.js'
+import type * as job from './job.js'
 import type * as join from './join.js'
 import type * as live from './live.js'
 import type * as sink from './sink.js'
@@ -21,6 +22,7 @@ export type Asks =
   & consumer.Asks
   & entity.Asks
   & gateway.Asks
+  & job.Asks
   & join.Asks
   & live.Asks
   & sink.Asks
@@ -36,6 +38,7 @@ export type Calls =
   & entity.Calls
   & feed.Calls
   & gateway.Calls
+  & job.Calls
   & join.Calls
   & live.Calls
   & sink.Calls
@@ -47,3 +50,4 @@ export type Notices =
   & client.Notices
   & consumer.Notices
   & gateway.Notices
+  & job.Notices

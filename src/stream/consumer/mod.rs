@@ -20,8 +20,7 @@ use futures_util::future::try_join_all;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use self::notice::Notify;
-pub use self::notice::{FailedAttempt, Notice, Report, Ticket};
+pub use self::notice::{FailedAttempt, Notice, Notify, Report, Ticket};
 use self::ports::Ports;
 use self::scheduler::{NewStream, Scheduler};
 pub use self::settings::{Settings, StreamToListen};
@@ -116,7 +115,7 @@ impl Consumer {
                 self.ports
                     .lock()
                     .movers
-                    .push(Arc::new(Mover::new(self.port.timers(&stream.name), &self.clock)));
+                    .push(Arc::new(Mover::new(self.port.mover(&stream.name), &self.clock)));
                 scheduler.listen(stream, now);
             }
         });

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::duration;
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::stream::check_name;
@@ -20,8 +19,6 @@ const MAX_BLOCK: Duration = seconds(10);
 pub const READ_AHEAD: Duration = Duration::from_millis(50);
 const MAX_COUNT: u64 = 100_000;
 const MAX_BATCH: u64 = 10_000;
-/// A longer list of retry times has a retry for each.
-const DEFAULT_RETRIES: u64 = 3;
 
 pub struct Settings {
     pub group: String,
@@ -57,17 +54,11 @@ impl Settings {
         let mut options = Options::new("the consumer", options)?;
         let given_group = options.name("group")?.or(group);
         let rules = Rules::read(&mut options)?;
-        let schedule = schedule(options.take("retryTime"))?;
-        let default_retries = DEFAULT_RETRIES.max(schedule.len() as u64);
+        let max_stalls = options.integer("maxStalls", 0..=MAX_COUNT)?.unwrap_or(2) as u32;
         let mut settings = Self {
             group: String::new(),
             name: options.name("name")?.or(name),
-            policy: Policy {
-                retries: options.integer("retries", 0..=MAX_COUNT)?.unwrap_or(default_retries) as u32,
-                schedule,
-                jitter: options.share("retryJitter")?.unwrap_or(0.0),
-                max_stalls: options.integer("maxStalls", 0..=MAX_COUNT)?.unwrap_or(2) as u32,
-            },
+            policy: Policy::read(&mut options, max_stalls)?,
             largest_read: options.integer("COUNT", 1..=1 << 31)?.map_or(usize::MAX, |count| count as usize),
             block: match options.duration("BLOCK")? {
                 None | Some(Duration::ZERO) => MAX_BLOCK,
@@ -124,17 +115,6 @@ impl Batching {
         let size = size
             .ok_or_else(|| Error::invalid_option("batch needs a size, as in { size: 500, wait: '1s' }."))?;
         Ok(Self { size: size as usize, wait: wait.unwrap_or_default() })
-    }
-}
-
-fn schedule(given: Option<Value>) -> Result<Vec<Duration>> {
-    match given {
-        None => Ok(vec![seconds(15), seconds(60), seconds(900)]),
-        Some(Value::Array(times)) if times.is_empty() => Err(Error::invalid_option(
-            "retryTime needs at least one time. To turn retries off, set retries to 0.",
-        )),
-        Some(Value::Array(times)) => times.iter().map(|time| duration::parse("retryTime", time)).collect(),
-        Some(time) => Ok(vec![duration::parse("retryTime", &time)?]),
     }
 }
 

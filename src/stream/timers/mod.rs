@@ -11,5 +11,5 @@ mod runner;
 pub mod schedule;
 
 pub use mover::Mover;
-pub use port::{DueSchedule, Moved, StoredSchedule, Timer, TimerPort};
+pub use port::{DueSchedule, MovePort, Moved, StoredSchedule, Timer, TimerPort};
 pub use runner::Runner;

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use parking_lot::Mutex;
 
 use super::schedule::Definition;
-use super::{DueSchedule, TimerPort};
+use super::{DueSchedule, MovePort};
 use crate::clock::Clock;
 use crate::duration::millis;
 use crate::error::Result;
@@ -23,7 +23,7 @@ const BUSY_POLL: Duration = Duration::from_millis(50);
 const BUSY_FOR: Duration = Duration::from_secs(10);
 
 pub struct Mover {
-    pub port: Arc<dyn TimerPort>,
+    port: Arc<dyn MovePort>,
     clock: Clock,
     began_at: Duration,
     /// The uptime at which it last moved a timer.
@@ -32,7 +32,7 @@ pub struct Mover {
 }
 
 impl Mover {
-    pub fn new(port: Arc<dyn TimerPort>, clock: &Clock) -> Self {
+    pub fn new(port: Arc<dyn MovePort>, clock: &Clock) -> Self {
         Self {
             port,
             clock: clock.clone(),

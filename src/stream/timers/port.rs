@@ -8,9 +8,21 @@ use crate::error::Result;
 use crate::stream::Fields;
 use crate::stream::message::Message;
 
+/// What a [`Mover`](super::Mover) needs. A job queue has this too.
+#[async_trait]
+pub trait MovePort: Send + Sync {
+    /// Adds some of the due timers to the stream, and clears some expired keys. It is safe for any number of
+    /// processes to do so.
+    async fn move_due(&self) -> Result<Moved>;
+
+    /// Adds an entry for each tick and moves the schedule on to `next`, unless it has changed or moved since it was
+    /// found due. So no tick is added twice. Unless every tick is to run, they replace the earlier ones that have not started.
+    async fn add_ticks(&self, schedule: &DueSchedule, ticks: &[u64], next: u64) -> Result<()>;
+}
+
 /// One stream's. Each step is atomic.
 #[async_trait]
-pub trait TimerPort: Send + Sync {
+pub trait TimerPort: MovePort {
     /// False if no timer of that key waits. Otherwise the key is free again.
     async fn cancel(&self, key: &str) -> Result<bool>;
 
@@ -19,10 +31,6 @@ pub trait TimerPort: Send + Sync {
     /// Up to `limit`, soonest first, and fewer if they are large. They follow the timer called `after` or, if that has
     /// gone, begin at the time `from`. The first `offset` of those are passed over.
     async fn list(&self, after: &str, from: u64, offset: u64, limit: usize) -> Result<Vec<Timer>>;
-
-    /// Adds some of the due timers to the stream, and clears some expired keys. It is safe for any number of
-    /// processes to do so.
-    async fn move_due(&self) -> Result<Moved>;
 
     /// Until the first timer or tick is due.
     async fn next_due(&self) -> Result<Option<Duration>>;
@@ -42,10 +50,6 @@ pub trait TimerPort: Send + Sync {
 
     /// Some of the schedules, and the cursor for more. The first cursor and the last are 0. One may come twice.
     async fn scan_schedules(&self, cursor: u64) -> Result<(Vec<StoredSchedule>, u64)>;
-
-    /// Adds an entry for each tick and moves the schedule on to `next`, unless it has changed or moved since it was
-    /// found due. So no tick is added twice. Unless every tick is to run, they replace the earlier ones that have not started.
-    async fn add_ticks(&self, schedule: &DueSchedule, ticks: &[u64], next: u64) -> Result<()>;
 }
 
 pub struct Timer {

@@ -16,6 +16,8 @@ use crate::clock::Clock;
 const POLL: Duration = Duration::from_millis(400);
 
 pub struct Runner {
+    ports: Vec<Arc<dyn TimerPort>>,
+    /// One for each port.
     movers: Vec<Mover>,
     clock: Clock,
     clock_jumped: Notify,
@@ -27,7 +29,8 @@ pub struct Runner {
 impl Runner {
     pub fn start(streams: Vec<Arc<dyn TimerPort>>, clock: &Clock) -> Arc<Self> {
         let runner = Arc::new(Self {
-            movers: streams.into_iter().map(|port| Mover::new(port, clock)).collect(),
+            movers: streams.iter().map(|port| Mover::new(port.clone(), clock)).collect(),
+            ports: streams,
             clock: clock.clone(),
             clock_jumped: Notify::new(),
             progressed: Notify::new(),
@@ -70,9 +73,9 @@ impl Participant for Runner {
 
     async fn activity(&self, _since: Duration) -> Activity {
         let mut activity = Activity::default();
-        for mover in &self.movers {
+        for (port, mover) in self.ports.iter().zip(&self.movers) {
             // Its task meets the same error, and reports it.
-            activity.expect(mover.port.next_due().await.unwrap_or_default());
+            activity.expect(port.next_due().await.unwrap_or_default());
             activity.additions += mover.additions();
         }
         activity

@@ -14,7 +14,7 @@ use crate::options::Options;
 use crate::stream::adding::check_field_count;
 use crate::stream::message::Message;
 
-const MAX_SCHEDULES: u64 = 10_000;
+pub const MAX_SCHEDULES: u64 = 10_000;
 /// One script adds `TICKS_AT_ONCE` of it.
 const MAX_MESSAGE: usize = 256 << 10;
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
@@ -90,6 +90,11 @@ impl Definition {
         }
     }
 
+    /// Only the server knows the time, so a pattern starts now, and the first mover finds its first tick.
+    pub fn first_wait(&self) -> Duration {
+        Duration::from_millis(self.every.unwrap_or(1))
+    }
+
     pub async fn set(&self, port: &dyn TimerPort, name: &str, mut message: Message<'_>) -> Result<()> {
         check_field_count(&message)?;
         if message.size() > MAX_MESSAGE {
@@ -99,10 +104,8 @@ impl Definition {
             ));
         }
         message.enclose(None, true);
-        // Only the server knows the time, so a pattern starts now, and the first mover finds its first tick.
-        let first_wait = Duration::from_millis(self.every.unwrap_or(1));
         let stored = serde_json::to_string(self).map_err(Error::internal)?;
-        if port.set_schedule(name, &stored, &message, first_wait, MAX_SCHEDULES).await? {
+        if port.set_schedule(name, &stored, &message, self.first_wait(), MAX_SCHEDULES).await? {
             return Ok(());
         }
         Err(Error::new(Code::TooLarge, format!("A stream may have {MAX_SCHEDULES} schedules. Remove some.")))

@@ -23,7 +23,7 @@ use super::{reply, slots};
 use crate::error::Result;
 use crate::stream::adding::{Added, NewEntry};
 use crate::stream::port::{ConsumerPort, GroupPort, Member, Reader, Start, StreamPort};
-use crate::stream::timers::TimerPort;
+use crate::stream::timers::{MovePort, TimerPort};
 
 pub struct RedisStreams(pub Arc<Link>);
 
@@ -35,6 +35,10 @@ impl StreamPort for RedisStreams {
 
     fn append_command(&self, entry: &NewEntry<'_>) -> Vec<Vec<u8>> {
         adding::as_command(&self.0, entry)
+    }
+
+    fn timers(&self, stream: &str) -> Arc<dyn TimerPort> {
+        Arc::new(RedisTimers::new(self.0.clone(), stream))
     }
 
     async fn exists(&self, stream: &str) -> Result<bool> {
@@ -58,8 +62,8 @@ impl StreamPort for RedisStreams {
 }
 
 impl ConsumerPort for RedisStreams {
-    fn timers(&self, stream: &str) -> Arc<dyn TimerPort> {
-        Arc::new(RedisTimers::new(self.0.clone(), stream))
+    fn mover(&self, stream: &str) -> Arc<dyn MovePort> {
+        self.timers(stream)
     }
 
     fn group(&self, stream: &str, member: &Member) -> Arc<dyn GroupPort> {

@@ -15,7 +15,7 @@ use crate::backend::redis::script::Script;
 use crate::duration::millis;
 use crate::error::Result;
 use crate::stream::message::Message;
-use crate::stream::timers::{DueSchedule, Moved, StoredSchedule, Timer, TimerPort};
+use crate::stream::timers::{DueSchedule, MovePort, Moved, StoredSchedule, Timer, TimerPort};
 use crate::stream::upkeep::LISTED_BYTES;
 
 pub struct RedisTimers {
@@ -74,6 +74,27 @@ impl RedisTimers {
 }
 
 #[async_trait]
+impl MovePort for RedisTimers {
+    async fn move_due(&self) -> Result<Moved> {
+        let [now, timers, next_due, schedules] =
+            reply::tuple(self.run(&scripts::MOVE_TIMERS, None::<u8>).await?)?;
+        Ok(Moved {
+            now: reply::number(now)?,
+            timers: reply::number(timers)?,
+            next_due: wait(next_due)?,
+            schedules: reply::list(schedules)?.into_iter().map(schedule).collect::<Result<_>>()?,
+        })
+    }
+
+    async fn add_ticks(&self, schedule: &DueSchedule, ticks: &[u64], next: u64) -> Result<()> {
+        let DueSchedule { name, definition, from } = schedule;
+        self.run(&scripts::ADD_TICKS, json(TickOptions { name, definition, from: *from, next, ticks }))
+            .await
+            .map(drop)
+    }
+}
+
+#[async_trait]
 impl TimerPort for RedisTimers {
     async fn cancel(&self, key: &str) -> Result<bool> {
         Ok(reply::number(self.run(&scripts::CANCEL_TIMER, key).await?)? == 1)
@@ -93,17 +114,6 @@ impl TimerPort for RedisTimers {
         let options = TimerListOptions { after, from, offset, limit, bytes: LISTED_BYTES };
         let rows = self.run(&scripts::LIST_TIMERS, json(options)).await?;
         reply::list(rows)?.into_iter().map(timer).collect()
-    }
-
-    async fn move_due(&self) -> Result<Moved> {
-        let [now, timers, next_due, schedules] =
-            reply::tuple(self.run(&scripts::MOVE_TIMERS, None::<u8>).await?)?;
-        Ok(Moved {
-            now: reply::number(now)?,
-            timers: reply::number(timers)?,
-            next_due: wait(next_due)?,
-            schedules: reply::list(schedules)?.into_iter().map(schedule).collect::<Result<_>>()?,
-        })
     }
 
     async fn next_due(&self) -> Result<Option<Duration>> {
@@ -135,13 +145,6 @@ impl TimerPort for RedisTimers {
         };
         let [cursor, rows] = reply::tuple(self.run(&scripts::SCAN_SCHEDULES, cursor).await?)?;
         Ok((reply::list(rows)?.into_iter().map(stored).collect::<Result<_>>()?, reply::number(cursor)?))
-    }
-
-    async fn add_ticks(&self, schedule: &DueSchedule, ticks: &[u64], next: u64) -> Result<()> {
-        let DueSchedule { name, definition, from } = schedule;
-        self.run(&scripts::ADD_TICKS, json(TickOptions { name, definition, from: *from, next, ticks }))
-            .await
-            .map(drop)
     }
 }
 

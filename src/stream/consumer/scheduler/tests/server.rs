@@ -119,7 +119,7 @@ impl Server {
         let mut ports = Ports::new(self.port.clone(), member.clone());
         let join = |name: String| {
             let group = self.port.group(&name, &member);
-            ports.movers.push(Arc::new(Mover::new(self.port.timers(&name), &self.clock)));
+            ports.movers.push(Arc::new(Mover::new(self.port.mover(&name), &self.clock)));
             ports.streams.push((name.into(), group.clone()));
             at_once(group.join(Start::After(EntryId::ZERO), true)).unwrap()
         };

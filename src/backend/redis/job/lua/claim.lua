@@ -1,0 +1,89 @@
+#!lua flags=allow-oom
+-- @effect once
+-- @include job/jobs, job/lifecycle, job/picker, job/queue, job/rates, job/status, job/tenants
+
+-- Reclaims a batch of expired leases, if it is asked to, and then leases the jobs that start next.
+-- ARGV: the worker; { token, count, free, bytes, isPoison, reclaimAfter, maxStalls }
+-- Reply: the status; the aborted runs; the run, the record and the error of each job that has stalled too often;
+--        the run, the record and the input of each job that is leased
+local queue, worker, claim = Queue.open(KEYS), cjson.decode(ARGV[1]), cjson.decode(ARGV[2])
+local limits, stalled = Queue.limits(queue), {}
+local BATCH = 200
+
+-- True if there may be more.
+local function reclaim_expired()
+  local leases = Queue.up_to(queue.keys.leases, queue.now - claim.reclaimAfter, BATCH)
+  for _, lease in ipairs(leases) do
+    local job = Jobs.load(queue, string.sub(lease, 1, Jobs.RUN_LENGTH))
+    if Lifecycle.reclaim(queue, job, claim.maxStalls) then
+      stalled[#stalled + 1] = job.run
+      stalled[#stalled + 1] = Jobs.encode(job)
+      stalled[#stalled + 1] = Jobs.outcome(queue, job)
+    end
+  end
+  Jobs.flush(queue)
+  return #leases == BATCH
+end
+
+-- Ends a job whose handler is not to be called. True if it has.
+local function end_unstarted(job)
+  if Lifecycle.has_expired(queue, job) then
+    Lifecycle.finish(queue, job, 'expired')
+  elseif job.of and not worker.kinds[job.name].hasOnFailure and not Jobs.load(queue, job.of).hasUndo then
+    Lifecycle.finish(queue, job, 'completed')
+  else
+    return false
+  end
+  return true
+end
+
+local function start_jobs(count)
+  local runs, shares = Picker.pick(queue, worker, count, claim.isPoison)
+  local started, starts, bytes = {}, {}, 0
+  Jobs.fetch(queue, runs)
+  for _, run in ipairs(runs) do
+    local job = queue.jobs[run]
+    if bytes < claim.bytes and not end_unstarted(job) then
+      local owner = job.of and Jobs.load(queue, job.of) or job
+      if job.of then
+        job.hasUndo = owner.hasUndo
+      end
+      Lifecycle.start(queue, job, claim.token)
+      Queue.count(starts, job.tenant or '', 1)
+      started[#started + 1], bytes = job, bytes + (owner.size or 0)
+    end
+  end
+
+  Rates.log(queue, '', limits.rateLimit, #started)
+  for name in pairs(limits.tenantRateLimit and shares or {}) do
+    if name ~= '' then
+      Rates.log(queue, name, limits.tenantRateLimit, starts[name] or 0)
+      local wait = Rates.wait(queue, name, limits.tenantRateLimit)
+      if wait > 0 and next(Tenants.load(queue, name).waiting) then
+        Tenants.throttle(queue, name, wait)
+      end
+    end
+  end
+  return started
+end
+
+local has_expired = claim.reclaimAfter and reclaim_expired()
+Lifecycle.catch_up_all(queue, BATCH)
+-- A job that is read ahead would count against a limit before it had started.
+local is_limited = next(limits) ~= nil
+local count = math.min(is_limited and claim.free or claim.count, claim.count, Status.free_slots(queue))
+count = count > 0 and not Queue.pause(queue) and Rates.permits(queue, '', limits.rateLimit, count) or 0
+local started = count > 0 and start_jobs(count) or {}
+local records = Jobs.flush(queue)
+
+local owners, leased = {}, {}
+for at, job in ipairs(started) do
+  owners[at] = job.of or job.run
+end
+for at, input in ipairs(owners[1] and redis.call('HMGET', queue.keys.inputs, unpack(owners)) or {}) do
+  local run = started[at].run
+  leased[3 * at - 2], leased[3 * at - 1], leased[3 * at] = run, records[run], input
+end
+local status = Status.of(queue, worker)
+status.now, status.hasExpired, status.needsFreeSlot = queue.now, has_expired, is_limited
+return { cjson.encode(status), Status.aborted(queue, worker), stalled, leased }

@@ -1,0 +1,216 @@
+import { FeedwireError } from '../core/errors.js'
+import type { Gateway } from '../core/gateway.js'
+import { wellFormed } from '../core/json.js'
+import type { InContext } from '../core/observing.js'
+import { Abortable } from '../stream/attempt.js'
+import { conform } from '../stream/schema.js'
+import { cleanUp } from './cleanup.js'
+import type { Judged } from './definition.js'
+import type { Gatherer } from './gatherer.js'
+import { Progress } from './progress.js'
+import { idOf, type JobRecord } from './records.js'
+import { type StepHost, Steps } from './steps.js'
+import { setLongTimeout } from './timeout.js'
+import type { HandleOptions, JobContext, JobHandler, Step } from './types.js'
+import { fromText, MAX_OUTPUT, toText } from './values.js'
+import { INTERRUPTED, judgeFailure, retriesOf, type Verdict } from './verdicts.js'
+import type { Write } from './writer.js'
+
+/** What a worker has been given for one kind of job. */
+export interface Handling extends HandleOptions {
+  readonly judged: Judged
+  readonly handler: JobHandler
+  readonly gateway: Gateway
+  readonly writer: Gatherer<Write, Write>
+  /** The asynchronous context of its `handle`. */
+  readonly inContext: InContext
+}
+
+/** One lease on a job, from its arrival until its verdict. */
+export class Attempt implements StepHost {
+  readonly ticket: number
+  readonly run: string
+  readonly record: JobRecord
+  readonly handling: Handling
+  readonly context: Context
+  /** Since the job's last new step. */
+  failures: number
+  readonly #input: string
+  #onEnd: ((attempt: Attempt, verdict: Verdict) => void) | undefined
+  #steps: Steps | undefined
+  #progress: Progress | undefined
+  #stopTimer: (() => void) | undefined
+  #isInterrupted = false
+
+  constructor(ticket: number, run: string, record: JobRecord, input: string, handling: Handling) {
+    this.ticket = ticket
+    this.run = run
+    this.record = record
+    this.handling = handling
+    this.failures = record.failures ?? 0
+    this.context = new Context(this)
+    this.#input = input
+  }
+
+  get gateway(): Gateway {
+    return this.handling.gateway
+  }
+
+  get queue(): string {
+    return this.handling.judged.kind.queue
+  }
+
+  get retries(): number {
+    return retriesOf(this.handling.judged, this.record.of !== undefined)
+  }
+
+  get signal(): AbortSignal {
+    return this.context.signal
+  }
+
+  get steps(): Steps {
+    this.#steps ??= new Steps(this)
+    return this.#steps
+  }
+
+  get hasEnded(): boolean {
+    return this.#onEnd === undefined
+  }
+
+  /** `onEnd` is called once, and never within this call. */
+  start(onEnd: (attempt: Attempt, verdict: Verdict) => void): void {
+    this.#onEnd = onEnd
+    const { timeout } = this.handling.judged
+    if (timeout !== null) this.#stopTimer = setLongTimeout(() => this.#timeOut(timeout), timeout)
+    this.handling.inContext(Attempt.#execute, this).then(
+      (verdict) => this.conclude(verdict),
+      (thrown) => this.fail(thrown),
+    )
+  }
+
+  /** Aborts the signal. However the handler ends from now on, it has neither succeeded nor failed. */
+  interrupt(reason: Error): void {
+    this.#isInterrupted = true
+    this.#abort(reason)
+  }
+
+  /** As `interrupt`, for a worker that has gone and will hear no verdict. */
+  abandon(reason: Error): void {
+    this.interrupt(reason)
+    this.#onEnd = undefined
+    this.#stopTimer?.()
+    this.#steps?.close()
+  }
+
+  write(request: object, value: string): Promise<Write> {
+    const json = wellFormed(JSON.stringify({ run: this.run, token: this.record.token, ...request }))
+    return this.handling.writer.call([json, value])
+  }
+
+  report(progress: unknown): void {
+    if (this.hasEnded || this.record.of !== undefined) return
+    this.#progress ??= new Progress((text) => {
+      const written = this.write({ kind: 'progress' }, text)
+      this.handling.writer.flush()
+      return written
+    })
+    this.#progress.set(progress)
+  }
+
+  fail(thrown: unknown): void {
+    this.#whenQuiet(this.#steps?.close(), () => this.#judge(thrown))
+  }
+
+  conclude(verdict: Verdict): void {
+    // A step that is still running when the job fails is stored first, so that it is neither repeated nor left undone.
+    const running = this.#steps?.close()
+    this.#whenQuiet(verdict.is === 'complete' ? undefined : running, () => verdict)
+  }
+
+  static async #execute(attempt: Attempt): Promise<Verdict> {
+    const { record, context } = attempt
+    const { judged, handler } = attempt.handling
+    const { input: inputSchema, output: outputSchema } = judged.definition
+    let input = fromText(attempt.#input)
+    if (record.of !== undefined) {
+      await cleanUp(attempt, inputSchema ? await conform(inputSchema, input).catch(() => input) : input)
+      return { is: 'complete', output: '' }
+    }
+    if (inputSchema) input = await conform(inputSchema, input, 'The input')
+    if (record.steps) await attempt.steps.load()
+    Abortable.throwIfAborted(context)
+
+    const returned = await handler(input, context)
+    const output = outputSchema ? await conform(outputSchema, returned, 'The output') : returned
+    try {
+      return { is: 'complete', output: toText(output, 'The output', MAX_OUTPUT) }
+    } catch (thrown) {
+      return { is: 'fail', thrown }
+    }
+  }
+
+  #judge(thrown: unknown): Verdict {
+    if (this.#steps?.isFinal(thrown)) return { is: 'fail', thrown }
+    return judgeFailure(this.gateway, this.handling.judged, { thrown, count: this.failures + 1, retries: this.retries })
+  }
+
+  #timeOut(timeout: number): void {
+    const message = `The handler did not finish within ${timeout} ms. Make it faster, or raise the job's timeout.`
+    const thrown = new FeedwireError('handler_timeout', message, { retryable: true })
+    this.#steps?.close()
+    this.#abort(thrown)
+    this.#end(() => this.#judge(thrown))
+  }
+
+  #whenQuiet(steps: Promise<void> | undefined, verdict: () => Verdict): void {
+    if (steps === undefined && this.#progress === undefined) this.#end(verdict)
+    else
+      Promise.resolve(steps)
+        .then(this.#progress?.flush)
+        .then(() => this.#end(verdict))
+  }
+
+  #end(verdict: () => Verdict): void {
+    const onEnd = this.#onEnd
+    this.#onEnd = undefined
+    this.#stopTimer?.()
+    onEnd?.(this, this.#isInterrupted ? INTERRUPTED : verdict())
+  }
+
+  /** The signal's listeners are the handler's, so they run in its context. */
+  #abort(reason: Error): void {
+    this.handling.inContext(() => Abortable.abort(this.context, reason))
+  }
+}
+
+/** A handler's second argument. What few handlers use is made on first use. */
+class Context extends Abortable implements JobContext {
+  readonly id: string
+  readonly tenant: string | undefined
+  readonly attempt: number
+  readonly #owner: Attempt
+
+  constructor(owner: Attempt) {
+    super()
+    this.id = idOf(owner.run, owner.record)
+    this.tenant = owner.record.tenant
+    this.attempt = owner.record.attempts ?? 1
+    this.#owner = owner
+  }
+
+  get isLastAttempt(): boolean {
+    return this.#owner.failures >= this.#owner.retries
+  }
+
+  get headers(): Readonly<Record<string, string>> {
+    return JSON.parse(this.#owner.record.headers ?? '{}')
+  }
+
+  get progress(): (value: unknown) => void {
+    return (value) => this.#owner.report(value)
+  }
+
+  get step(): Step {
+    return this.#owner.steps.api
+  }
+}

@@ -1,0 +1,30 @@
+import { UnrecoverableError } from '../core/errors.js'
+import { isUnrecoverable } from '../stream/failures.js'
+import type { Attempt } from './attempt.js'
+import { revivedError } from './records.js'
+
+/**
+ * What follows a job that has failed, been cancelled or expired: each `undo`, last first, and then `onFailure`.
+ * An undo that cannot be done makes a dead letter, but stops neither the other undos nor `onFailure`.
+ */
+export async function cleanUp(attempt: Attempt, input: unknown): Promise<void> {
+  const { record, context, handling } = attempt
+  const { id, state, error } = record.ending as NonNullable<typeof record.ending>
+  const failures: unknown[] = []
+  if (record.hasUndo) {
+    await attempt.steps.load()
+    for (const { name, undo } of await attempt.steps.findUndos(async () => handling.handler(input, context))) {
+      try {
+        const message = `The step ${JSON.stringify(name)} cannot be undone, since the handler no longer reaches it.`
+        if (undo === undefined) throw new UnrecoverableError(message)
+        await undo()
+      } catch (thrown) {
+        if (!context.isLastAttempt && !isUnrecoverable(thrown)) throw thrown
+        failures.push(thrown)
+      }
+    }
+  }
+  context.signal.throwIfAborted()
+  await handling.onFailure?.(input, revivedError(state, error), { id, tenant: record.tenant, state })
+  if (failures.length > 0) attempt.conclude({ is: 'fail', thrown: failures[0] })
+}

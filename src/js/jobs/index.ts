@@ -1,0 +1,6 @@
+export { defineJob, type TypeIn } from './definition.js'
+export { Job, type ResultOptions, type WatchOptions } from './job.js'
+export { Jobs } from './jobs.js'
+export { JobQueue } from './queue.js'
+export type * from './types.js'
+export { JobWorker } from './worker.js'

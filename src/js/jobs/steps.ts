@@ -1,0 +1,288 @@
+import { platform } from '#platform'
+import { FeedwireError } from '../core/errors.js'
+import { refuseExtra } from '../core/extra-arguments.js'
+import { classOf, judgeable, wellFormed } from '../core/json.js'
+import type { Variable } from '../core/observing.js'
+import { Packer } from '../core/packed.js'
+import { type NewJob, newJob, newJobs } from './adder.js'
+import { judge } from './definition.js'
+import { Journal, never, type StepHost, type StoredStep, stepName } from './journal.js'
+import { endingError, priorityOf } from './records.js'
+import type { FailedJobState, JobDefinition, JobShape, Step, StepContext, StepOptions } from './types.js'
+import { UndoSearch } from './undos.js'
+import { fromText, MAX_OUTPUT, splitAt, toText } from './values.js'
+
+export type { StepHost }
+
+type Undo = NonNullable<StepOptions<unknown>['undo']>
+
+const MAX_NAME = 512
+
+/** The steps whose `work` is running in this asynchronous context. */
+let inStep: Variable<Steps> | undefined
+
+/** One pass of a handler through its steps. */
+export class Steps {
+  readonly api: Step
+  readonly #host: StepHost
+  readonly #journal: Journal
+  /** How often each key has come in this pass. */
+  readonly #counts = new Map<string, number>()
+  readonly #childErrors = new WeakSet<object>()
+  #search: UndoSearch<Undo> | undefined
+
+  constructor(host: StepHost) {
+    this.#host = host
+    this.#journal = new Journal(host)
+    this.api = {
+      run: this.#run.bind(this),
+      sleep: this.#sleep.bind(this),
+      waitFor: this.#waitFor.bind(this),
+      call: this.#call.bind(this),
+      callMany: this.#callMany.bind(this),
+    } as Step
+  }
+
+  load(): Promise<void> {
+    return this.#journal.load()
+  }
+
+  close(): Promise<void> | undefined {
+    return this.#journal.close()
+  }
+
+  /** A child's failure is stored, so another attempt would only meet it again. */
+  isFinal(thrown: unknown): boolean {
+    return this.#childErrors.has(thrown as object)
+  }
+
+  /** The steps that are yet to be undone, last first. `undo` is missing where the handler did not reach the step. */
+  async findUndos(handler: () => Promise<unknown>): Promise<{ name: string; undo?: () => Promise<unknown> }[]> {
+    const journal = this.#journal
+    const steps = [...journal.stored].filter(([, { state, hasUndo }]) => state === 'completed' && hasUndo)
+    this.#search = new UndoSearch(steps.map(([key]) => key))
+    await this.#search.through(handler)
+    const { found } = this.#search
+    steps.sort(([, a], [, b]) => (b.order ?? 0) - (a.order ?? 0))
+    return steps.flatMap(([key, step]) => {
+      const [name, undo] = [splitAt(key, ':')[1], found.get(key)]
+      if (undo === undefined) return found.has(key) ? [] : { name }
+      const work = async () => {
+        this.#host.signal.throwIfAborted()
+        await undo(fromText(step.value), this.#contextOf(key, 'undo'))
+        return journal.request(key, { kind: 'undo' })
+      }
+      return { name, undo: () => journal.busy(work) }
+    })
+  }
+
+  async #run(
+    name: string,
+    work: (context: StepContext) => unknown,
+    options?: StepOptions<unknown>,
+    ...extra: unknown[]
+  ) {
+    const key = this.#enter('run', name, () => {
+      refuseExtra('step.run(name, work, { undo })', extra)
+      const { undo = () => {}, ...others } = options ?? {}
+      if (
+        typeof work === 'function' &&
+        typeof undo === 'function' &&
+        classOf(options ?? {}) === 'Object' &&
+        isEmpty(others)
+      )
+        return
+      throw new FeedwireError('invalid_option', 'The call is step.run(name, work, { undo }), with two functions.')
+    })
+    const step = await this.#recall(key, options?.undo)
+    if (step) return fromText(step.value)
+
+    const { value } = await this.#journal.busy(async () => {
+      const began = performance.now()
+      inStep ??= platform.observing.createVariable()
+      const result = await inStep.run(this, () => work(this.#contextOf(key as string, 'run')))
+      const value = this.#checked(key as string, () => toText(result, 'Its result', MAX_OUTPUT))
+      const request = { kind: 'run', hasUndo: options?.undo !== undefined, took: Math.floor(performance.now() - began) }
+      return value !== undefined && (await this.#journal.request(key as string, request, value)) ? { value } : undefined
+    })
+    // As a later pass will see it.
+    return fromText(value)
+  }
+
+  async #sleep(name: string, time: unknown, ...extra: unknown[]): Promise<void> {
+    const { gateway } = this.#host
+    let until: object = {}
+    const key = this.#enter('sleep', name, () => {
+      refuseExtra('step.sleep(name, time)', extra)
+      until =
+        classOf(time) === 'Date'
+          ? { at: gateway.ask('job.stepTime', ['Its time', judgeable(Number(time))]) }
+          : { wait: gateway.ask('job.stepWait', ['Its time', judgeable(time)]) }
+    })
+    await this.#outcome(key, (key) => this.#journal.request(key, { kind: 'sleep', ...until }))
+  }
+
+  async #waitFor(names: string | readonly string[], options: { timeout: unknown }, ...extra: unknown[]) {
+    const { gateway } = this.#host
+    const signals = [names].flat().sort()
+    let wait = 0
+    const key = this.#enter('waitFor', signals.join(', ').slice(0, MAX_NAME), () => {
+      refuseExtra('step.waitFor(name, { timeout })', extra)
+      for (const signal of signals) gateway.ask('job.checkText', ["A signal's name", judgeable(signal)])
+      const { timeout, ...others } = options ?? {}
+      if (timeout === undefined || !isEmpty(others)) {
+        throw new FeedwireError('invalid_option', "It needs a timeout and nothing else, as in { timeout: '2d' }.")
+      }
+      wait = gateway.ask('job.stepWait', ['timeout', judgeable(timeout)])
+    })
+    const { value } = await this.#outcome(key, (key) => this.#journal.request(key, { kind: 'waitFor', signals, wait }))
+    if (value === '') return null
+    const [name, data] = splitAt(value, '\0')
+    return { name: JSON.parse(name), data: fromText(data) }
+  }
+
+  async #call(
+    name: string,
+    definition: JobDefinition<JobShape>,
+    input: unknown,
+    ...extra: unknown[]
+  ): Promise<unknown> {
+    const key = this.#enter('call', name, () => refuseExtra('step.call(name, definition, input)', extra))
+    const [outcome] = await this.#children(key, true, () => [newJob(judge(this.#host.gateway, definition), input)])
+    if (outcome?.status === 'fulfilled') return outcome.value
+    throw outcome?.reason
+  }
+
+  async #callMany(name: string, definition: JobDefinition<JobShape>, inputs: readonly unknown[], ...extra: unknown[]) {
+    const usage = 'step.callMany(name, definition, inputs)'
+    const key = this.#enter('call', name, () => {
+      refuseExtra(usage, extra)
+      if (!Array.isArray(inputs)) throw new FeedwireError('invalid_option', `The call is ${usage}, with an array.`)
+    })
+    return this.#children(key, false, () => {
+      const judged = judge(this.#host.gateway, definition)
+      return newJobs(inputs, (input) => newJob(judged, input))
+    })
+  }
+
+  async #children(entered: string | undefined, isSingle: boolean, prepare: () => NewJob[]) {
+    const [{ gateway, queue, run, record }, journal] = [this.#host, this.#journal]
+    let jobs: NewJob[] | undefined
+    const { value } = await this.#outcome(entered, async (key) => {
+      try {
+        jobs ??= prepare()
+        await Promise.all(jobs.map(({ check }) => check))
+      } catch (thrown) {
+        return this.#refuse(key, thrown)
+      }
+      const kind = jobs[0]?.kind
+      const request = { kind: 'call', queue: kind?.queue, count: jobs.length, isSingle }
+      const step = await journal.request(key, { ...request, prefix: gateway.ask('job.newPrefix', null) })
+      if (step?.state !== 'waiting' || step.areAdded) return step
+      if (kind === undefined || step.count !== jobs.length) {
+        return this.#refuse(key, new FeedwireError('invalid_option', 'Its inputs must be the same in each pass.'))
+      }
+      const packer = new Packer()
+      for (const { input } of jobs) packer.text(input)
+      const options = {
+        tenant: record.tenant ?? null,
+        priority: priorityOf(record),
+        headers: JSON.parse(record.headers ?? '{}'),
+      }
+      const [children, inputs] = [
+        { kind, options, parent: { queue, run }, prefix: step.prefix as string },
+        packer.take(),
+      ]
+      try {
+        await journal.persist(() => gateway.callPacked('job.addChildren', children, inputs))
+      } catch (error) {
+        this.#host.fail(error)
+        return undefined
+      }
+      return journal.request(key, { ...request, prefix: step.prefix, areAdded: true })
+    })
+    return (value === '' ? [] : value.split('\0')).map((report): PromiseSettledResult<unknown> => {
+      const [state, outcome] = splitAt(report, '\n')
+      if (state === 'completed') return { status: 'fulfilled', value: fromText(outcome) }
+      const reason = endingError(`${stepName(entered as string)} has a child that`, state as FailedJobState, outcome)
+      this.#childErrors.add(reason)
+      return { status: 'rejected', reason }
+    })
+  }
+
+  /** The stored step if it has finished. Otherwise it asks until the step has, which is usually in a later pass. */
+  async #outcome(key: string | undefined, ask: (key: string) => Promise<StoredStep | undefined>): Promise<StoredStep> {
+    let step = await this.#recall(key)
+    while (step === undefined || step.state === 'waiting') {
+      if (step) await this.#journal.wait(step)
+      step = await this.#journal.busy(() => ask(key as string))
+    }
+    return step
+  }
+
+  /** The step's stored result, or undefined if it is to be done now. */
+  async #recall(key: string | undefined, undo?: Undo): Promise<StoredStep | undefined> {
+    if (key === undefined || this.#journal.isClosed) return never()
+    const step = this.#journal.stored.get(key)
+    if (this.#search) await this.#search.reach(key, step, undo)
+    const isKept =
+      step?.state === 'completed' || (step?.state === 'failed' && step.round === (this.#host.record.round ?? 0))
+    if (step && (isKept || this.#search)) {
+      await this.#journal.replay(step)
+      return step
+    }
+    this.#host.signal.throwIfAborted()
+    return undefined
+  }
+
+  /** Gives the step's key, in which a name that comes again is counted. Undefined if the call has failed the job. */
+  #enter(kind: string, name: unknown, check: () => void): string | undefined {
+    const first = `${kind}:${typeof name === 'string' ? JSON.parse(wellFormed(JSON.stringify(name))) : ''}`
+    return this.#checked(first, () => {
+      if (typeof name !== 'string' || name === '' || name.length > MAX_NAME) {
+        throw new FeedwireError('invalid_option', `A step's name must be text of 1 to ${MAX_NAME} characters.`)
+      }
+      if (inStep?.getStore() === this)
+        throw new FeedwireError('invalid_option', 'A step cannot be inside another step.')
+      check()
+      let key = first
+      while (this.#counts.has(key)) {
+        const count = (this.#counts.get(first) as number) + 1
+        this.#counts.set(first, count)
+        key = `${first}#${count}`
+      }
+      this.#counts.set(key, 1)
+      return key
+    })
+  }
+
+  #checked<Result>(key: string, work: () => Result): Result | undefined {
+    try {
+      return work()
+    } catch (thrown) {
+      return this.#refuse(key, thrown)
+    }
+  }
+
+  /** A mistake in the use of a step would come again in each attempt, so it fails the job, and cannot be caught. */
+  #refuse(key: string, cause: unknown): undefined {
+    const { code = 'invalid_option', message } = cause as FeedwireError
+    const thrown = new FeedwireError(code, `${stepName(key)} cannot go on. ${message}`)
+    // From inside a step's own work it must throw, since the attempt waits for that work to end.
+    const isInStep = inStep?.getStore() === this
+    if (this.#search === undefined) this.#host.conclude({ is: 'fail', thrown })
+    if (isInStep || this.#search) throw thrown
+    return undefined
+  }
+
+  /** A step that runs again after it was undone has a new key, since what the old key did is no longer so. */
+  #contextOf(key: string, purpose: 'run' | 'undo'): StepContext {
+    const { run, record, signal } = this.#host
+    const undos = this.#journal.stored.get(key)?.undos ?? 0
+    return { key: `${record.of ?? run}.${purpose}${undos}.${splitAt(key, ':')[1]}`, signal }
+  }
+}
+
+function isEmpty(options: object): boolean {
+  return Object.values(options).every((value) => value === undefined)
+}
