@@ -26,7 +26,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 26
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
@@ -40,8 +40,8 @@ jobs:
         include:
           - { platform: linux-x64-gnu, runner: ubuntu-24.04, image: quay.io/pypa/manylinux_2_28_x86_64 }
           - { platform: linux-arm64-gnu, runner: ubuntu-24.04-arm, image: quay.io/pypa/manylinux_2_28_aarch64 }
-          - { platform: linux-x64-musl, runner: ubuntu-24.04, image: "node:20-alpine" }
-          - { platform: linux-arm64-musl, runner: ubuntu-24.04-arm, image: "node:20-alpine" }
+          - { platform: linux-x64-musl, runner: ubuntu-24.04, image: "node:26-alpine" }
+          - { platform: linux-arm64-musl, runner: ubuntu-24.04-arm, image: "node:26-alpine" }
           - { platform: darwin-x64, runner: macos-15-intel }
           - { platform: darwin-arm64, runner: macos-15 }
           - { platform: win32-x64-msvc, runner: windows-2025 }
@@ -52,7 +52,25 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 26
+
+      - name: Start Redis on Linux
+        if: ${{ runner.os == 'Linux' }}
+        run: docker run --detach --publish 127.0.0.1:6379:6379 redis:8
+      - name: Start Redis on macOS
+        if: ${{ runner.os == 'macOS' }}
+        run: brew install redis && redis-server --daemonize yes
+      - name: Install Redis in Windows's Linux
+        if: ${{ runner.os == 'Windows' }}
+        uses: Vampire/setup-wsl@v5
+        with:
+          distribution: Ubuntu-24.04
+          wsl-version: 1
+          additional-packages: redis-server
+      - name: Start Redis on Windows
+        if: ${{ runner.os == 'Windows' }}
+        shell: wsl-bash {0}
+        run: service redis-server start
 
       - name: Build and test
         if: ${{ !matrix.image }}
@@ -65,7 +83,7 @@ jobs:
         if: ${{ matrix.image }}
         run: |
           node_home=$(dirname "$(dirname "$(command -v node)")")
-          docker run --rm --volume "$PWD:/build" --volume "$node_home:/opt/node:ro" --workdir /build "$IMAGE" \
+          docker run --rm --network host --volume "$PWD:/build" --volume "$node_home:/opt/node:ro" --workdir /build "$IMAGE" \
             sh .github/build-addon.sh --in-container
 
       - name: Check that no glibc newer than 2.28 is needed
@@ -92,14 +110,14 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 26
       - run: node scripts/build.mjs --js-only --wasm
       - uses: actions/download-artifact@v4
         with:
           pattern: addon-*
           merge-multiple: true
-      # `prepare` would replace the Linux addon with one that needs this runner's glibc.
-      - run: npm pkg delete scripts.prepare && mkdir packed && npm pack --pack-destination packed
+      # `prepack` would replace the Linux addon with one that needs this runner's glibc.
+      - run: npm pkg delete scripts devDependencies && mkdir packed && npm pack --pack-destination packed
       - uses: actions/upload-artifact@v4
         with:
           name: feedwire

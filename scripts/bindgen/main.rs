@@ -12,6 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .input_path(module)
         .web(true)?
         .typescript(false)
+        .remove_name_section(true)
         .omit_default_module_path(true)
         .generate(&folder)?;
     Ok(())

@@ -1,4 +1,4 @@
-// node smoke.mjs REDIS_URL CERTIFICATES
+// node smoke.mjs REDIS_URL [CERTIFICATES]
 // Reaches what differs between platforms: loading, threads, sockets, the C and assembly of TLS, and the Lua engine.
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
@@ -7,7 +7,7 @@ import { createClient, openFeedStore } from 'feedwire'
 
 const [redisUrl, certificates] = process.argv.slice(2)
 const pem = (name) => readFileSync(join(certificates, name), 'utf8')
-const tls = { ca: pem('ca.crt'), cert: pem('client.crt'), key: pem('client.key') }
+const tls = certificates && { ca: pem('ca.crt'), cert: pem('client.crt'), key: pem('client.key') }
 
 async function retryEntry(client) {
   await client.createProducer().add('jobs', { text: 'héllo' })
@@ -31,8 +31,8 @@ async function readFeed(client) {
   assert.deepEqual(await store.feed('reader'), [post])
 }
 
-const { glibcVersionRuntime } = process.report.getReport().header
-const host = `Node ${process.version} on ${process.arch}, ${glibcVersionRuntime ? `glibc ${glibcVersionRuntime}` : 'musl'}`
+const { glibcVersionRuntime: glibc } = process.report.getReport().header
+const host = `Node ${process.version} on ${process.platform}-${process.arch}${glibc ? `, glibc ${glibc}` : ''}`
 
 for (const options of [{ url: 'memory://' }, { url: redisUrl, tls }]) {
   const client = createClient({ ...options, commandTimeout: '2m' })

@@ -24,11 +24,8 @@ export function buildAddon({ debug, network }) {
     ...(network ? [] : ['--no-default-features']),
     ...(process.env.FEEDWIRE_CARGO_FLAGS?.match(/\S+/g) ?? []),
   ]
-  const env = { ...process.env }
-  // Rust links musl statically unless told otherwise, and then cannot make a shared library.
-  if (platformName().endsWith('-musl')) env.RUSTFLAGS = `${env.RUSTFLAGS ?? ''} -C target-feature=-crt-static`
   const sources = hashOfSources()
-  const library = buildCrate(flags, /\.(so|dylib|dll)$/, env)
+  const library = buildCrate(flags, /\.(so|dylib|dll)$/)
   writeIfChanged(fromRoot(addonFile()), readFileSync(library))
   writeIfChanged(RECORD, JSON.stringify({ debug, network, sources, addon: hashOf([addonFile()]) }))
 }
