@@ -11,21 +11,34 @@ import type { QueueJob } from '@bull-board/api/typings/app';
 import { RedisClient } from 'feedwire';
 import type { Status } from '@bull-board/api/typings/app';
 
-/** The class's own file has moved between versions of bull-board, but this subclass has not. */
 declare const BaseAdapter: typeof BaseAdapter_2;
 
+/** What the adapters of groups and of job queues have in common. */
+declare abstract class BoardQueue extends BaseAdapter {
+    #private;
+    constructor(client: RedisClient, name: string, options: FeedwireAdapterOptions | undefined);
+    getName(): string;
+    /** The board always offers its Redis button, and its page goes blank on any answer but figures. */
+    getRedisInfo(): Promise<string>;
+    getJobLogs(_id: string): Promise<string[]>;
+    getGlobalConcurrency(): Promise<null>;
+    getMetrics(): Promise<never>;
+    updateJobScheduler(): Promise<never>;
+    runJobSchedulerNow(): Promise<never>;
+}
+
 /** Shows one group of one stream as a queue in bull-board. It needs no consumer in this process. */
-export declare class FeedwireAdapter extends BaseAdapter {
+export declare class FeedwireAdapter extends BoardQueue {
     #private;
     constructor(client: RedisClient, stream: string, group?: string, options?: FeedwireAdapterOptions);
-    getName(): string;
     /** A group is hidden until it exists, and after it is destroyed. */
     isVisible(request: BullBoardRequest): Promise<boolean>;
     getStatuses(): Status[];
     getJobStatuses(): JobStatus[];
-    /** A count that the server cannot tell is left out. */
+    /** A count must be a number, so this is where a lower bound is marked. */
+    getDescription(): string;
     getJobCounts(): Promise<JobCounts>;
-    getJobs(statuses: JobStatus[], start?: number, end?: number): Promise<QueueJob[]>;
+    getJobs(tabs: JobStatus[], start?: number, end?: number): Promise<QueueJob[]>;
     getJob(id: string): Promise<QueueJob | undefined>;
     isPaused(): Promise<boolean>;
     pause(): Promise<void>;
@@ -37,18 +50,12 @@ export declare class FeedwireAdapter extends BaseAdapter {
     getJobSchedulers(): Promise<Omit<AppJobScheduler, 'queueName'>[]>;
     getJobSchedulersCount(): Promise<number>;
     removeJobScheduler(name: string): Promise<boolean>;
-    getRedisInfo(): Promise<string | null>;
-    getJobLogs(): Promise<string[]>;
-    getGlobalConcurrency(): Promise<null>;
     setGlobalConcurrency(): Promise<never>;
     addJob(): Promise<never>;
     empty(): Promise<never>;
-    getMetrics(): Promise<never>;
-    updateJobScheduler(): Promise<never>;
-    runJobSchedulerNow(): Promise<never>;
 }
 
-export declare type FeedwireAdapterOptions = Partial<Omit<QueueAdapterOptions, 'jobDataSchema' | 'allowCompletedRetries'>>;
+export declare type FeedwireAdapterOptions = Partial<Omit<QueueAdapterOptions, 'jobDataSchema'>>;
 
 /** An adapter for each group that exists now, of the given streams or of all. */
 export declare function groupAdapters(client: RedisClient, given?: Omit<FeedwireAdapterOptions, 'displayName'> & {

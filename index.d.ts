@@ -39,6 +39,10 @@ export declare type AsJson<T> = Json extends T ? T : T extends {
     [Name in keyof T]: AsJson<T[Name]>;
 } : T;
 
+export declare type Audience = 'public' | 'followers' | {
+    space: string;
+};
+
 declare interface AutoClaimed<Entry> {
     nextId: string;
     messages: Entry[];
@@ -503,7 +507,7 @@ export declare interface ClusterOptions extends ClientOptions {
     defaults?: ClientOptions | undefined;
 }
 
-declare type Code = "invalid_option" | "invalid_message" | "too_large" | "queue_full" | "connection_failed" | "auth_failed" | "timeout" | "outcome_unknown" | "client_closed" | "unsupported" | "server_error" | "internal_error" | "invalid_id" | "invalid_handle" | "invalid_body" | "user_exists" | "handle_taken" | "post_exists" | "self_follow" | "user_not_found" | "position_lost" | "post_not_found" | "forbidden" | "invalid_cursor" | "cursor_expired" | "group_not_found" | "group_in_use" | "sink_out_of_order" | "key_not_found" | "value_changed" | "invalid_entity" | "invalid_query" | "index_missing";
+declare type Code = "invalid_option" | "invalid_message" | "too_large" | "queue_full" | "connection_failed" | "auth_failed" | "timeout" | "outcome_unknown" | "client_closed" | "unsupported" | "server_error" | "internal_error" | "invalid_id" | "invalid_handle" | "invalid_body" | "user_exists" | "handle_taken" | "post_exists" | "self_follow" | "user_not_found" | "position_lost" | "post_not_found" | "space_not_found" | "forbidden" | "invalid_cursor" | "cursor_expired" | "group_not_found" | "group_in_use" | "sink_out_of_order" | "key_not_found" | "value_changed" | "invalid_entity" | "invalid_query" | "index_missing";
 
 /** What `defineCommand` takes. */
 export declare interface CommandDefinition {
@@ -745,7 +749,11 @@ export declare class Emitter<Events extends {
 
 export declare interface EntryExplanation<T = Message> extends Partial<GroupEntry<T>> {
     id: string;
-    state: 'unread' | 'running' | 'retrying' | 'held' | 'dead' | 'done' | 'missing';
+    /**
+     * Beside the states that can be listed: `'done'` if it has succeeded or was acknowledged, `'skipped'` if it was purged,
+     * removed or passed over, `'unknown'` if the group no longer knows which, and `'missing'` if the stream does not have it.
+     */
+    state: GroupPage['state'] | 'done' | 'skipped' | 'unknown' | 'missing';
     /** The id of the entry that holds its key. */
     behind?: string;
 }
@@ -808,7 +816,7 @@ export declare class FeedStore<Types extends FeedTypes = object> {
     /** Up to 1,000 users in the order given, with `null` for each that does not exist. */
     getUsers(ids: readonly IdInput[], ...extra: []): Promise<(User<DataOf<Types, 'user'>> | null)[]>;
     /** Every user, ascending by id. */
-    users(): AsyncIterableIterator<User<DataOf<Types, 'user'>>>;
+    users(...extra: []): AsyncIterableIterator<User<DataOf<Types, 'user'>>>;
     /** A rename takes the new handle and frees the old in one step. */
     updateUser(id: IdInput, changes: UserChanges<DataInput<DataOf<Types, 'user'>>>, ...extra: []): Promise<User<DataOf<Types, 'user'>>>;
     /** Removes the user with their posts and follows, and frees the handle. False if there is no such user. */
@@ -838,12 +846,16 @@ export declare class FeedStore<Types extends FeedTypes = object> {
     postsByAuthor(authorId: IdInput, page?: Page): Promise<Post<DataOf<Types, 'post'>>[]>;
     /** The posts of those whom the user follows, newest first. A page is short only when nothing is left. */
     feed(userId: IdInput, page?: FeedPage): Promise<Post<DataOf<Types, 'post'>>[]>;
+    /** Puts one of the application's own notifications in the inboxes of up to 1,000 users. */
+    notify(userIds: IdInput | Iterable<IdInput>, notification: NotificationInput<Types>, ...extra: []): Promise<void>;
     /** The posts of those whom the user follows, as they are published. The store must have events. */
     subscribe(userId: IdInput, options?: SubscribeOptions): Subscription<LivePost<DataOf<Types, 'post'>>>;
     /** The topics that an event refers to, as they were typed. None once its user is deleted. */
     topicsOf(event: FeedEvent): Promise<string[]>;
     /** Acts and reads as one user, or for `null` as a visitor. It costs no round trip, and throws on Cassandra. */
-    as(userId: IdInput | null): Viewer<Types>;
+    as(userId: IdInput): Viewer<Types>;
+    as(userId: null): Visitor<Types>;
+    as(userId: IdInput | null): Viewer<Types> | Visitor<Types>;
     /** The store's contents, in an order that `import` takes. Writers need not stop. */
     export(options?: ExportOptions): AsyncIterableIterator<Row<Types>>;
     /** Stores rows with their own dates, and makes no events. What exists is left alone, so it may be repeated. */
@@ -875,6 +887,9 @@ export declare interface FeedStoreOptions {
 export declare type FeedTypes = object & {
     post?: unknown;
     user?: unknown;
+    space?: unknown;
+    /** The application's own types of notification, each with the type of its `data`. */
+    notifications?: object;
 };
 
 /** Every failure that feedwire reports. */
@@ -939,12 +954,16 @@ export declare interface FollowRow {
     type: 'follow';
     followerId: string;
     followeeId: string;
+    /** Absent for a follow that was stored without a date, and on Cassandra. */
+    createdAt?: number;
 }
 
 export declare interface FollowRowInput {
     type: 'follow';
     followerId: IdInput;
     followeeId: IdInput;
+    /** A follow without one comes last in a viewer's lists. */
+    createdAt?: DateInput | null | undefined;
 }
 
 export declare type FollowState = 'following' | 'requested';
@@ -992,14 +1011,14 @@ export declare class Group<T = Message> {
     retryNow(): Promise<number>;
     /** Makes these waiting retries due at once. Gives their number. */
     retryNow(ids: string | readonly string[]): Promise<number>;
-    /** Has the group count these waiting retries or held entries as finished. Gives their number. */
+    /** Has the group skip these waiting retries or held entries. Gives their number. */
     remove(...given: [ids: string | readonly string[]]): Promise<number>;
     /** Within a second, no consumer starts anything more. It lasts until `resume`, through restarts. */
     pause(...extra: []): Promise<void>;
     resume(...extra: []): Promise<void>;
     /**
-     * Has the group read on after an id, from the beginning (`'0'`), from the end (`'$'`), or from a time. Waiting retries
-     * and held entries are forgotten. Dead letters stay.
+     * Has the group read on after an id, from the beginning (`'0'`), from the end (`'$'`), or from a time that is not in
+     * the future. Running handlers go on, and no retry is lost. A seek forward skips the held entries that it passes.
      */
     seek(to: string | Date, ...extra: []): Promise<void>;
     /** Removes the group and all its side keys, dead letters included. False if there was nothing of it. */
@@ -1018,13 +1037,14 @@ export declare interface GroupEntry<T = Message> {
     consumer?: string;
     /** Only where the id does not tell it, as in a sink's stream. */
     addedAt?: number;
+    /** Known once its handler has run for a second or two. Without it, a running entry may be only prefetched. */
     startedAt?: number;
     /** When a retry may run. */
     dueAt?: number;
     failedAt?: number;
     /** That of the last attempt that failed. */
     error?: StoredError;
-    /** What keeps it from starting. A list gives it only for entries that stand in a line. */
+    /** What keeps it from starting. A list gives only `'order'` and `'rate_limit'`, for held entries. */
     reason?: 'paused' | 'rate_limit' | 'concurrency' | 'order' | 'no_consumer';
 }
 
@@ -1038,22 +1058,28 @@ export declare interface GroupInfo {
 }
 
 export declare interface GroupPage extends DeadLetterPage {
-    state: 'running' | 'retrying' | 'held' | 'dead';
+    /** `'running'` is all that consumers hold, whether or not a handler has started. */
+    state: 'unread' | 'running' | 'retrying' | 'held' | 'dead';
+    /** How many entries to pass over first. `after` is quicker, and is not upset by entries that come and go. */
+    offset?: number | undefined;
 }
 
+/** Each unfinished entry is in one of the five counts, and `group.list` gives the entries of each. */
 export declare interface GroupStats {
     name: string;
-    /** Entries that the group has not read. `null` where the server cannot tell, and they are too many to count. */
-    lag: number | null;
-    /** Entries that consumers hold now. */
+    /** Entries that the group has not read. */
+    lag: number;
+    /** False if there are too many to count, and so at least `lag`. */
+    isLagExact: boolean;
+    /** Entries that consumers hold now, running or prefetched. */
     pending: number;
     /** Entries that wait for another delivery: retries, replays, and those that a consumer let go. */
     retrying: number;
+    /** Entries that were read under `orderBy` or a limit, and wait for their key, their rate limit or a free consumer. */
+    held: number;
     dead: number;
     /** How many consumer names the group has. */
     consumers: number;
-    /** Entries that stand behind an earlier one of their key, or their value's rate limit. */
-    held: number;
     isPaused: boolean;
     /** Milliseconds since the oldest unfinished entry was added. `null` if there is none. */
     oldestAge: number | null;
@@ -1068,6 +1094,11 @@ export declare interface HandlerContext {
     readonly headers?: Readonly<Record<string, string>>;
     /** When a timer or a tick was due, in epoch milliseconds. */
     readonly dueAt?: number | undefined;
+}
+
+export declare interface HomeSlice<Types extends FeedTypes = object> extends Slice<PostView<Types>> {
+    /** Marks the top of home when its first page was read. Pass it to `countNew`. */
+    head: string;
 }
 
 /** A safe integer or a BigInt stands for its digits. Ids always come back as strings. */
@@ -1275,6 +1306,11 @@ export declare type LiveItem<Types extends FeedTypes = object> = {
     eventId: string;
     type: 'notification';
     unread: number;
+}
+/** Home has changed in a way that single items do not tell, so read it again. */
+| {
+    eventId: string;
+    type: 'reset';
 };
 
 export declare interface LivePost<Data = Json> {
@@ -1315,6 +1351,14 @@ declare type LPosOptions = Optional<{
 }>;
 
 declare type MaxLenWords = [] | [maxLenWord: Keyword<'MAXLEN'>, maxLen: Numeric];
+
+export declare type Member<Types extends FeedTypes = object> = User<DataOf<Types, 'user'>> & {
+    role: SpaceRole;
+};
+
+export declare type Membership<Types extends FeedTypes = object> = Space<DataOf<Types, 'space'>> & {
+    role: SpaceRole;
+};
 
 export declare type Message = Record<string, MessageValue>;
 
@@ -1797,33 +1841,111 @@ declare const nodeRedis_7: {
 
 declare type NodeRedisRows = typeof BOTH & typeof NODE_REDIS;
 
-/** A group of like actions: the reactions to a post, its reposts, or the follows of a UTC day. The others stand alone. */
-export declare interface Notification<Types extends FeedTypes = object> {
+/**
+ * `type` tells which fields a notification has. The application's own types are among them once they are named, as in
+ * `openFeedStore<{ notifications: { badge: Badge } }>(url)`.
+ */
+export declare type Notification<Types extends FeedTypes = object> = NotificationBase<Types> & ({
+    type: 'reaction';
+    post: NotificationPost<Types>;
+    kinds: string[];
+} | {
+    type: 'reply' | 'repost' | 'mention';
+    post: NotificationPost<Types>;
+} | {
+    type: 'follow' | 'follow_request' | 'follow_accepted';
+    post?: undefined;
+} | {
+    [Type in keyof OwnNotifications<Types>]-?: {
+        type: Type;
+        post?: NotificationPost<Types>;
+        data: OwnNotifications<Types>[Type];
+    };
+}[keyof OwnNotifications<Types>]);
+
+/** What all notifications have. Each is a group of like events, such as the reactions to one post. */
+export declare interface NotificationBase<Types extends FeedTypes = object> {
     id: string;
-    type: NotificationType;
-    /** For a reply, the reply. Follows and requests have none. */
-    post?: Post<DataOf<Types, 'post'>>;
     /** The newest three. */
     actors: User<DataOf<Types, 'user'>>[];
     actorCount: number;
-    /** When the group last got a new actor. */
+    /** When the group last grew, in milliseconds since the Unix epoch. */
     at: number;
     isUnread: boolean;
 }
 
-/** A change to `userId`'s badge: a group has a new actor, an unread group has gone, or groups were marked as read. */
+/** A change to `userId`'s inbox: a group has grown, an unread group has gone, groups were read, or a setting has changed. */
 export declare type NotificationEvent = FeedEventBase & {
     userId: string;
 } & ({
     type: 'notification.added';
     notificationId: string;
-    actorId: string;
+    actorId?: string;
 } | {
     type: 'notification.removed';
     notificationId: string;
 } | {
-    type: 'notifications.read';
+    type: 'notifications.read' | 'notifications.set';
 });
+
+/** What `store.notify` takes. Where the store names no types, `type` is any name but the built-in ones. */
+export declare type NotificationInput<Types extends FeedTypes = object> = NotificationOptions & (keyof OwnNotifications<Types> extends never ? {
+    type: string;
+    data?: DataInput<Json> | undefined;
+} : {
+    [Type in keyof OwnNotifications<Types>]-?: {
+        type: Type;
+    } & (undefined extends OwnNotifications<Types>[Type] ? {
+        data?: DataInput<OwnNotifications<Types>[Type]>;
+    } : {
+        data: DataInput<OwnNotifications<Types>[Type]>;
+    });
+}[keyof OwnNotifications<Types>]);
+
+export declare interface NotificationOptions {
+    /** A user gets only one notification with the same `type` and `key`, so a call that has one is safe to repeat. */
+    key?: IdInput | undefined;
+    /** Those with the same `type` and `groupBy` form one group, which has all their actors and the latest post and `data`. */
+    groupBy?: IdInput | undefined;
+    /** Nothing is sent to the actor, across a block, or to a user who has muted the actor. */
+    actorId?: IdInput | undefined;
+    /** Only users who may see the post are notified, and only for as long as they may. */
+    postId?: IdInput | undefined;
+}
+
+export declare interface NotificationPost<Types extends FeedTypes = object> extends Post<DataOf<Types, 'post'>> {
+    author: User<DataOf<Types, 'user'>>;
+}
+
+/** A group in `userId`'s inbox. One with over 200 actors takes several rows, which differ only in those. */
+export declare interface NotificationRow<Id = string, Time = number> {
+    type: 'notification';
+    userId: Id;
+    /** A built-in type, or one of the application's own. */
+    notificationType: string;
+    postId?: Id;
+    /** Tells apart the groups of follows, and the application's own. */
+    group?: string;
+    at: Time;
+    /** Its place in the inbox, as microseconds since the Unix epoch. Default: `at`. */
+    order?: number;
+    /** Default: it has been read. */
+    isUnread?: boolean;
+    /** Newest first. One who `isWithdrawn` has undone the action, and causes no notification by doing it again. */
+    actors?: readonly {
+        id: Id;
+        order?: number;
+        isWithdrawn?: boolean;
+    }[];
+    /** For one of the application's groups that has had a notification without an actor. */
+    showsWithoutActors?: boolean;
+    data?: Json;
+}
+
+/** Whether each type is on. One of the application's own is listed only while it is off. */
+export declare type NotificationSettings = Record<NotificationType, boolean> & {
+    [type: string]: boolean | undefined;
+};
 
 export declare interface NotificationSlice<Types extends FeedTypes = object> extends Slice<Notification<Types>> {
     /** The unread groups on all pages. */
@@ -1832,7 +1954,8 @@ export declare interface NotificationSlice<Types extends FeedTypes = object> ext
     upTo: string;
 }
 
-export declare type NotificationType = 'reaction' | 'reply' | 'repost' | 'mention' | 'follow' | 'follow_request';
+/** The types of the notifications that viewers' own actions cause. */
+export declare type NotificationType = 'reaction' | 'reply' | 'repost' | 'mention' | 'follow' | 'follow_request' | 'follow_accepted';
 
 /** A number, or its text. */
 declare type Numeric = number | string;
@@ -1855,6 +1978,11 @@ export declare interface OrderOptions<T = unknown> {
 }
 
 declare type Overloads<Signatures> = (Signatures extends unknown ? (all: Signatures) => void : never) extends (all: infer All) => void ? All : never;
+
+/** The application's own types and their `data`, as they were named to `openFeedStore`. */
+export declare type OwnNotifications<Types> = Types extends {
+    notifications?: infer Own extends object;
+} ? Own : object;
 
 export declare interface Page {
     /** Default 20, and at most 1,000. */
@@ -1901,7 +2029,7 @@ export declare interface Post<Data = Json> {
     /** When the post was last edited, if it has been. */
     editedAt?: number;
     data?: AsJson<Data>;
-    /** The post that this one replies to. Only a viewer's posts have this and the next two. */
+    /** The post that this one replies to. */
     replyTo?: string;
     /** As they were typed. */
     topics?: string[];
@@ -1912,6 +2040,10 @@ export declare interface Post<Data = Json> {
 /** A field that is left out stays as it is. */
 export declare interface PostChanges<Data = Json> {
     body?: string | undefined;
+    /** Replaces the post's, and `null` empties them. Not on Cassandra. */
+    topics?: readonly string[] | null | undefined;
+    /** As `topics`. A viewer's edit notifies those who were not mentioned before. */
+    mentions?: readonly IdInput[] | null | undefined;
     /** Replaces the data whole. `null` removes it. */
     data?: Data | null | undefined;
 }
@@ -1919,6 +2051,8 @@ export declare interface PostChanges<Data = Json> {
 /** An expiry has no event, nor have the replies that go with a post. */
 export declare interface PostDeletedEvent extends FeedEventBase, PostReach {
     type: 'post.deleted';
+    /** It was deleted itself, its `ttl` ran out, or it went with a post above it, with its author or with its space. */
+    cause: 'deleted' | 'expired' | 'parent' | 'user' | 'space';
     postId: string;
     authorId: string;
 }
@@ -1934,6 +2068,15 @@ export declare interface PostInput<Data = Json> {
     data?: Data | undefined;
     /** How long the post stays, counted from this call. Default: until it is deleted. */
     ttl?: Duration | undefined;
+    /** Makes it a reply to this post. A reply has no `ttl`, and its `topics` put it in no list. Not on Cassandra. */
+    replyTo?: IdInput | null | undefined;
+    /** Up to 10, each of up to 128 bytes, and compared as handles are. Not on Cassandra. */
+    topics?: readonly string[] | undefined;
+    /**
+     * Up to 50 users, by id or as `@handle`, whom a viewer's post notifies. Those who do not exist for the author are
+     * left out. Not on Cassandra.
+     */
+    mentions?: readonly IdInput[] | undefined;
 }
 
 /** It has no body, which would outlive the post. `getPost` gives that. */
@@ -1990,19 +2133,30 @@ export declare interface PostUpdatedEvent extends FeedEventBase, PostReach {
 
 export declare interface PostView<Types extends FeedTypes = object> extends Post<DataOf<Types, 'post'>> {
     author: User<DataOf<Types, 'user'>>;
+    /** Who may see it now. A reply has the audience of its thread's first post. */
+    audience: Audience;
+    /** A hidden post shows only to its author, and to those who may bring it back. */
+    isHidden?: true;
     expiresAt?: number;
     /** Where the post is on a page because it was reposted: the first three through whom it came. */
     repostedBy?: User<DataOf<Types, 'user'>>[];
-    /** The same for every viewer. A kind that nobody holds is absent, and `replies` are the direct ones. */
+    /** When the first of `repostedBy` reposted it, which is its place on the page. */
+    repostedAt?: number;
+    /**
+     * The same for every viewer. A kind that nobody holds is absent. `replies` counts the direct replies, and `thread`
+     * those at any depth.
+     */
     counts: {
-        reactions: Record<string, number>;
+        reactions: Record<string, number | undefined>;
         replies: number;
         reposts: number;
+        thread: number;
     };
-    /** What this viewer has done with the post. */
+    /** What this viewer has done with the post, and whether they mute its author. */
     viewer: {
         reactions: string[];
         reposted: boolean;
+        muted?: true;
     };
 }
 
@@ -2223,6 +2377,12 @@ export declare interface RepliedEvent extends Omit<PostPublishedEvent, 'type' | 
     replyTo: string;
 }
 
+export declare interface Reply<Types extends FeedTypes = object> extends PostView<Types> {
+    replies: Reply<Types>[];
+    /** Whether it has further replies for this viewer, which `thread` or `replies` gives for its id. */
+    hasMore: boolean;
+}
+
 /** What `exec` gives on a client from `new Redis`. */
 export declare type ReplyPairs = [error: Error | null, reply: unknown][];
 
@@ -2283,10 +2443,10 @@ export declare type RetryStrategy = (times: number, cause: Error) => unknown;
 export declare type RetryTimeFunction = (attempt: number, error: Error) => Duration;
 
 /** What `export` gives. Later releases may add types of row. */
-export declare type Row<Types extends FeedTypes = object> = UserRow<Types> | FollowRow | PostRow<Types> | ViewerRow;
+export declare type Row<Types extends FeedTypes = object> = UserRow<Types> | FollowRow | PostRow<Types> | ViewerRow | NotificationRow;
 
 /** What `import` takes. Each `Row` is one. */
-export declare type RowInput<Types extends FeedTypes = object> = Row<Types> | UserRowInput<Types> | FollowRowInput | PostRowInput<Types> | ViewerRow<IdInput, DateInput | null | undefined>;
+export declare type RowInput<Types extends FeedTypes = object> = Row<Types> | UserRowInput<Types> | FollowRowInput | PostRowInput<Types> | ViewerRow<IdInput, DateInput | null | undefined> | NotificationRow<IdInput, DateInput>;
 
 export declare type ScanIteratorOptions = ScanOptions & Optional<{
     cursor: RedisKey;
@@ -2593,6 +2753,17 @@ export declare interface Source {
     partition: number;
 }
 
+/** A club, a team or a creator's subscribers. */
+export declare interface Space<Data = Json> {
+    id: string;
+    /** A private space exists only for its members. */
+    isPrivate: boolean;
+    createdAt: number;
+    data?: Data;
+}
+
+export declare type SpaceRole = 'member' | 'admin';
+
 export declare interface StoredError {
     name: string;
     /** Up to 1,024 characters. */
@@ -2660,6 +2831,12 @@ export declare interface StreamStats {
     length: number;
     /** Messages that wait to enter the stream. */
     timers: number;
+    /** How many timers and schedules are due, and have not been moved into the stream. */
+    overdueTimers: number;
+    /** Milliseconds since the first of those was due. `null` if there is none. */
+    overdueAge: number | null;
+    /** For a stream with no group, the milliseconds since its first entry was added. Otherwise `null`. */
+    oldestAge: number | null;
     /** In the order of their names. */
     groups: GroupStats[];
 }
@@ -2711,6 +2888,25 @@ export declare interface TailOptions {
     signal?: AbortSignal | undefined;
 }
 
+/** Its `items` are the direct replies to `post`, and `next` leads to more of those. */
+export declare interface Thread<Types extends FeedTypes = object> extends Slice<Reply<Types>> {
+    /** From the thread's first post down to the parent. */
+    ancestors: PostView<Types>[];
+    post: PostView<Types>;
+}
+
+/** All may be as they come from a query string. */
+export declare interface ThreadOptions {
+    /** The order of each post's replies. `'best'` goes by their reactions and replies. Default `'oldest'`. */
+    sort?: 'oldest' | 'newest' | 'best' | undefined;
+    /** How many levels of replies. Default 3, and at most 32. */
+    depth?: number | string | undefined;
+    /** How many replies to each post. Default 100. A page has at most 1,000 in all, and the upper levels come first. */
+    limit?: number | string | undefined;
+    /** The `next` of the page before. */
+    cursor?: string | null | undefined;
+}
+
 export declare interface Timer<T = Message> {
     key: string;
     /** Epoch milliseconds, on the server's clock. */
@@ -2725,6 +2921,8 @@ export declare interface TimerPage {
     limit?: number | undefined;
     /** The last timer of the page before, or its key. */
     after?: Pick<Timer, 'key' | 'dueAt'> | string | number | bigint | undefined;
+    /** How many to pass over first. */
+    offset?: number | undefined;
 }
 
 /** Moves the due timers and ticks of some streams, and keeps the process alive. Get one from `client.runTimers()`. */
@@ -2820,7 +3018,7 @@ export declare interface UserChanges<Data = Json> {
 }
 
 /** It has no handle, which would outlive the user. A deletion is one event: the posts and follows that go with the user have none. */
-export declare interface UserEvent<Type extends 'user.created' | 'user.updated' | 'user.deleted'> extends FeedEventBase {
+export declare interface UserEvent<Type extends `user.${'created' | 'updated' | 'deleted' | 'suspended' | 'unsuspended'}`> extends FeedEventBase {
     type: Type;
     userId: string;
 }
@@ -2915,44 +3113,61 @@ export declare class Viewer<Types extends FeedTypes = object> {
     /** The followed topics by name, each as it was typed. */
     topics(page?: SlicePage): Promise<Slice<string>>;
     /** The viewer's own posts, followees' posts and reposts, and followed topics: newest first, and each post once. */
-    home(page?: SlicePage): Promise<Slice<PostView<Types>>>;
+    home(page?: SlicePage): Promise<HomeSlice<Types>>;
+    /** How many posts have come into home above a page's `head`. It counts up to 100. */
+    countNew(head: string): Promise<number>;
     /** A user's posts and reposts, newest first. A private user has none, but for their followers. */
     posts(userId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>>;
     /** Newest first. */
     topic(name: string, page?: SlicePage): Promise<Slice<PostView<Types>>>;
     /** The direct replies, oldest first. */
     replies(postId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>>;
+    /** A post with all the posts above it, and a tree of the replies beneath it. `null` if the viewer cannot see it. */
+    thread(postId: IdInput, options?: ThreadOptions): Promise<Thread<Types> | null>;
+    /** A user's replies in all threads, newest first. */
+    repliesBy(userId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>>;
+    /** The posts to which the viewer has reacted, the latest first. For any other user it is `forbidden`. */
+    reactedBy(userId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>>;
+    /** A space's posts, newest first. A private space exists only for its members. */
+    space(spaceId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>>;
+    /** The latest to join come first. */
+    members(spaceId: IdInput, page?: SlicePage): Promise<Slice<Member<Types>>>;
+    /** The spaces of which the viewer is a member, by id. */
+    spaces(page?: SlicePage): Promise<Slice<Membership<Types>>>;
     /** Ranks the newest 1,000 posts of home or of a topic. Later pages keep the first one's order for 15 minutes. */
     top(options?: TopOptions): Promise<Slice<PostView<Types>>>;
     post(postId: IdInput): Promise<PostView<Types> | null>;
+    /** Up to 1,000 posts in the order given, with `null` for each that does not exist for the viewer. */
+    getPosts(ids: readonly IdInput[]): Promise<(PostView<Types> | null)[]>;
     /** Those who have reacted, newest first and each once. */
     reactors(postId: IdInput, page?: ReactorsPage): Promise<Slice<User<DataOf<Types, 'user'>>>>;
     user(userId: IdInput): Promise<UserView<Types> | null>;
+    userByHandle(handle: string): Promise<UserView<Types> | null>;
+    /** Up to 1,000 users in the order given, with `null` for each that does not exist for the viewer. */
+    getUsers(ids: readonly IdInput[]): Promise<(UserView<Types> | null)[]>;
+    /** The latest to follow come first. A private user's list is empty, but for them and their followers. */
+    followers(userId: IdInput, page?: SlicePage): Promise<Slice<UserView<Types>>>;
+    /** Those whom a user follows, as in `followers`. */
+    following(userId: IdInput, page?: SlicePage): Promise<Slice<UserView<Types>>>;
     /** Newest first. The newest 1,000 groups are kept. */
     notifications(page?: SlicePage): Promise<NotificationSlice<Types>>;
+    /** The number of unread groups. It may trail a deletion or an expiry by two seconds. */
     unreadCount(): Promise<number>;
-    /** Marks all notifications as read, or those up to a page's `upTo`. Gives the number that are still unread. */
-    markRead(upTo?: string | null): Promise<number>;
+    /** Marks notifications as read: all, those up to a page's `upTo`, or those with these ids. Gives the number still unread. */
+    markRead(which?: string | {
+        ids: readonly string[];
+    } | null): Promise<number>;
+    /** Switches types of notification on or off, as in `{ reaction: false }`. Types that are left out stay as they are. */
+    setNotifications(types: Partial<NotificationSettings>): Promise<void>;
+    notificationSettings(): Promise<NotificationSettings>;
     /** The changes to what `home` and `notifications` show, as they happen. Needs the store's `events` option. */
     live(options?: SubscribeOptions): Subscription<LiveItem<Types>>;
 }
 
-/** What is left out stays as it is. A list replaces the post's, and `null` empties it. */
-export declare interface ViewerPostChanges<Data = Json> extends PostChanges<Data> {
-    topics?: readonly string[] | null | undefined;
-    /** Those who were not mentioned before are notified. */
-    mentions?: readonly IdInput[] | null | undefined;
-}
+export declare type ViewerPostChanges<Data = Json> = PostChanges<Data>;
 
 /** A post as a viewer's `publish` takes one. */
-export declare interface ViewerPostInput<Data = Json> extends Omit<PostInput<Data>, 'authorId'> {
-    /** Makes it a reply to this post. A reply has no `ttl`, and its `topics` put it in no list. */
-    replyTo?: IdInput | null | undefined;
-    /** Up to 10, each of up to 128 bytes, and compared as handles are. */
-    topics?: readonly string[] | undefined;
-    /** Up to 50 users to notify, by id or as `@handle`. Those who do not exist for the author are left out. */
-    mentions?: readonly IdInput[] | undefined;
-}
+export declare type ViewerPostInput<Data = Json> = Omit<PostInput<Data>, 'authorId'>;
 
 /** What `userId` has done as a viewer. A `request` is to follow `otherId`, and a `topic` is one that they follow. */
 export declare type ViewerRow<Id = string, Time = number> = {
@@ -2982,7 +3197,20 @@ export declare type ViewerRow<Id = string, Time = number> = {
     topic: string;
 } | {
     type: 'private';
+} | {
+    type: 'notificationsOff';
+    notificationType: string;
+} | {
+    type: 'notificationKey';
+    notificationType: string;
+    key: Id;
+    createdAt?: Time;
 });
+
+/** A viewer who is not logged in, and so can only read. `store.as(null)` gives one. */
+export declare type Visitor<Types extends FeedTypes = object> = {
+    readonly id: null;
+} & Pick<Viewer<Types>, 'home' | 'countNew' | 'posts' | 'topic' | 'top' | 'space' | 'members' | 'spaces' | 'post' | 'getPosts' | 'thread' | 'replies' | 'repliesBy' | 'reactors' | 'user' | 'userByHandle' | 'getUsers' | 'followers' | 'following' | 'requests' | 'blocked' | 'muted' | 'topics' | 'notifications' | 'notificationSettings' | 'unreadCount' | 'live'>;
 
 declare type WeightedKeys = OneOrMany<RedisKey> | OneOrMany<{
     key: RedisKey;

@@ -52,6 +52,8 @@ export type IsFollowing = { store: number, follower: string, followee: string, }
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type Notify = { store: number, users: Array<string>, notification: JsonValue, };
+
 export type Opened = { store: number, capabilities: Capabilities, };
 
 export type Post = { id: string, authorId: string, body: string, createdAt: number, editedAt?: number, 
@@ -109,5 +111,5 @@ export interface Calls {
   'feed.deletePost': { request: DeletePost; reply: boolean }
   'feed.postsByAuthor': { request: PostsByAuthor; reply: Array<Post> }
   'feed.feed': { request: Feed; reply: Array<Post> }
-  'feed.notify': { request: { store: number, users: Array<string>, notification: JsonValue, }; reply: null }
+  'feed.notify': { request: Notify; reply: null }
 }

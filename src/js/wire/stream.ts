@@ -18,6 +18,16 @@ export type Definition = { cron?: string, timeZone?: string,
  */
 every?: number, missed?: Missed, };
 
+export type EntryStatuses = { 
+/**
+ * Each with its id.
+ */
+facts: Array<[string, Facts]>, 
+/**
+ * The id to go on after and how many more are wanted, if the page has stopped early.
+ */
+rest: [string, number] | null, };
+
 export type Facts = { state: State, reason: Reason | null, behind: string | null, attempts: number | null, consumer: string | null, 
 /**
  * Only where the entry's id does not tell it.
@@ -46,9 +56,13 @@ export type GroupOf = { stream: string, group: string, };
 
 export type GroupStats = { name: string, 
 /**
- * Entries never delivered. `None` where the back end cannot be sure at a fair cost.
+ * Entries that the group has not read.
  */
-lag: number, isLagExact: boolean, 
+lag: number, 
+/**
+ * False where they are too many to count, and `lag` is a lower bound.
+ */
+isLagExact: boolean, 
 /**
  * Entries that consumers hold: the pending list, and the leased.
  */
@@ -58,7 +72,7 @@ pending: number,
  */
 retrying: number, dead: number, consumers: number, 
 /**
- * Entries that stand behind their key's lock, or their value's rate limit.
+ * Entries that were read, and wait for their key, their value's rate limit or a free consumer.
  */
 held: number, isPaused: boolean, 
 /**
@@ -104,19 +118,17 @@ ids: Array<string> | null, replays: boolean, };
 
 export type RestOfPage = { after: string, limit: number, };
 
-export type EntryStatuses = { 
-/**
- * Each with its id.
- */
-facts: Array<[string, Facts]>, 
-/**
- * The id to go on after and how many more are wanted, if the page has stopped early.
- */
-rest: [string, number] | null, };
-
 export type State = "unread" | "running" | "retrying" | "held" | "dead" | "done" | "skipped" | "unknown" | "missing";
 
-export type StreamStats = { length: number, timers: number, overdueTimers: number, overdueAge: number | null, oldestAge: number | null, groups: Array<GroupStats>, };
+export type StreamStats = { length: number, timers: number, 
+/**
+ * Timers and schedules that are due, and the milliseconds for which the first has been.
+ */
+overdueTimers: number, overdueAge: number | null, 
+/**
+ * In milliseconds, of the first entry of a stream that has no group.
+ */
+oldestAge: number | null, groups: Array<GroupStats>, };
 
 export type Target = { stream: string, maxLen: number | null, options: JsonValue, };
 

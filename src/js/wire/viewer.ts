@@ -1,10 +1,34 @@
 // Generated from src/api by `npm run types`. Do not edit.
 
+export type Accept = { store: number, viewer: string | null, user: string, };
+
+export type Audience = "public" | "followers" | { "space": string };
+
+export type AuthoredPost = { author: User, id: string, authorId: string, body: string, createdAt: number, editedAt?: number, 
+/**
+ * Stays text all the way, so it is never rebuilt, and no parser's limit on nesting applies.
+ */
+data?: JsonValue, replyTo?: string, 
+/**
+ * As they were typed.
+ */
+topics?: Array<string>, mentions?: Array<string>, };
+
+export type Block = { store: number, viewer: string | null, user: string, };
+
+export type CountNew = { store: number, viewer: string | null, head: JsonValue, };
+
 export type Counts = { 
 /**
  * A JSON object of each kind's count.
  */
-reactions: Record<string, number>, replies: number, reposts: number, };
+reactions: Record<string, number>, replies: number, reposts: number, 
+/**
+ * The replies at any depth.
+ */
+thread: number, };
+
+export type Delete = { store: number, viewer: string | null, post: string, };
 
 export type Draft = { id: string | null, authorId: string, body: JsonValue, 
 /**
@@ -16,23 +40,69 @@ data: string | null, ttl: JsonValue,
  */
 links: JsonValue, };
 
+export type Edit = { store: number, viewer: string | null, post: string, changes: JsonValue, };
+
+export type Follow = { store: number, viewer: string | null, user: string, now: JsonValue, };
+
 export type FollowCounts = { following: number, followers: number, };
 
-export type Item = PostView | User | string;
+export type FollowTopic = { store: number, viewer: string | null, topic: JsonValue, };
+
+export type GetHome = { store: number, viewer: string | null, page: JsonValue, };
+
+export type GetList = { store: number, viewer: string | null, list: Listing, page: JsonValue, };
+
+export type GetPost = { store: number, viewer: string | null, post: string, };
+
+export type GetPosts = { store: number, viewer: string | null, ids: Array<string>, };
+
+export type GetThread = { store: number, viewer: string | null, post: string, options: JsonValue, };
+
+export type GetUser = { store: number, viewer: string | null, user: string, };
+
+export type GetUserByHandle = { store: number, viewer: string | null, handle: string, };
+
+export type GetUsers = { store: number, viewer: string | null, ids: Array<string>, };
+
+export type HomeSlice = { head: string, items: Array<Item>, next: string | null, };
+
+export type Item = PostView | User | UserView | WithRole<User> | WithRole<Space> | string;
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type Listing = { "posts": string } | { "topic": string } | { "space": string } | { "replies": string } | { "repliesBy": string } | { "reactors": string } | { "reactedBy": string } | { "followers": string } | { "following": string } | { "members": string } | "spaces" | "requests" | "blocked" | "muted" | "topics";
 
-export type AuthoredPost = Post & { author: User, };
+export type MarkRead = { store: number, viewer: string | null, which: JsonValue, };
 
-export type Notification = { id: string, type: string, post?: AuthoredPost, actors: Array<User>, actorCount: number, kinds?: Array<string>, data?: JsonValue, at: number, isUnread: boolean, };
+export type Mute = { store: number, viewer: string | null, user: string, options: JsonValue, };
 
-export type NotificationSlice = { items: Array<Notification>, next: string | null, unread: number, upTo: string, };
+export type Notification = { id: string, type: string, post?: AuthoredPost, actors: Array<User>, actorCount: number, 
+/**
+ * Only a reaction has them.
+ */
+kinds?: Array<string>, data?: JsonValue, at: number, isUnread: boolean, };
 
-export type OwnReactions = { reactions: Array<string>, reposted: boolean, };
+export type NotificationSettings = { store: number, viewer: string | null, };
 
-export type Post = { id: string, authorId: string, body: string, createdAt: number, editedAt?: number, 
+export type NotificationSlice = { items: Array<Notification>, next: string | null, unread: number, 
+/**
+ * Lies past every group that is there now, and before any later. Its form is the back end's own.
+ */
+upTo: string, };
+
+export type Notifications = { store: number, viewer: string | null, page: JsonValue, };
+
+export type OwnReactions = { reactions: Array<string>, reposted: boolean, 
+/**
+ * Whether the viewer mutes the author.
+ */
+muted?: boolean, };
+
+export type PostView = { author: User, 
+/**
+ * That of the thread's first post.
+ */
+audience: Audience, isHidden?: boolean, expiresAt?: number, repostedBy?: Array<User>, repostedAt?: number, counts: Counts, viewer: OwnReactions, id: string, authorId: string, body: string, createdAt: number, editedAt?: number, 
 /**
  * Stays text all the way, so it is never rebuilt, and no parser's limit on nesting applies.
  */
@@ -42,20 +112,57 @@ data?: JsonValue, replyTo?: string,
  */
 topics?: Array<string>, mentions?: Array<string>, };
 
-export type PostView = { author: User, expiresAt?: number, repostedBy?: Array<User>, counts: Counts, viewer: OwnReactions, id: string, authorId: string, body: string, createdAt: number, editedAt?: number, 
-/**
- * Stays text all the way, so it is never rebuilt, and no parser's limit on nesting applies.
- */
-data?: JsonValue, replyTo?: string, 
-/**
- * As they were typed.
- */
-topics?: Array<string>, mentions?: Array<string>, };
+export type Publish = { store: number, viewer: string | null, draft: Draft, now: JsonValue, };
 
+export type React = { store: number, viewer: string | null, post: string, kind: JsonValue, now: JsonValue, };
+
+export type Reject = { store: number, viewer: string | null, user: string, };
+
+export type Relationship = { following: boolean, followedBy: boolean, requested: boolean, muted: boolean, blocked: boolean, };
+
+export type RemoveFollower = { store: number, viewer: string | null, user: string, };
+
+export type Repost = { store: number, viewer: string | null, post: string, now: JsonValue, };
+
+export type SetNotifications = { store: number, viewer: string | null, types: JsonValue, };
+
+export type SetPrivate = { store: number, viewer: string | null, value: JsonValue, };
 
 export type Slice = { items: Array<Item>, next: string | null, };
 
-export type Relationship = { following: boolean, followedBy: boolean, requested: boolean, muted: boolean, blocked: boolean, };
+export type Space = { id: string, isPrivate: boolean, createdAt: number, data?: JsonValue, };
+
+export type Thread = { ancestors: Array<PostView>, post: PostView, items: Array<ThreadReply>, next: string | null, };
+
+export type ThreadReply = { replies: Array<ThreadReply>, hasMore: boolean, author: User, 
+/**
+ * That of the thread's first post.
+ */
+audience: Audience, isHidden?: boolean, expiresAt?: number, repostedBy?: Array<User>, repostedAt?: number, counts: Counts, viewer: OwnReactions, id: string, authorId: string, body: string, createdAt: number, editedAt?: number, 
+/**
+ * Stays text all the way, so it is never rebuilt, and no parser's limit on nesting applies.
+ */
+data?: JsonValue, replyTo?: string, 
+/**
+ * As they were typed.
+ */
+topics?: Array<string>, mentions?: Array<string>, };
+
+export type Top = { store: number, viewer: string | null, options: JsonValue, };
+
+export type Unblock = { store: number, viewer: string | null, user: string, };
+
+export type Unfollow = { store: number, viewer: string | null, user: string, };
+
+export type UnfollowTopic = { store: number, viewer: string | null, topic: JsonValue, };
+
+export type Unmute = { store: number, viewer: string | null, user: string, };
+
+export type Unreact = { store: number, viewer: string | null, post: string, kind: JsonValue, };
+
+export type UnreadCount = { store: number, viewer: string | null, };
+
+export type Unrepost = { store: number, viewer: string | null, post: string, };
 
 export type User = { id: string, 
 /**
@@ -69,73 +176,7 @@ export type UserView = { isPrivate: boolean, counts: FollowCounts, viewer: Relat
  */
 handle: string, createdAt: number, data?: JsonValue, };
 
-export type Publish = { store: number, viewer: string | null, draft: Draft, now: JsonValue, };
-
-export type Edit = { store: number, viewer: string | null, post: string, changes: JsonValue, };
-
-export type Delete = { store: number, viewer: string | null, post: string, };
-
-export type React = { store: number, viewer: string | null, post: string, kind: JsonValue, now: JsonValue, };
-
-export type Unreact = { store: number, viewer: string | null, post: string, kind: JsonValue, };
-
-export type Repost = { store: number, viewer: string | null, post: string, now: JsonValue, };
-
-export type Unrepost = { store: number, viewer: string | null, post: string, };
-
-export type Follow = { store: number, viewer: string | null, user: string, now: JsonValue, };
-
-export type Unfollow = { store: number, viewer: string | null, user: string, };
-
-export type RemoveFollower = { store: number, viewer: string | null, user: string, };
-
-export type Accept = { store: number, viewer: string | null, user: string, };
-
-export type Reject = { store: number, viewer: string | null, user: string, };
-
-export type Block = { store: number, viewer: string | null, user: string, };
-
-export type Unblock = { store: number, viewer: string | null, user: string, };
-
-export type Mute = { store: number, viewer: string | null, user: string, options: JsonValue, };
-
-export type Unmute = { store: number, viewer: string | null, user: string, };
-
-export type FollowTopic = { store: number, viewer: string | null, topic: JsonValue, };
-
-export type UnfollowTopic = { store: number, viewer: string | null, topic: JsonValue, };
-
-export type SetPrivate = { store: number, viewer: string | null, value: JsonValue, };
-
-export type GetPost = { store: number, viewer: string | null, post: string, };
-
-export type GetUser = { store: number, viewer: string | null, user: string, };
-
-export type GetList = { store: number, viewer: string | null, list: Listing, page: JsonValue, };
-
-export type Top = { store: number, viewer: string | null, options: JsonValue, };
-
-export type Notifications = { store: number, viewer: string | null, page: JsonValue, };
-
-export type UnreadCount = { store: number, viewer: string | null, };
-
-export type MarkRead = { store: number, viewer: string | null, which: JsonValue, };
-
-export type GetPosts = { store: number, viewer: string | null, ids: Array<string>, };
-
-export type GetUsers = { store: number, viewer: string | null, ids: Array<string>, };
-
-export type GetUserByHandle = { store: number, viewer: string | null, handle: string, };
-
-export type GetHome = { store: number, viewer: string | null, page: JsonValue, };
-
-export type CountNew = { store: number, viewer: string | null, head: JsonValue, };
-
-export type GetThread = { store: number, viewer: string | null, post: string, options: JsonValue, };
-
-export type SetNotifications = { store: number, viewer: string | null, types: JsonValue, };
-
-export type NotificationSettings = { store: number, viewer: string | null, };
+export type WithRole<T> = { role: string, } & T;
 
 export interface Calls {
   'viewer.publish': { request: Publish; reply: PostView }
@@ -162,14 +203,14 @@ export interface Calls {
   'viewer.user': { request: GetUser; reply: UserView | null }
   'viewer.getUsers': { request: GetUsers; reply: Array<UserView | null> }
   'viewer.userByHandle': { request: GetUserByHandle; reply: UserView | null }
-  'viewer.home': { request: GetHome; reply: Slice }
+  'viewer.home': { request: GetHome; reply: HomeSlice }
   'viewer.countNew': { request: CountNew; reply: number }
-  'viewer.thread': { request: GetThread; reply: JsonValue }
+  'viewer.thread': { request: GetThread; reply: Thread | null }
   'viewer.list': { request: GetList; reply: Slice }
   'viewer.top': { request: Top; reply: Slice }
   'viewer.notifications': { request: Notifications; reply: NotificationSlice }
   'viewer.unreadCount': { request: UnreadCount; reply: number }
   'viewer.markRead': { request: MarkRead; reply: number }
   'viewer.setNotifications': { request: SetNotifications; reply: null }
-  'viewer.notificationSettings': { request: NotificationSettings; reply: Record<string, boolean> }
+  'viewer.notificationSettings': { request: NotificationSettings; reply: { [key in string]: boolean } }
 }
