@@ -38,6 +38,7 @@ pub enum Code {
     PositionLost,
     PostNotFound,
     SpaceNotFound,
+    SpaceExists,
     Forbidden,
     InvalidCursor,
     CursorExpired,

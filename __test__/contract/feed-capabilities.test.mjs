@@ -13,6 +13,25 @@ forEachFeedStore((setUp) => {
       await assert.rejects(open({ eventsMaxLen: 10 }), refusal('unsupported'))
     }
   })
+
+  test('a store without viewers refuses all that only they give a meaning, and changes nothing', async (t) => {
+    const { store } = await setUp(t, ['ann'])
+    if (store.capabilities.social) return t.skip('it has viewers')
+    const post = await store.publish({ id: 'p', authorId: 'ann', body: 'Hello' })
+    for (const call of [
+      ...[{ replyTo: 'p' }, { topics: ['t'] }, { mentions: ['ann'] }, { audience: 'followers' }].map(
+        (links) => () => store.publish({ authorId: 'ann', body: 'More', ...links }),
+      ),
+      () => store.updatePost('p', { body: 'Changed', topics: ['t'] }),
+      () => store.setHidden('p', true),
+      () => store.setSuspended('ann', true),
+      () => store.createSpace({ id: 'club' }),
+      () => store.getSpace('club'),
+    ]) {
+      await assert.rejects(call(), refusal('unsupported'), String(call))
+    }
+    assert.deepEqual(await store.postsByAuthor('ann'), [post])
+  })
 })
 
 test('Redis has events and Cassandra has none', async (t) => {

@@ -18,13 +18,13 @@ function commandLength(text) {
 
 /**
  * Starts `write(store, client)` on a store of its own, and lets only its first `steps` scripts reach `servers`, which is one
- * server or a Cluster. Resolves once those have run, with:
+ * server or a Cluster. `warmUp(store)` runs before any is counted. Resolves once those have run, with:
  *
  *   isDone    whether the write needed no more
  *   resume()  lets the rest through, and gives the write's result
  *   crash()   drops the rest, as the death of the process would
  */
-export async function interrupt(servers, keyPrefix, steps, write) {
+export async function interrupt(servers, keyPrefix, steps, write, warmUp = undefined) {
   const [stalled, resumed] = [deferred(), deferred()]
   const sockets = []
   let allowed = Infinity
@@ -67,6 +67,7 @@ export async function interrupt(servers, keyPrefix, steps, write) {
     for (const { proxy } of relays) proxy.close()
   }
   const store = await openFeedStore(client)
+  await warmUp?.(store)
   allowed = steps
   const result = write(store, client)
   const settled = Promise.allSettled([result]).then(() => true)

@@ -53,6 +53,19 @@ export async function readEvents(client, least = 0) {
   return entries
 }
 
+/** The events that `work` causes, but for those of inboxes and the fields that all have. It waits for `least` of them. */
+export async function eventsAfter(client, least, work) {
+  const start = await client.xLen(STREAM)
+  await work()
+  let events
+  await until(async () => {
+    events = (await readEvents(client)).slice(start).map(({ message: { id, version, store, at, ...own } }) => own)
+    events = events.filter(({ type }) => !type.startsWith('notification'))
+    return events.length >= least
+  })
+  return events
+}
+
 /** The ids of a subscription's next `count` posts. */
 export async function takeIds(subscription, count) {
   const ids = []

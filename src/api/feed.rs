@@ -88,6 +88,23 @@ pub fn routes(router: &mut Router) {
         "feed.feed" Feed { user: String, page: Value }
             => |store| store.feed(&user, page);
 
+        "feed.setHidden" SetHidden { post: String, value: Value }
+            => |store| store.set_hidden(&post, value);
+        "feed.setSuspended" SetSuspended { user: String, value: Value }
+            => |store| store.set_suspended(&user, value);
+        "feed.createSpace" CreateSpace { fields: Value, now: Value }
+            => |store| store.create_space(fields, &now);
+        "feed.getSpace" GetSpace { id: String }
+            => |store| store.space(&id);
+        "feed.updateSpace" UpdateSpace { id: String, changes: Value }
+            => |store| store.update_space(&id, changes);
+        "feed.deleteSpace" DeleteSpace { id: String }
+            => |store| store.delete_space(&id);
+        "feed.addMember" AddMember { space: String, user: String, options: Value }
+            => |store| store.add_member(&space, &user, options);
+        "feed.removeMember" RemoveMember { space: String, user: String }
+            => |store| store.remove_member(&space, &user);
+
         "feed.notify" Notify { users: Vec<String>, notification: Value }
             => |store| store.notify(&users, notification);
     }

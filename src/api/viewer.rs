@@ -49,6 +49,7 @@ pub fn routes(router: &mut Router) {
         "viewer.unmute" Unmute { user: String } => me.end(&user, |user| Write::Unmute { user });
         "viewer.followTopic" FollowTopic { topic: Value } => me.follow_topic(&topic);
         "viewer.unfollowTopic" UnfollowTopic { topic: Value } => me.unfollow_topic(&topic);
+        "viewer.setHidden" SetHidden { post: String, value: Value } => me.set_hidden(&post, value);
         "viewer.setPrivate" SetPrivate { value: Value } => me.set_private(value);
 
         "viewer.post" GetPost { post: String } => me.post(post);

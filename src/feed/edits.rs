@@ -30,7 +30,7 @@ impl PostEdit {
     }
 }
 
-fn new_data(owner: &str, changes: &mut Options) -> Result<Option<NewData>> {
+pub(super) fn new_data(owner: &str, changes: &mut Options) -> Result<Option<NewData>> {
     let read = |json: String| rules::data(owner, is_something(&json).then_some(json));
     changes.text("data")?.map(read).transpose()
 }

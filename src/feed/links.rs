@@ -1,14 +1,15 @@
-//! A post's links: its parent, its topics and its mentions.
+//! A post's links: its parent, its topics, its mentions and its audience.
 
 use serde_json::Value;
 
 use super::labels;
-use super::model::Links;
+use super::model::{Audience, Links};
 use super::names::Id;
 use super::port::refusal;
 use super::spelling::topic_key;
 use crate::error::{Code, Error, Result};
 use crate::options::Options;
+use crate::shown::expected;
 
 const MAX_TOPICS: usize = 10;
 const MAX_MENTIONS: usize = 50;
@@ -23,7 +24,27 @@ impl Links {
         if reply_to.is_some() && has_expiry {
             return Err(refusal::by_rule("reply_ttl"));
         }
-        Ok(Self { reply_to, topics, mentions })
+        let audience = options.take("audience").map(audience).transpose()?;
+        if reply_to.is_some() && audience.is_some() {
+            return Err(Error::invalid_option(
+                "A reply has no audience of its own: it has that of its thread.",
+            ));
+        }
+        Ok(Self { reply_to, topics, mentions, audience, hidden_by: None })
+    }
+}
+
+fn audience(given: Value) -> Result<Audience> {
+    match (given.as_str(), given.as_object().filter(|fields| fields.len() == 1), given["space"].as_str()) {
+        (Some("public"), ..) => Ok(Audience::Public),
+        (Some("followers"), ..) => Ok(Audience::Followers),
+        (_, Some(_), Some(id)) => {
+            Ok(Audience::Space(Id::parse(id).map_err(|_| refusal::space_not_found(id))?.into()))
+        }
+        _ => Err(Error::invalid_option(format!(
+            "audience {}.",
+            expected("'public', 'followers' or { space: id }", &given)
+        ))),
     }
 }
 

@@ -15,13 +15,17 @@ mod port;
 mod retention;
 mod rules;
 mod settings;
+mod social;
 mod spelling;
 mod store;
 pub mod transfer;
 pub mod viewer;
 
 pub use events::{EventPort, EventSettings, Extent, MaxAge, News, Reach};
-pub use model::{FollowCounts, Links, Millis, NewPost, NewUser, Post, PostEdit, Side, Space, User, UserEdit};
+pub use model::{
+    Audience, FollowCounts, Hider, Links, Millis, NewPost, NewUser, Post, PostEdit, Side, Space, User,
+    UserEdit,
+};
 pub use names::{Handle, Id, MAX_ID_BYTES};
 pub use page::{Cursor, IdPage, Page};
 pub use port::{Port, refusal};

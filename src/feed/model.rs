@@ -70,7 +70,7 @@ pub struct Post {
     pub links: Links,
 }
 
-/// What ties a post to others, to topics and to users.
+/// What ties a post to others, to topics and to users, and decides who sees it.
 #[derive(Clone, Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -85,11 +85,47 @@ pub struct Links {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
     pub mentions: Vec<String>,
+    /// `None` for a reply, for a stored post that is public, and for a new one that leaves it to its author's privacy.
+    #[serde(skip)]
+    pub audience: Option<Audience>,
+    #[serde(skip)]
+    pub hidden_by: Option<Hider>,
+}
+
+/// Who may see a first post, and so at most all beneath it.
+#[derive(Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Audience {
+    Public,
+    Followers,
+    /// By its id.
+    Space(String),
+}
+
+/// Who has hidden a post. A viewer cannot undo what the store has hidden.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hider {
+    Store,
+    Viewer,
+}
+
+impl Hider {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Store => "store",
+            Self::Viewer => "viewer",
+        }
+    }
 }
 
 impl Links {
     pub fn is_empty(&self) -> bool {
-        self.reply_to.is_none() && self.topics.is_empty() && self.mentions.is_empty()
+        self.reply_to.is_none()
+            && self.topics.is_empty()
+            && self.mentions.is_empty()
+            && self.hidden_by.is_none()
+            && self.audience.is_none()
     }
 }
 

@@ -71,8 +71,8 @@ pub mod refusal {
 
     pub fn not_social() -> Error {
         Error::unsupported(
-            "A store on this back end has only plain users, follows and posts. Viewers, private users, replies, topics \
-             and mentions need Redis or memory://.",
+            "A store on this back end has only plain users, follows and posts. Replies, topics, mentions, audiences, \
+             privacy, spaces and viewers need Redis or memory://.",
         )
     }
 
@@ -87,6 +87,10 @@ pub mod refusal {
         )
     }
 
+    pub fn space_exists(id: &str) -> Error {
+        Error::new(Code::SpaceExists, format!("A space has the id {} already. Choose another.", quoted(id)))
+    }
+
     pub fn space_not_found(id: &str) -> Error {
         Error::new(Code::SpaceNotFound, format!("No space has the id {}, or it is private.", quoted(id)))
     }
@@ -97,7 +101,19 @@ pub mod refusal {
             "blocked" => (Code::Forbidden, "One of the two users has blocked the other."),
             "not_own" => (Code::Forbidden, "Only its author may edit or delete a post."),
             "repost_reply" => (Code::Forbidden, "A reply cannot be reposted."),
-            "repost_private" => (Code::Forbidden, "A private user's post cannot be reposted."),
+            "repost_closed" => (Code::Forbidden, "Only a post that everyone can see can be reposted."),
+            "not_member" => (Code::Forbidden, "Only a space's members may post and reply in it."),
+            "not_moderator" => (
+                Code::Forbidden,
+                "A viewer may hide only replies under their own post, and posts in a space of which they are an admin. \
+                 What the store has hidden, only it can bring back.",
+            ),
+            "public_of_private" => {
+                (Code::Forbidden, "A private user's post cannot be public. Leave audience out.")
+            }
+            "spaces" => {
+                (Code::TooLarge, "A user is a member of at most 1,000 spaces. Remove them from one first.")
+            }
             "reply_ttl" => (Code::InvalidOption, "A reply has no ttl: it lasts as long as its parent."),
             "kinds" => {
                 (Code::TooLarge, "A post has at most 64 kinds of reaction. Use one of those that it has.")

@@ -104,6 +104,12 @@ pub fn given_time(now: &Value) -> Result<Option<Millis>> {
     epoch::parse("now", now).map(Some)
 }
 
+/// The one argument of a `method` that switches something on or off.
+pub fn switch(method: &'static str, name: &'static str, given: Value) -> Result<bool> {
+    let missing = || Error::invalid_option(format!("{method} takes true or false."));
+    Options::new(method, serde_json::json!({ name: given }))?.boolean(name)?.ok_or_else(missing)
+}
+
 pub fn ttl(given: &Value) -> Result<Option<Duration>> {
     if given.is_null() {
         return Ok(None);

@@ -53,10 +53,10 @@ pub struct Draft {
 
 pub struct Store {
     port: Arc<dyn TransferPort>,
-    viewers: Option<Arc<SocialPorts>>,
+    pub(super) viewers: Option<Arc<SocialPorts>>,
     live: Option<Live>,
     _retention: Option<Retention>,
-    settings: Settings,
+    pub(super) settings: Settings,
     clock: Clock,
     last_ulid: Mutex<Ulid>,
 }
@@ -261,7 +261,7 @@ impl Store {
     }
 
     /// The store writes as a viewer who is trusted. `user` is empty for a write in nobody's name.
-    async fn write(&self, user: &str, write: Write<'_>) -> Result<Outcome> {
+    pub(super) async fn write(&self, user: &str, write: Write<'_>) -> Result<Outcome> {
         self.port.write(&Actor::store(user), write).await
     }
 

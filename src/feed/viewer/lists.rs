@@ -5,12 +5,11 @@ use serde_json::Value;
 
 use super::cursor::{Paging, seal, unseal};
 use super::model::{PostView, UserView, WithRole};
-use super::{Viewer, labels, post_id};
+use super::{Viewer, labels, post_id, space_id};
 use crate::error::{Code, Error, Result};
 use crate::feed::model::{Millis, Side, Space, User};
 use crate::feed::names::{Id, user_id};
 use crate::feed::page::Cursor;
-use crate::feed::port::refusal;
 use crate::feed::spelling::{kind_key, topic_key};
 use crate::options::Options;
 
@@ -216,9 +215,4 @@ impl Slice {
     fn of(entries: Vec<Entry>, next: Option<String>) -> Self {
         Self { items: entries.into_iter().map(|entry| entry.item).collect(), next }
     }
-}
-
-/// No space has a malformed id.
-fn space_id(text: &str) -> Result<Id> {
-    Id::parse(text).map_err(|_| refusal::space_not_found(text))
 }

@@ -21,7 +21,7 @@ use async_trait::async_trait;
 pub use self::lists::{Entry, Item, List, Listing};
 pub use self::live::{Delivery, HomeItem, Verdicts};
 pub use self::model::{
-    Actor, Audience, Counts, Lead, OwnReactions, PostView, Relationship, Role, UserView, Views, WithRole,
+    Actor, Counts, Lead, OwnReactions, PostView, Relationship, Role, UserView, Views, WithRole,
 };
 pub use self::notifications::{
     AuthoredPost, Badge, InboxPort, NewNotification, Notification, Preferences, Selection,
@@ -29,6 +29,8 @@ pub use self::notifications::{
 pub use self::thread::{FlatThread, ThreadQuery};
 pub use self::writes::{Dates, MuteEnd, Outcome, Write, WritePort};
 use super::labels;
+pub use super::model::Audience;
+use super::model::Space;
 use super::names::{Handle, Id, user_id};
 use super::page::Cursor;
 use super::port::refusal;
@@ -39,6 +41,9 @@ use crate::error::{Code, Error, Result};
 /// A read fails with `user_not_found` if its actor does not exist, and leaves out what the actor may not see.
 #[async_trait]
 pub trait ReadPort: Send + Sync {
+    /// As the store sees it.
+    async fn stored_space(&self, id: &str) -> Result<Option<Space>>;
+
     /// The entries past `start`, in the list's order. There are at least `count` unless the list ends.
     async fn list(&self, me: &Actor, list: &List, start: Option<Cursor>, count: usize) -> Result<Vec<Entry>>;
     /// How many posts come before a place in the actor's home, up to `max`.
@@ -94,4 +99,9 @@ impl Viewer {
 /// No post has a malformed id.
 fn post_id(text: &str) -> Result<Id> {
     Id::parse(text).map_err(|_| refusal::post_not_found(text))
+}
+
+/// No space has a malformed id.
+pub(super) fn space_id(text: &str) -> Result<Id> {
+    Id::parse(text).map_err(|_| refusal::space_not_found(text))
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::feed::model::{FollowCounts, Millis, Post, User};
+use crate::feed::model::{Audience, FollowCounts, Millis, Post, User};
 
 /// For whom a step is taken.
 #[derive(Default)]
@@ -36,16 +36,6 @@ impl Actor {
     pub fn is_visitor(&self) -> bool {
         self.id.is_empty()
     }
-}
-
-#[derive(Clone, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub enum Audience {
-    Public,
-    Followers,
-    /// By its id.
-    Space(String),
 }
 
 #[derive(Clone, Serialize)]

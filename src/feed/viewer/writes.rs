@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::model::{Actor, PostView};
 use super::{Viewer, labels, post_id};
 use crate::error::{Code, Error, Result};
-use crate::feed::model::{Links, Millis, NewPost, Post, PostEdit};
+use crate::feed::model::{Links, Millis, NewData, NewPost, Post, PostEdit, Space};
 use crate::feed::names::{Id, user_id};
 use crate::feed::port::refusal;
-use crate::feed::rules::given_time;
+use crate::feed::rules::{given_time, switch};
 use crate::options::Options;
 
 /// Where `now` is `None`, the back end's clock gives the time. A user who is named is not the actor.
@@ -97,6 +98,38 @@ pub enum Write<'a> {
         is_on: bool,
     },
     SetPrivate(bool),
+    SetHidden {
+        post: &'a str,
+        is_hidden: bool,
+    },
+    /// This and the rest are only for a trusted actor.
+    SetSuspended(bool),
+    CreateSpace {
+        id: &'a str,
+        is_private: bool,
+        data: Option<&'a RawValue>,
+        now: Option<Millis>,
+    },
+    /// `data` is `None` to leave it as it is.
+    UpdateSpace {
+        id: &'a str,
+        data: Option<&'a NewData>,
+    },
+    /// Takes its posts and memberships too. One that does not exist is no failure.
+    DeleteSpace {
+        id: &'a str,
+    },
+    /// One who is a member already gets this role, and keeps their time of joining.
+    AddMember {
+        space: &'a str,
+        user: &'a str,
+        is_admin: bool,
+        now: Option<Millis>,
+    },
+    RemoveMember {
+        space: &'a str,
+        user: &'a str,
+    },
 }
 
 /// Only an import gives more than the first.
@@ -129,6 +162,8 @@ pub struct Outcome {
     pub view: Option<PostView>,
     /// The post that the store has published or edited, if there is one.
     pub post: Option<Post>,
+    /// The space that has been created or updated.
+    pub space: Option<Space>,
 }
 
 /// The store's own writes come here too, from a trusted [`Actor`].
@@ -221,10 +256,13 @@ impl Viewer {
         self.apply(Write::UnfollowTopic { name: labels::topic(topic)? }).await
     }
 
+    pub async fn set_hidden(&self, post: &str, given: Value) -> Result<()> {
+        let post = &self.target(post)?;
+        self.apply(Write::SetHidden { post, is_hidden: switch("setHidden", "isHidden", given)? }).await
+    }
+
     pub async fn set_private(&self, given: Value) -> Result<()> {
-        let mut options = Options::new("setPrivate", serde_json::json!({ "isPrivate": given }))?;
-        let missing = || Error::invalid_option("setPrivate takes true or false.");
-        self.apply(Write::SetPrivate(options.boolean("isPrivate")?.ok_or_else(missing)?)).await
+        self.apply(Write::SetPrivate(switch("setPrivate", "isPrivate", given)?)).await
     }
 
     async fn write(&self, write: Write<'_>) -> Result<Outcome> {

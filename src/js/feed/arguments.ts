@@ -25,7 +25,7 @@ export function handleOf(value: unknown): Json {
 }
 
 /** JSON text, or `null` if it was left out. */
-export function dataOf(owner: 'user' | 'post' | 'notification', value: unknown): string | null {
+export function dataOf(owner: 'user' | 'post' | 'space' | 'notification', value: unknown): string | null {
   return value === undefined ? null : stringifyData(value, `The ${owner}'s data`, 'invalid_message')
 }
 
@@ -42,15 +42,27 @@ export function userDraft(user: Partial<UserInput<unknown>> | null | undefined):
 }
 
 export function draft(post: Partial<PostInput<unknown>> | null | undefined): Draft {
-  const { id, authorId, body, data, ttl, replyTo, mentions, ...rest } = post ?? {}
+  const { id, authorId, body, data, ttl, replyTo, mentions, audience, ...rest } = post ?? {}
   return {
     id: optionalNameOf(id),
     authorId: nameOf(authorId),
     body: bodyOf(body),
     data: dataOf('post', data),
     ttl: judgeable(ttl),
-    links: judgeable({ ...rest, replyTo: optionalNameOf(replyTo), mentions: mentionsOf(mentions) }),
+    links: judgeable({ ...rest, replyTo: optionalNameOf(replyTo), mentions: mentionsOf(mentions), audience: audienceOf(audience) }),
   }
+}
+
+export function audienceOf(audience: unknown): unknown {
+  const isSpace = typeof audience === 'object' && audience !== null && 'space' in audience
+  return isSpace ? { ...audience, space: nameOf(audience.space) } : audience
+}
+
+export function spaceFields(given: { id?: unknown; data?: unknown }): Json {
+  if (typeof given !== 'object' || given === null) {
+    throw new FeedwireError('invalid_option', "A space's fields must be an object.")
+  }
+  return judgeable({ ...given, id: optionalNameOf(given.id), data: dataOf('space', given.data) })
 }
 
 function optionalNameOf(value: unknown): string | null {
@@ -101,7 +113,7 @@ export function namesOf(ids: Iterable<unknown>): string[] {
 
 const TAKEN_FIELDS = {
   createUser: ['id', 'handle', 'data', 'isPrivate'],
-  publish: ['id', 'authorId', 'body', 'data', 'ttl', 'replyTo', 'topics', 'mentions'],
+  publish: ['id', 'authorId', 'body', 'data', 'ttl', 'replyTo', 'topics', 'mentions', 'audience'],
 }
 
 const REMEDIES = new Map([

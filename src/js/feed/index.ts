@@ -19,6 +19,7 @@ export type {
   PostChanges,
   PostInput,
   Space,
+  SpaceInput,
   SpaceRole,
   SubscribeOptions,
   Subscription,

@@ -16,6 +16,7 @@ import {
   postChanges,
   postPage,
   refuseOtherFields,
+  spaceFields,
   time,
   topicRefsOf,
   userChanges,
@@ -42,6 +43,9 @@ import type {
   Post,
   PostChanges,
   PostInput,
+  Space,
+  SpaceInput,
+  SpaceRole,
   SubscribeOptions,
   Subscription,
   User,
@@ -58,7 +62,9 @@ type Typed<Reply, Types> = Reply extends (infer Item)[]
     ? Post<DataOf<Types, 'post'>>
     : Reply extends { handle: string }
       ? User<DataOf<Types, 'user'>>
-      : Reply
+      : Reply extends { isPrivate: boolean }
+        ? Space<DataOf<Types, 'space'>>
+        : Reply
 
 /** What a store opened for itself, and closes with itself. */
 export interface Owned {
@@ -204,6 +210,62 @@ export class FeedStore<Types extends FeedTypes = object> {
   /** False if there is no such post. */
   deletePost(id: IdInput, ...extra: []): Promise<boolean> {
     return this.#call('feed.deletePost', extra, () => ({ id: nameOf(id) }))
+  }
+
+  /** Hides a post and all beneath it from everyone but its author, or brings it back. No viewer can undo it. */
+  async setHidden(postId: IdInput, isHidden: boolean, ...extra: []): Promise<void> {
+    await this.#call('feed.setHidden', extra, () => ({ post: nameOf(postId), value: judgeable(isHidden) }))
+  }
+
+  /** A suspended user and their posts exist for no viewer, and the user cannot write. Lifting it restores everything. */
+  async setSuspended(userId: IdInput, isSuspended: boolean, ...extra: []): Promise<void> {
+    await this.#call('feed.setSuspended', extra, () => ({ user: nameOf(userId), value: judgeable(isSuspended) }))
+  }
+
+  /** `now` becomes `createdAt`, and defaults to the server's clock. */
+  createSpace(
+    space: SpaceInput<DataInput<DataOf<Types, 'space'>>>,
+    now?: number | Date,
+    ...extra: []
+  ): Promise<Space<DataOf<Types, 'space'>>> {
+    return this.#call('feed.createSpace', extra, () => ({ fields: spaceFields(space), now: time(now) }))
+  }
+
+  getSpace(id: IdInput, ...extra: []): Promise<Space<DataOf<Types, 'space'>> | null> {
+    return this.#call('feed.getSpace', extra, () => ({ id: nameOf(id) }))
+  }
+
+  /** Replaces the space's `data`, and `null` removes it. Whether a space is private cannot be changed. */
+  updateSpace(
+    id: IdInput,
+    changes: { data?: DataInput<DataOf<Types, 'space'>> | null | undefined },
+    ...extra: []
+  ): Promise<Space<DataOf<Types, 'space'>>> {
+    return this.#call('feed.updateSpace', extra, () => ({ id: nameOf(id), changes: spaceFields(changes) }))
+  }
+
+  /** Removes the space with its posts and memberships. False if there is no such space. */
+  deleteSpace(id: IdInput, ...extra: []): Promise<boolean> {
+    return this.#call('feed.deleteSpace', extra, () => ({ id: nameOf(id) }))
+  }
+
+  /** `role` is `'member'` by default. One who is a member already gets this role. A user can be in 1,000 spaces. */
+  async addMember(
+    spaceId: IdInput,
+    userId: IdInput,
+    options?: { role?: SpaceRole | undefined },
+    ...extra: []
+  ): Promise<void> {
+    await this.#call('feed.addMember', extra, () => ({
+      space: nameOf(spaceId),
+      user: nameOf(userId),
+      options: judgeable(options),
+    }))
+  }
+
+  /** What the user has posted there stays. May be repeated. */
+  async removeMember(spaceId: IdInput, userId: IdInput, ...extra: []): Promise<void> {
+    await this.#call('feed.removeMember', extra, () => ({ space: nameOf(spaceId), user: nameOf(userId) }))
   }
 
   /** One author's posts, newest first. */

@@ -96,6 +96,11 @@ export interface PostInput<Data = Json> {
    * left out. Not on Cassandra.
    */
   mentions?: readonly IdInput[] | undefined
+  /**
+   * Who may see it, which cannot be changed later. Default: `'public'`, or `'followers'` for a private user. A reply has
+   * its thread's. Not on Cassandra.
+   */
+  audience?: 'public' | 'followers' | { space: IdInput } | null | undefined
 }
 
 export interface Post<Data = Json> {
@@ -160,6 +165,16 @@ export interface Space<Data = Json> {
   isPrivate: boolean
   createdAt: number
   data?: Data
+}
+
+/** A space as `createSpace` takes one. */
+export interface SpaceInput<Data = Json> {
+  /** It obeys the same rules as a user's id. */
+  id: IdInput
+  /** Default: true. Anybody can read a space that is not private, but only members write in it. */
+  isPrivate?: boolean | undefined
+  /** Up to 64 KiB as JSON, and 128 levels deep. */
+  data?: Data | undefined
 }
 
 export type SpaceRole = 'member' | 'admin'

@@ -104,6 +104,14 @@ export class Viewer<Types extends FeedTypes = object> {
     await this.#call('viewer.delete', () => ({ post: nameOf(postId) }))
   }
 
+  /**
+   * Hides a reply under the viewer's own post, or any post in a space of which the viewer is an admin, or brings it
+   * back. It is then seen only by its author and by those who may bring it back.
+   */
+  async setHidden(postId: IdInput, isHidden: boolean): Promise<void> {
+    await this.#call('viewer.setHidden', () => ({ post: nameOf(postId), value: judgeable(isHidden) }))
+  }
+
   /** `kind` is up to 64 bytes, and `'like'` by default. A user may hold several. */
   react(postId: IdInput, kind?: string, now?: number | Date): Promise<PostView<Types>> {
     return this.#call('viewer.react', () => ({ post: nameOf(postId), kind: judgeable(kind), now: time(now) }))
@@ -114,7 +122,7 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#call('viewer.unreact', () => ({ post: nameOf(postId), kind: judgeable(kind) }))
   }
 
-  /** A reply cannot be reposted, nor can a private user's post. */
+  /** Only a first post that everyone can see can be reposted. */
   repost(postId: IdInput, now?: number | Date): Promise<PostView<Types>> {
     return this.#call('viewer.repost', () => ({ post: nameOf(postId), now: time(now) }))
   }

@@ -90,6 +90,24 @@ export type UserDraft = { id: string, handle: JsonValue,
  */
 data: string | null, isPrivate: boolean, };
 
+export type Space = { id: string, isPrivate: boolean, createdAt: number, data?: JsonValue, };
+
+export type SetHidden = { store: number, post: string, value: JsonValue, };
+
+export type SetSuspended = { store: number, user: string, value: JsonValue, };
+
+export type CreateSpace = { store: number, fields: JsonValue, now: JsonValue, };
+
+export type GetSpace = { store: number, id: string, };
+
+export type UpdateSpace = { store: number, id: string, changes: JsonValue, };
+
+export type DeleteSpace = { store: number, id: string, };
+
+export type AddMember = { store: number, space: string, user: string, options: JsonValue, };
+
+export type RemoveMember = { store: number, space: string, user: string, };
+
 export interface Calls {
   'feed.open': { request: JsonValue; reply: Opened }
   'feed.createUser': { request: CreateUser; reply: User }
@@ -111,5 +129,13 @@ export interface Calls {
   'feed.deletePost': { request: DeletePost; reply: boolean }
   'feed.postsByAuthor': { request: PostsByAuthor; reply: Array<Post> }
   'feed.feed': { request: Feed; reply: Array<Post> }
+  'feed.setHidden': { request: SetHidden; reply: null }
+  'feed.setSuspended': { request: SetSuspended; reply: null }
+  'feed.createSpace': { request: CreateSpace; reply: Space }
+  'feed.getSpace': { request: GetSpace; reply: Space | null }
+  'feed.updateSpace': { request: UpdateSpace; reply: Space }
+  'feed.deleteSpace': { request: DeleteSpace; reply: boolean }
+  'feed.addMember': { request: AddMember; reply: null }
+  'feed.removeMember': { request: RemoveMember; reply: null }
   'feed.notify': { request: Notify; reply: null }
 }

@@ -178,6 +178,8 @@ handle: string, createdAt: number, data?: JsonValue, };
 
 export type WithRole<T> = { role: string, } & T;
 
+export type SetHidden = { store: number, viewer: string | null, post: string, value: JsonValue, };
+
 export interface Calls {
   'viewer.publish': { request: Publish; reply: PostView }
   'viewer.edit': { request: Edit; reply: PostView }
@@ -197,6 +199,7 @@ export interface Calls {
   'viewer.unmute': { request: Unmute; reply: null }
   'viewer.followTopic': { request: FollowTopic; reply: null }
   'viewer.unfollowTopic': { request: UnfollowTopic; reply: null }
+  'viewer.setHidden': { request: SetHidden; reply: null }
   'viewer.setPrivate': { request: SetPrivate; reply: null }
   'viewer.post': { request: GetPost; reply: PostView | null }
   'viewer.getPosts': { request: GetPosts; reply: Array<PostView | null> }

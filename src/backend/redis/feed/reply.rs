@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use crate::backend::redis::reply;
 use crate::error::{Error, Result};
-use crate::feed::{Links, Post, Space, User, refusal};
+use crate::feed::{Audience, Hider, Links, Post, Space, User, refusal};
 
 /// How often a write starts over after another has pushed it aside.
 pub const MAX_ATTEMPTS: u32 = 64;
@@ -36,7 +36,7 @@ pub struct Reply {
 }
 
 impl Reply {
-    /// `no_user` and `refused` mean the same from every script, so they become their errors here.
+    /// `no_user`, `no_space` and `refused` mean the same from every script, so they become their errors here.
     pub fn read(value: Value) -> Result<Self> {
         let mut reply = Self { status: Status::Ok, values: reply::list(value)?.into_iter() };
         reply.status = match reply.text()?.as_str() {
@@ -54,6 +54,7 @@ impl Reply {
             "who" => Status::Who,
             "privacy" => Status::Privacy,
             "refused" => return Err(refusal::by_rule(&reply.text()?)),
+            "no_space" => return Err(refusal::space_not_found(&reply.text()?)),
             "no_user" => return Err(refusal::user_not_found(&reply.text()?)),
             _ => return Err(reply::unexpected("a known status")),
         };
@@ -111,10 +112,15 @@ impl Reply {
     pub fn post(&mut self) -> Result<Post> {
         let (id, record, mentions) = (self.text()?, self.text()?, self.text()?);
         let mut fields = record.splitn(16, '\x01');
-        let [author, time, _, parent, _, _, _, _, _, _, edited_at, _, _, topics, json, body] =
+        let [author, time, _, parent, _, audience, hidden, _, _, _, edited_at, _, _, topics, json, body] =
             std::array::from_fn(|_| fields.next().unwrap_or_default());
         let list =
             |tabbed: &str| tabbed.split('\t').filter(|item| !item.is_empty()).map(str::to_owned).collect();
+        let audience = match audience.split_once('\t') {
+            Some((space, _)) => Some(Audience::Space(space.to_owned())),
+            None => (!audience.is_empty()).then_some(Audience::Followers),
+        };
+        let hidden_by = [Hider::Store, Hider::Viewer].into_iter().find(|hider| hider.name() == hidden);
         let reply_to = (!parent.is_empty()).then(|| parent.to_owned());
         Ok(Post {
             id,
@@ -123,7 +129,7 @@ impl Reply {
             body: body.to_owned(),
             data: data(json.to_owned())?,
             edited_at: optional_number(edited_at)?,
-            links: Links { reply_to, topics: list(topics), mentions: list(&mentions) },
+            links: Links { reply_to, topics: list(topics), mentions: list(&mentions), audience, hidden_by },
         })
     }
 

@@ -22,11 +22,12 @@ use self::window::Group;
 pub use self::window::time_of;
 use super::calls::Calls;
 use super::shards::Shards;
+use crate::backend::redis::lua::feed_reads as lua;
 use crate::error::Result;
 use crate::feed::viewer::{
     Actor, Entry, FlatThread, Lead, List, PostView, ReadPort, ThreadQuery, UserView, Views,
 };
-use crate::feed::{Cursor, Handle};
+use crate::feed::{Cursor, Handle, Space};
 
 pub struct Reads {
     shards: Shards,
@@ -46,6 +47,11 @@ impl Reads {
 
 #[async_trait]
 impl ReadPort for Reads {
+    async fn stored_space(&self, id: &str) -> Result<Option<Space>> {
+        let mut reply = self.shards.of(id).run(&lua::GET_SPACE, id).await?;
+        reply.has_more().then(|| reply.space()).transpose()
+    }
+
     async fn list(&self, me: &Actor, list: &List, start: Option<Cursor>, count: usize) -> Result<Vec<Entry>> {
         self.read_list(me, list, start, count).await
     }

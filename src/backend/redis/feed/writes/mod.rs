@@ -5,18 +5,20 @@ mod cleanup;
 mod clearing;
 mod posts;
 mod reservations;
+mod spaces;
 mod users;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 pub use self::clearing::Clearing;
 pub use self::reservations::{HANDLE, Name};
 use super::calls::{Call, Calls};
 use super::reads::Reads;
-use super::reply::{Reply, Status, optional};
+use super::reply::{Reply, Status, data_text, optional};
 use super::shards::{Shard, Shards};
 use crate::backend::redis::lua::feed_writes as lua;
 use crate::backend::redis::script::Script;
@@ -100,6 +102,25 @@ impl WritePort for Writes {
             Write::Silence { kind, is_on } => {
                 (&lua::SILENCE, Everywhere(own), json!({ "type": kind, "isOn": is_on }))
             }
+            Write::SetHidden { post, is_hidden } => (&lua::HIDE, Post(post), json!({ "isOn": is_hidden })),
+            Write::SetSuspended(is_on) => (&lua::SUSPEND, Everywhere(own), json!({ "isOn": is_on })),
+            Write::CreateSpace { id, is_private, data, now } => {
+                let options = json!({ "isPrivate": is_private, "data": data.map(RawValue::get), "now": now });
+                return self.write_space(me, &lua::CREATE_SPACE, id, options).await;
+            }
+            Write::UpdateSpace { id, data } => {
+                let options = json!({ "data": data.map(|data| data_text(data.as_deref())) });
+                return self.write_space(me, &lua::UPDATE_SPACE, id, options).await;
+            }
+            Write::DeleteSpace { id } => return self.delete_space(me, id).await,
+            Write::AddMember { space, user, is_admin, now } => {
+                let options =
+                    json!({ "user": user, "role": if is_admin { "admin" } else { "member" }, "now": now });
+                return self.write_space(me, &lua::SET_MEMBER, space, options).await;
+            }
+            Write::RemoveMember { space, user } => {
+                return self.write_space(me, &lua::SET_MEMBER, space, json!({ "user": user })).await;
+            }
             Write::SetPrivate(is_on) => (&lua::SET_PRIVATE, Everywhere(own), json!({ "isOn": is_on })),
         };
         let is_plain = matches!(write, Write::Follow { .. } | Write::Unfollow { .. });
@@ -122,15 +143,20 @@ impl Writes {
                     _ => Ok(outcome_of(&reply)),
                 };
             }
-            Target::Followee(id) | Target::Everywhere(id) => self.calls.ask(self.shards.of(id), call).await?,
+            Target::Followee(id) => self.calls.ask(self.shards.of(id), call).await?,
+            Target::Everywhere(id) => self.commit_and_copy(id, call).await?,
         };
-        // The copying follows even if nothing has changed, so a repeat finishes what a failure left.
-        if let Target::Everywhere(id) = target {
-            self.copy_changes(self.shards.of(id), call.me.role).await.map_err(|cause| {
-                unfinished("The change is stored, but may not hold everywhere yet. It will shortly, or when the call is repeated.", cause)
-            })?;
-        }
         Ok(Outcome { is_requested: reply.has_more() && reply.flag()?, ..outcome_of(&reply) })
+    }
+
+    /// The copying follows even if nothing has changed, so a repeat finishes what a failure left.
+    async fn commit_and_copy(&self, id: &str, call: Call<'_>) -> Result<Reply> {
+        let reply = self.calls.ask(self.shards.of(id), call).await?;
+        let state = "The change is stored, but may not hold everywhere yet. It will shortly, or when the call is repeated.";
+        self.copy_changes(self.shards.of(id), call.me.role)
+            .await
+            .map_err(|cause| unfinished(state, cause))?;
+        Ok(reply)
     }
 
     /// For a reply that has the view for a viewer, or else the post.

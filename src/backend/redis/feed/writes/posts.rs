@@ -11,8 +11,8 @@ use crate::backend::redis::feed::reply::{Status, data_text};
 use crate::backend::redis::lua::feed_writes as lua;
 use crate::duration::millis;
 use crate::error::Result;
-use crate::feed::viewer::{Actor, Dates, Outcome};
-use crate::feed::{Handle, Links, NewPost, PostEdit, refusal, topic_key};
+use crate::feed::viewer::{Actor, Dates, Outcome, Role};
+use crate::feed::{Audience, Handle, Hider, Links, NewPost, PostEdit, refusal, topic_key};
 
 impl Writes {
     pub(super) async fn publish(
@@ -27,6 +27,15 @@ impl Writes {
             options["replyTo"] = links.reply_to.clone().into();
             options["mentions"] = self.mentioned_ids(&links.mentions).await?.into();
             [options["topics"], options["keys"]] = names_and_keys(&links.topics).map(Into::into);
+        }
+        match &links.audience {
+            Some(Audience::Space(id)) => options["spaceId"] = id.as_str().into(),
+            Some(audience) => options["audience"] = json!(audience),
+            None => {}
+        }
+        if me.role == Role::Import {
+            (options["isImport"], options["hiddenBy"]) =
+                (true.into(), links.hidden_by.map(Hider::name).into());
         }
         let ttl = post.ttl.map(|ttl| millis(ttl) as i64);
         for (name, number) in [

@@ -62,6 +62,17 @@ function TASKS.replies(generation)
   end)
 end
 
+function TASKS.space(id, generation)
+  local space = id .. '\t' .. generation
+  redis.call('UNLINK', Shard.key(ctx, 'admins', space))
+  return Cleanup.drain(ctx, Shard.key(ctx, 'space-posts', space), function(post)
+    Removal.remove_id(ctx, post, 'space')
+  end) and Cleanup.drain(ctx, Shard.key(ctx, 'members', space), function(user)
+    redis.call('ZREM', Shard.key(ctx, 'memberships', user), space)
+    Work.spend(ctx, 8)
+  end)
+end
+
 function TASKS.actors(...)
   return Inbox.clean_actors(ctx, ...)
 end

@@ -1,7 +1,7 @@
 #!lua
 -- @effect once
--- @include time, feed/shard, feed/call, feed/events, feed/users, feed/reactions, feed/reads/views
--- @include feed/reads/visibility, feed/inbox/alerts, feed/writes/reacting, feed/writes/records, feed/writes/reposts
+-- @include time, feed/shard, feed/call, feed/events, feed/reactions, feed/reads/views, feed/reads/visibility
+-- @include feed/inbox/alerts, feed/writes/reacting, feed/writes/records, feed/writes/reposts
 
 -- Adds a repost. With several shards, enrol-reposter.lua has run before it.
 --
@@ -18,8 +18,8 @@ elseif Reactions.time_of(ctx, post, '', ctx.me) then
   return Views.append(ctx, { 'unchanged' }, post)
 elseif post.parent then
   return { 'refused', 'repost_reply' }
-elseif not ctx.is_trusted and Users.read(ctx, post.author).is_private then
-  return { 'refused', 'repost_private' }
+elseif not ctx.is_trusted and not Visibility.is_open(ctx, post) then
+  return { 'refused', 'repost_closed' }
 end
 
 Events.emit(ctx, 'reposted', 'userId', ctx.me, 'postId', post.id, 'authorId', post.author)

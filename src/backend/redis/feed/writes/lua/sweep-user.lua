@@ -25,6 +25,7 @@ if redis.call('HGET', remote_users, id) == options.generation then
     return { 'again' }
   end
   redis.call('HDEL', remote_users, id)
+  Sweep.drop_notes(ctx)
 end
 if redis.call('HEXISTS', remote_users, id) == 0 then
   redis.call('ZREM', leaving, id)

@@ -1,10 +1,10 @@
 -- @include time, feed/shard, feed/work, feed/tabs, feed/call, feed/cleanup, feed/inbox/changes, feed/inbox/inbox
 -- @include feed/writes/follows
 
--- Some facts bear on posts in every shard, change seldom and are read on every page: blocks, mutes, followed topics
--- and the like. Every shard has a copy of them, and so can filter a page or refuse a write by itself.
+-- Some facts bear on posts in every shard, change seldom and are read on every page: blocks, mutes, followed topics,
+-- suspensions, spaces and members. Every shard has a copy of them, and so can filter a page or refuse a write by itself.
 --
--- A change is committed in the shard of its user, and queued there in `uncopied` by stamp. Whoever finds it there
+-- A change is committed in the shard of its user or its space, and queued there in `uncopied` by stamp. Whoever finds it there
 -- copies the queue to the other shards, each of which remembers the last stamp that it has from this one. So every
 -- shard applies the changes once and in order, however many copy them, and wherever those die.
 local Copies = {}
@@ -56,6 +56,39 @@ end
 
 -- Only the user's own shard has the fact itself, but badges in all of them depend on it.
 function KINDS.privacy(ctx, user)
+  Changes.note(ctx, user)
+end
+
+function KINDS.suspension(ctx, user, _, is_on)
+  redis.call(is_on and 'SADD' or 'SREM', ctx.root .. 'suspended', user)
+  Changes.note(ctx, Changes.EVERYONE)
+end
+
+function KINDS.space(ctx, _, key, facts)
+  local id, generation = key:match('(.*)\t(.*)')
+  ctx.spaces = nil
+  if facts then
+    redis.call('HSET', Shard.key(ctx, 'space', id), 'generation', generation, 'private', facts.private, 'createdAt', facts.time)
+  else
+    redis.call('DEL', Shard.key(ctx, 'space', id))
+    Cleanup.add(ctx, 'space', key)
+  end
+end
+
+function KINDS.member(ctx, user, space, facts)
+  local members, admins = Shard.key(ctx, 'members', space), Shard.key(ctx, 'admins', space)
+  if facts then
+    redis.call('ZADD', members, facts.time, user)
+    redis.call('ZADD', Shard.key(ctx, 'memberships', user), 0, space)
+  else
+    redis.call('ZREM', members, user)
+    redis.call('ZREM', Shard.key(ctx, 'memberships', user), space)
+  end
+  if facts and facts.role == 'admin' then
+    redis.call('ZADD', admins, 0, user)
+  else
+    redis.call('ZREM', admins, user)
+  end
   Changes.note(ctx, user)
 end
 

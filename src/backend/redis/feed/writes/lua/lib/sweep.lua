@@ -1,5 +1,5 @@
--- @include feed/shard, feed/work, feed/posts, feed/cleanup, feed/reactions, feed/inbox/inbox, feed/writes/reacting
--- @include feed/writes/removal, feed/writes/reposts
+-- @include feed/shard, feed/work, feed/posts, feed/cleanup, feed/reactions, feed/inbox/changes, feed/inbox/inbox
+-- @include feed/writes/reacting, feed/writes/removal, feed/writes/reposts
 
 -- Removes what a deleted user left in this shard, as much as one script may.
 local Sweep = {}
@@ -60,14 +60,26 @@ function Sweep.user(ctx, user)
     and drain('reposts', function(id)
       Reposts.unlist(ctx, user, id)
       Work.spend(ctx, 12)
+    end) and drain('memberships', function(space)
+      redis.call('ZREM', Shard.key(ctx, 'members', space), user)
+      redis.call('ZREM', Shard.key(ctx, 'admins', space), user)
+      Work.spend(ctx, 10)
     end) and drain('rankings', function(digest)
       redis.call('UNLINK', Shard.key(ctx, 'ranking', user .. '\t' .. digest))
     end) and Inbox.sweep(ctx, user) and drain('posts', remove_post)
   if is_done then
     redis.call('UNLINK', Shard.key(ctx, 'topics', user))
     redis.call('ZREM', ctx.root .. 'reposters', user)
+    redis.call('SREM', ctx.root .. 'suspended', user)
   end
   return is_done
+end
+
+-- Follows a sweep. Notes on visibility serve only badges, and a shard that knows no user has none.
+function Sweep.drop_notes(ctx)
+  if redis.call('EXISTS', ctx.root .. 'users', ctx.root .. 'guests') == 0 then
+    redis.call('UNLINK', Changes.key(ctx))
+  end
 end
 
 -- In the user's own shard. The last step frees the id, so the other shards are swept first.
@@ -78,6 +90,7 @@ function Sweep.home(ctx, user)
   redis.call('DEL', Shard.key(ctx, 'deleted', user), Shard.key(ctx, 'tickets', user))
   redis.call('SREM', ctx.root .. 'unswept', user)
   redis.call('ZREM', ctx.root .. 'leaving', user)
+  Sweep.drop_notes(ctx)
   return true
 end
 
