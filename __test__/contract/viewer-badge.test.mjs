@@ -24,7 +24,34 @@ forEachViewerStore((setUp) => {
       [() => store.follow('ann', 'cat'), 1],
       [() => ann.unfollow('cat'), 0],
       [() => cat.setPrivate(false), 1],
+      [() => ben.setHidden('middle', true), 0],
+      [() => ben.setHidden('middle', false), 1],
+      [() => store.setSuspended('ben', true), 0],
+      [() => store.setSuspended('ben', false), 1],
       [() => store.deleteUser('cat'), 0],
+    ]
+    for (const [step, unread] of steps) {
+      await step()
+      assert.deepEqual([await ann.unreadCount(), (await inboxOf(ann)).length], [unread, unread], String(step))
+    }
+  })
+
+  it('follows audiences, memberships and suspended actors', async (t) => {
+    const { store, ann, ben, cat, dan } = await setUp(t)
+    await store.createSpace({ id: 'club' })
+    await Promise.all([store.addMember('club', 'ann'), store.addMember('club', 'ben'), store.follow('ann', 'cat')])
+    await say(ben, 'inside', { audience: { space: 'club' }, mentions: ['ann'] })
+    await say(cat, 'near', { audience: 'followers', mentions: ['ann'] })
+    await say(ann, 'p')
+    await Promise.all([cat.react('p'), dan.react('p')])
+    const steps = [
+      [() => store.removeMember('club', 'ann'), 2],
+      [() => store.addMember('club', 'ann'), 3],
+      [() => store.deleteSpace('club'), 2],
+      [() => ann.unfollow('cat'), 1],
+      [() => store.setSuspended('dan', true), 1],
+      [() => cat.unreact('p'), 0],
+      [() => cat.react('p'), 1],
     ]
     for (const [step, unread] of steps) {
       await step()

@@ -107,6 +107,57 @@ forEachViewerStore((setUpStore) => {
     assert.equal((await heard(ann.live({ after: start }))).length, 7)
   })
 
+  it("yields a space's posts to its members alone, whether or not they follow the author", async (t) => {
+    const { store, ben, cat, heard } = await setUp(t)
+    const plain = store.subscribe('ann')
+    await plain.ready()
+    await store.createSpace({ id: 'club' })
+    for (const id of ['ben', 'cat']) await store.addMember('club', id)
+    const inClub = (author, id) => say(author, id, { audience: { space: 'club' } })
+    const steps = [
+      [() => inClub(ben, 'secret'), []],
+      [() => ben.edit('secret', { body: 'Edited' }), []],
+      [() => ben.delete('secret'), []],
+      [() => say(ben, 'open'), ['post open']],
+      [async () => assert.equal((await plain.next()).value.post.id, 'open'), []],
+      [() => store.addMember('club', 'ann'), ['reset']],
+      [() => inClub(cat, 'one'), ['post one']],
+      [() => cat.delete('one'), ['deleted one']],
+      [() => inClub(cat, 'two'), ['post two']],
+      [() => store.setSuspended('cat', true), ['reset']],
+      [() => store.deleteUser('cat'), ['deleted two']],
+      [() => inClub(ben, 'three').then(() => store.removeMember('club', 'ann')), ['reset']],
+      [() => store.addMember('club', 'ann'), ['reset']],
+      [() => store.deleteSpace('club'), ['reset']],
+    ]
+    for (const [step, expected] of steps) {
+      await step()
+      assert.deepEqual(await heard(), expected, String(step))
+    }
+  })
+
+  it('follows what is hidden, suspended or only for followers', async (t) => {
+    const { store, ann, ben, dan, heard } = await setUp(t)
+    await Promise.all([ann.followTopic('t'), say(ben, 'p'), say(ann, 'own')])
+    await heard()
+    const steps = [
+      [() => say(dan, 'closed', { topics: ['t'], audience: 'followers' }), []],
+      [() => dan.delete('closed'), []],
+      [() => say(ben, 'near', { audience: 'followers' }), ['post near']],
+      [() => store.setHidden('p', true), ['deleted p']],
+      [() => ben.edit('p', { body: 'Edited' }), []],
+      [() => store.setHidden('p', false), ['post p']],
+      [() => store.setHidden('own', true), ['updated own']],
+      [() => store.setSuspended('eve', true), []],
+      [() => say(ben, 'last').then(() => store.setSuspended('ben', true)), ['reset']],
+      [() => store.setSuspended('ben', false), ['reset']],
+    ]
+    for (const [step, expected] of steps) {
+      await step()
+      assert.deepEqual(await heard(), expected, String(step))
+    }
+  })
+
   it('yields the badge when it changes', async (t) => {
     const { ann, cat, heard } = await setUp(t)
     await say(ann, 'p')

@@ -65,6 +65,58 @@ forEachViewerStore((setUp) => {
     )
   })
 
+  it('carries spaces, audiences, hidden posts and suspensions, and shows them to nobody new', async (t) => {
+    const [from, to] = [await setUp(t), await setUp(t)]
+    const { store, ann, ben, cat, dan } = from
+    await store.createSpace({ id: 'club', data: { name: 'Club' } })
+    await store.createSpace({ id: 'park', isPrivate: false })
+    await Promise.all([
+      store.addMember('club', 'ann', { role: 'admin' }),
+      store.addMember('club', 'ben'),
+      ben.follow('cat'),
+    ])
+    await say(ben, 'inside', { audience: { space: 'club' } })
+    await say(cat, 'near', { audience: 'followers' })
+    for (const id of ['p', 'banned']) await say(ann, id)
+    for (const [author, id] of [
+      [ben, 'rude'],
+      [dan, 'spam'],
+    ])
+      await say(author, id, { replyTo: 'p' })
+    await Promise.all([
+      say(ben, 'below', { replyTo: 'rude' }),
+      dan.repost('p'),
+      ann.react('inside'),
+      ben.repost('banned'),
+    ])
+    await Promise.all([ann.setHidden('rude', true), store.setHidden('banned', true), store.setSuspended('dan', true)])
+    await store.removeMember('club', 'ben')
+
+    const rows = withoutUsers(await rowsOf(store))
+    assert.deepEqual(await to.store.import(rows), { added: rows.length, existing: 0, skipped: 0 })
+    assert.deepEqual(await to.store.import(rows), { added: 0, existing: rows.length, skipped: 0 })
+    assert.deepEqual(sorted(withoutUsers(await rowsOf(to.store))), sorted(rows))
+    const seenBy = async (viewer) => {
+      const views = await viewer.getPosts(['inside', 'near', 'p', 'banned', 'rude', 'spam', 'below'])
+      const spaces = (await viewer.spaces()).items
+      return [spaces, views.map((view) => view && [view.audience, view.isHidden, view.counts])]
+    }
+    for (const id of ['ann', 'ben', 'cat', 'eve']) {
+      assert.deepEqual([await seenBy(to[id]), await inboxOf(to[id])], [await seenBy(from[id]), await inboxOf(from[id])])
+    }
+    await assert.rejects(to.ann.setHidden('banned', false), refusal('forbidden'))
+    await to.ann.setHidden('rude', false)
+
+    const bad = [
+      [{ type: 'space', id: 'park' }, 'space_exists'],
+      [{ type: 'space', id: 'club', createdAt: 1 }, 'space_exists'],
+      [{ type: 'member', userId: 'ann', spaceId: 'none' }, 'space_not_found'],
+      [{ type: 'member', userId: 'ann', spaceId: 'club', role: 'owner' }, 'invalid_option'],
+      [{ type: 'post', id: 'x', authorId: 'ann', body: 'Hello', audience: { space: 7 } }, 'space_not_found'],
+    ]
+    for (const [row, code] of bad) await assert.rejects(to.store.import([row]), refusal(code))
+  })
+
   it('keeps the date of a follow, or that it has none', async (t) => {
     const { store, ann, dan } = await setUp(t)
     const follow = (followerId, date) => ({ type: 'follow', followerId, followeeId: 'ann', ...date })

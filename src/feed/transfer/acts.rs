@@ -1,4 +1,4 @@
-//! The rows of what a user has done as a viewer. Replies, topics and mentions are part of a post's row.
+//! The rows of what a user has done as a viewer, or has been made. Replies, topics and mentions are part of a post's row.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
@@ -16,6 +16,9 @@ pub enum Act {
     /// The following of one.
     Topic,
     Private,
+    Suspended,
+    /// Of a space.
+    Member,
     /// A type of notification is switched off.
     NotificationsOff,
     /// `notify` has used a key.
@@ -31,9 +34,21 @@ pub struct Shape {
 }
 
 impl Act {
-    const ALL: [Self; 9] = {
+    const ALL: [Self; 11] = {
         use Act::*;
-        [Reaction, Repost, Request, Block, Mute, Topic, Private, NotificationsOff, NotificationKey]
+        [
+            Reaction,
+            Repost,
+            Request,
+            Block,
+            Mute,
+            Topic,
+            Private,
+            Suspended,
+            Member,
+            NotificationsOff,
+            NotificationKey,
+        ]
     };
 
     pub fn named(name: &str) -> Option<Self> {
@@ -49,6 +64,8 @@ impl Act {
             Self::Mute => ("mute", Some("otherId"), None, Some("until")),
             Self::Topic => ("topic", Some("topic"), None, None),
             Self::Private => ("private", None, None, None),
+            Self::Suspended => ("suspended", None, None, None),
+            Self::Member => ("member", Some("spaceId"), Some("role"), Some("createdAt")),
             Self::NotificationsOff => ("notificationsOff", None, Some("notificationType"), None),
             Self::NotificationKey => {
                 ("notificationKey", Some("key"), Some("notificationType"), Some("createdAt"))

@@ -28,6 +28,7 @@ enum Stage {
 /// In an order that imports. Relations come before posts, so that a private user's are never open to all.
 const WHOLE_STORE: &[Stage] = &[
     Stage::Store(Section::Followers),
+    Stage::Viewers(ViewerSection::Spaces),
     Stage::Viewers(ViewerSection::Relations),
     Stage::Store(Section::Posts),
     Stage::Viewers(ViewerSection::AllReplies),
@@ -76,6 +77,8 @@ pub struct Export {
     ahead: VecDeque<(Id, Part<Row>)>,
     /// Kept only where viewers' rows may need them.
     posts: Option<GivenPosts>,
+    /// The ids of those that have been given.
+    spaces: HashSet<String>,
 }
 
 /// The hashes of the ids of the posts so far. A post that came after its author's were read has no row, so its replies
@@ -116,6 +119,7 @@ impl Export {
             scope,
             roster,
             posts,
+            spaces: HashSet::default(),
             section: None,
             later_sections,
             place: 0,
@@ -130,7 +134,7 @@ impl Export {
             (self.section, self.later_sections, self.place) = (Some(*section), later, 0);
             if matches!(section, Stage::Viewers(_)) && !self.port.has_viewers().await? {
                 self.place = self.roster.len();
-            } else if *section == Stage::Viewers(ViewerSection::AllReplies) {
+            } else if matches!(section, Stage::Viewers(ViewerSection::Spaces | ViewerSection::AllReplies)) {
                 self.place = self.roster.len();
                 let everybody = Id::stored(String::new());
                 let first = self.rows_of(&everybody, *section, None).await?;
@@ -211,12 +215,17 @@ impl Export {
     /// Whether all that the row needs has been given before it. Other users are taken out of its mentions and actors.
     fn admit(&mut self, row: &mut Row) -> bool {
         let has_post = |id| self.posts.as_ref().is_some_and(|posts| posts.has(id));
-        if !row.users().all(|user| self.roster.has(user)) || !row.needed_post().is_none_or(has_post) {
+        if !row.users().all(|user| self.roster.has(user))
+            || !row.needed_post().is_none_or(has_post)
+            || !row.needed_space().is_none_or(|id| self.spaces.contains(id))
+        {
             return false;
         }
         if let Row::Notification(group) = row {
             group.actors.retain(|actor| self.roster.has(&actor.id));
             return group.shows_without_actors || !group.actors.is_empty();
+        } else if let Row::Space(space) = row {
+            self.spaces.insert(space.id.to_string());
         } else if let Row::Post(post) = row {
             post.links.mentions.retain(|user| self.roster.has(user));
             if let Some(posts) = &mut self.posts {

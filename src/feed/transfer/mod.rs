@@ -17,4 +17,4 @@ pub use export::{Export, Scope};
 pub use import::{Import, Progress};
 pub use notifications::{ActorRow, NotificationRow};
 pub use port::{Fate, Identity, Part, Section, TransferPort, ViewerSection};
-pub use rows::{PostRow, Row, UserRow};
+pub use rows::{PostRow, Row, SpaceRow, UserRow};

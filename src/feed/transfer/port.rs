@@ -35,7 +35,9 @@ pub enum Section {
 /// One of the lists of rows that viewers make. Only its order among the others matters, except for replies.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ViewerSection {
-    /// The user's privacy, requests, blocks, mutes and followed topics.
+    /// It takes no user.
+    Spaces,
+    /// The user's privacy, suspension, memberships, requests, blocks, mutes, followed topics and settings.
     Relations,
     /// The user's replies, each after any of them that it answers.
     Replies,

@@ -5,10 +5,10 @@ use serde_json::Value;
 use super::acts::{Act, ActRow};
 use super::dates;
 use super::notifications::{ActorRow, MAX_ACTORS, MAX_ORDER, NotificationRow};
-use super::rows::{FollowRow, PostRow, Row, UserRow};
+use super::rows::{FollowRow, PostRow, Row, SpaceRow, UserRow};
 use crate::error::{Code, Error, Result};
 use crate::feed::labels;
-use crate::feed::model::{Links, Millis, NewUser};
+use crate::feed::model::{Audience, Hider, Links, Millis, NewUser};
 use crate::feed::names::{Id, MAX_ID_BYTES};
 use crate::feed::rules::{self, Rules, is_something};
 use crate::options::Options;
@@ -20,6 +20,7 @@ const TYPES: &[(&str, ReadFields)] = &[
     ("user", RowReader::user),
     ("follow", RowReader::follow),
     ("post", RowReader::post),
+    ("space", RowReader::space),
     ("notification", RowReader::notification),
     ("reaction", |reader, fields| reader.act(Act::Reaction, fields)),
     ("repost", |reader, fields| reader.act(Act::Repost, fields)),
@@ -28,6 +29,8 @@ const TYPES: &[(&str, ReadFields)] = &[
     ("mute", |reader, fields| reader.act(Act::Mute, fields)),
     ("topic", |reader, fields| reader.act(Act::Topic, fields)),
     ("private", |reader, fields| reader.act(Act::Private, fields)),
+    ("suspended", |reader, fields| reader.act(Act::Suspended, fields)),
+    ("member", |reader, fields| reader.act(Act::Member, fields)),
     ("notificationsOff", |reader, fields| reader.act(Act::NotificationsOff, fields)),
     ("notificationKey", |reader, fields| reader.act(Act::NotificationKey, fields)),
 ];
@@ -70,6 +73,10 @@ impl RowReader {
         let data = fields.text("data")?;
         let has_data = data.as_deref().is_some_and(is_something);
         let expires_at = self.date(fields, "expiresAt")?;
+        let mut links = Links::read(fields, expires_at.is_some())?;
+        links.audience.take_if(|audience| *audience == Audience::Public);
+        links.hidden_by =
+            fields.choice("hiddenBy", &[Hider::Store, Hider::Viewer].map(|by| (by.name(), by)))?;
         Ok(Row::Post(PostRow {
             id: self.rules.id(&required(fields, "id")?)?,
             author_id: reference(fields, "authorId")?,
@@ -77,8 +84,17 @@ impl RowReader {
             created_at: self.date(fields, "createdAt")?,
             edited_at: self.date(fields, "editedAt")?,
             expires_at,
-            links: Links::read(fields, expires_at.is_some())?,
+            links,
             data: rules::data("post", data)?,
+        }))
+    }
+
+    fn space(&self, fields: &mut Options) -> Result<Row> {
+        Ok(Row::Space(SpaceRow {
+            id: self.rules.id(&required(fields, "id")?)?,
+            is_private: fields.boolean("isPrivate")?.unwrap_or(true),
+            created_at: self.date(fields, "createdAt")?,
+            data: rules::data("space", fields.text("data")?.filter(|json| is_something(json)))?,
         }))
     }
 
@@ -134,6 +150,10 @@ impl RowReader {
         };
         let kind = match act {
             Act::Reaction => labels::new_kind(&fields.take("kind").unwrap_or_default())?.to_owned(),
+            Act::Member => fields
+                .choice("role", &[("member", "member"), ("admin", "admin")])?
+                .unwrap_or("member")
+                .to_owned(),
             Act::NotificationsOff | Act::NotificationKey => {
                 labels::notification_type(&fields.take("notificationType").unwrap_or_default())?.to_owned()
             }

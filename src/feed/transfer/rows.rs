@@ -1,12 +1,12 @@
 //! The rows of an export or an import.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::acts::{Act, ActRow};
 use super::notifications::NotificationRow;
 use crate::error::quoted;
-use crate::feed::model::{Links, Millis, NewUser, Post, Side};
+use crate::feed::model::{Audience, Hider, Links, Millis, NewUser, Post, Side, Space};
 use crate::feed::names::Id;
 
 #[derive(Serialize)]
@@ -15,6 +15,7 @@ pub enum Row {
     User(UserRow),
     Follow(FollowRow),
     Post(PostRow),
+    Space(SpaceRow),
     Notification(NotificationRow),
     #[serde(untagged)]
     Act(ActRow),
@@ -52,15 +53,41 @@ pub struct PostRow {
     pub expires_at: Option<Millis>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub data: Option<Box<RawValue>>,
-    #[serde(flatten)]
+    #[serde(flatten, serialize_with = "with_visibility")]
     pub links: Links,
+}
+
+/// A post's own JSON leaves out who may see it, which a row must have.
+fn with_visibility<S: Serializer>(links: &Links, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Whole<'a> {
+        #[serde(flatten)]
+        links: &'a Links,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        audience: Option<&'a Audience>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        hidden_by: Option<&'a str>,
+    }
+    Whole { links, audience: links.audience.as_ref(), hidden_by: links.hidden_by.map(Hider::name) }
+        .serialize(serializer)
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SpaceRow {
+    pub id: Id,
+    pub is_private: bool,
+    pub created_at: Option<Millis>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<Box<RawValue>>,
 }
 
 impl Row {
     /// The users who must exist before the row can be stored.
     pub(super) fn users(&self) -> impl Iterator<Item = &Id> {
         let users = match self {
-            Self::User(_) => [None, None],
+            Self::User(_) | Self::Space(_) => [None, None],
             Self::Follow(follow) => [Some(&follow.follower_id), Some(&follow.followee_id)],
             Self::Post(post) => [Some(&post.author_id), None],
             Self::Act(act) => [Some(&act.user), act.other_user()],
@@ -86,6 +113,15 @@ impl Row {
         }
     }
 
+    /// Likewise.
+    pub(super) fn needed_space(&self) -> Option<&str> {
+        match self {
+            Self::Post(PostRow { links: Links { audience: Some(Audience::Space(id)), .. }, .. }) => Some(id),
+            Self::Act(ActRow { act: Act::Member, subject, .. }) => Some(subject),
+            _ => None,
+        }
+    }
+
     pub(super) fn as_user(&self) -> Option<&UserRow> {
         if let Self::User(user) = self { Some(user) } else { None }
     }
@@ -100,6 +136,7 @@ impl Row {
             Self::User(row) => ("user", &row.user.id, None),
             Self::Follow(row) => ("follow", &row.follower_id, Some(&row.followee_id)),
             Self::Post(row) => ("post", &row.id, None),
+            Self::Space(row) => ("space", &row.id, None),
             Self::Notification(row) => ("notification for", &row.user_id, None),
             Self::Act(row) => {
                 (row.act.shape().name, &row.user, row.act.shape().subject.map(|_| &row.subject))
@@ -119,6 +156,7 @@ impl Row {
             }
             Self::Follow(follow) => [Some([&*follow.follower_id, &follow.followee_id]), None],
             Self::Post(post) => [Some([&post.id, ""]), None],
+            Self::Space(space) => [Some([&space.id, ""]), None],
             Self::Act(act) => [Some([&*act.user, &act.subject]), None],
             Self::Notification(group) => [Some([&*group.user_id, group.subject()]), None],
         };
@@ -138,6 +176,11 @@ impl Row {
             Side::Following => (user, other),
         };
         Self::Follow(FollowRow { follower_id, followee_id, created_at })
+    }
+
+    /// A space that a back end has read.
+    pub fn space(Space { id, is_private, created_at, data }: Space) -> Self {
+        Self::Space(SpaceRow { id: Id::stored(id), is_private, created_at: Some(created_at), data })
     }
 
     /// A post that a back end has read.

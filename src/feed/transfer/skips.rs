@@ -12,7 +12,7 @@ use crate::feed::page::Page;
 pub struct Skips {
     skips_unsupported: bool,
     posts: HashSet<String>,
-    /// Users whose privacy the back end cannot hold.
+    /// Users whose privacy or suspension the back end cannot hold.
     private_users: HashSet<Id>,
 }
 
@@ -27,14 +27,14 @@ impl Skips {
             if !self.skips_unsupported {
                 return Err(Error::unsupported(format!("{error} skipUnsupported leaves such rows out.")));
             }
-            if let Row::Act(ActRow { act: Act::Private, user, .. }) = row {
+            if let Row::Act(ActRow { act: Act::Private | Act::Suspended, user, .. }) = row {
                 refuse_if_exposed(port, user).await?;
                 self.private_users.insert(user.clone());
             }
             return Ok(Some(error.message));
         }
         let reason = if row.as_post().is_some_and(|post| self.private_users.contains(&post.author_id)) {
-            Some("Its author is private, and this store would show it to all.")
+            Some("Its author is private or suspended, and this store would show it to all.")
         } else {
             row.needed_post()
                 .filter(|id| self.posts.contains(*id))
@@ -59,8 +59,8 @@ async fn refuse_if_exposed(port: &dyn TransferPort, user: &Id) -> Result<()> {
         return Ok(());
     }
     Err(Error::unsupported(format!(
-        "The user {} is private, which this store cannot hold, and has posts here that all can read. Delete those, and \
-         put the private rows before the posts.",
+        "The user {} is private or suspended, which this store cannot hold, and has posts here that all can read. Delete those, and \
+         put such rows before the posts.",
         quoted(user)
     )))
 }

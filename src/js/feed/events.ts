@@ -10,7 +10,7 @@ export interface FeedEventBase {
   at: number
 }
 
-/** It has no handle, which would outlive the user. A deletion is one event: the posts and follows that go with the user have none. */
+/** It has no handle, which would outlive the user. The follows and reactions that go with a deleted user have no events. */
 export interface UserEvent<Type extends `user.${'created' | 'updated' | 'deleted' | 'suspended' | 'unsuspended'}`>
   extends FeedEventBase {
   type: Type
@@ -25,8 +25,14 @@ export interface FollowEvent<
   followeeId: string
 }
 
+/** Who may see a post's thread. Both are absent if it was published for everybody. */
+export interface PostAudience {
+  audience?: 'followers'
+  spaceId?: string
+}
+
 /** It has no body, which would outlive the post. `getPost` gives that. */
-export interface PostPublishedEvent extends FeedEventBase {
+export interface PostPublishedEvent extends FeedEventBase, PostAudience {
   type: 'post.published'
   postId: string
   authorId: string
@@ -43,8 +49,8 @@ export interface RepliedEvent extends Omit<PostPublishedEvent, 'type' | 'topicRe
   replyTo: string
 }
 
-/** Where a post that was edited or deleted may have shown. */
-export interface PostReach {
+/** Where a post that was edited, hidden or deleted may have shown. */
+export interface PostReach extends PostAudience {
   replyTo?: string
   /** `store.topicsOf(event)` gives their names. */
   topicRefs?: string[]
@@ -61,7 +67,26 @@ export interface PostUpdatedEvent extends FeedEventBase, PostReach {
   authorId: string
 }
 
-/** An expiry has no event, nor have the replies that go with a post. */
+export interface PostHiddenEvent extends FeedEventBase, PostReach {
+  type: 'post.hidden' | 'post.unhidden'
+  postId: string
+  authorId: string
+  /** The viewer who did it. Absent if the store did. */
+  userId?: string
+}
+
+export interface SpaceEvent extends FeedEventBase {
+  type: 'space.created' | 'space.updated' | 'space.deleted'
+  spaceId: string
+}
+
+/** A change of role is a `member.added` too. The members of a deleted space have no events of their own. */
+export type MemberEvent = FeedEventBase & { spaceId: string; userId: string } & (
+    | { type: 'member.added'; role: 'member' | 'admin' }
+    | { type: 'member.removed' }
+  )
+
+/** Every post that goes has one. */
 export interface PostDeletedEvent extends FeedEventBase, PostReach {
   type: 'post.deleted'
   /** It was deleted itself, its `ttl` ran out, or it went with a post above it, with its author or with its space. */
@@ -117,11 +142,16 @@ export type FeedEvent =
   | UserEvent<'user.created'>
   | UserEvent<'user.updated'>
   | UserEvent<'user.deleted'>
+  | UserEvent<'user.suspended'>
+  | UserEvent<'user.unsuspended'>
   | FollowEvent<'followed'>
   | FollowEvent<'unfollowed'>
   | PostPublishedEvent
   | PostUpdatedEvent
   | PostDeletedEvent
+  | PostHiddenEvent
+  | SpaceEvent
+  | MemberEvent
   | FollowEvent<'follow.requested'>
   | FollowEvent<'follow.withdrawn'>
   | FollowEvent<'follow.rejected'>

@@ -2,7 +2,7 @@
 import { FeedwireError, StoreError } from '../core/errors.js'
 import { type Json, judgeable } from '../core/json.js'
 import type { Progress } from '../wire/transfer.js'
-import { bodyOf, dataOf, handleOf, nameOf, time } from './arguments.js'
+import { audienceOf, bodyOf, dataOf, handleOf, nameOf, time } from './arguments.js'
 import { toStoreError } from './errors.js'
 import type { Connection } from './exporting.js'
 import type { ImportCounts, ImportOptions, ImportResult, SkippedRow } from './rows.js'
@@ -10,6 +10,8 @@ import type { ImportCounts, ImportOptions, ImportResult, SkippedRow } from './ro
 /** A batch is one script on a server, which serves nobody else meanwhile. */
 const MAX_ROWS = 1000
 const MAX_CHARACTERS = 1_000_000
+
+const DATA_OWNERS = ['user', 'space', 'notification'] as const
 
 type Rows = Iterable<unknown> | AsyncIterable<unknown>
 
@@ -137,13 +139,14 @@ class Batches {
 
 function fieldOf(row: Record<string, unknown>, name: string): Json {
   const value = row[name]
-  if (name === 'data') return dataOf(row.type === 'user' || row.type === 'notification' ? row.type : 'post', value)
+  if (name === 'data') return dataOf(DATA_OWNERS.find((type) => type === row.type) ?? 'post', value)
   if (value === undefined || value === null) return null
   if (name === 'id' || name === 'key' || name === 'replyTo' || name.endsWith('Id')) return idOf(name, value)
   if (name === 'mentions' && Array.isArray(value)) return value.map((id) => idOf(name, id))
   if (name === 'actors' && Array.isArray(value)) {
     return value.map((actor) => judgeable(actor?.id === undefined ? actor : { ...actor, id: idOf(name, actor.id) }))
   }
+  if (name === 'audience') return judgeable(audienceOf(value))
   if (name === 'body') return bodyOf(value)
   return name === 'handle' ? handleOf(value) : time(value)
 }

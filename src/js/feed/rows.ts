@@ -18,6 +18,17 @@ export interface PostRow<Types extends FeedTypes = object> extends Post<DataOf<T
   type: 'post'
   /** When the post expires, in milliseconds since the Unix epoch. */
   expiresAt?: number
+  /** Absent for a public post and for a reply. */
+  audience?: 'followers' | { space: string }
+  hiddenBy?: 'store' | 'viewer'
+}
+
+export interface SpaceRow<Types extends FeedTypes = object> {
+  type: 'space'
+  id: string
+  isPrivate: boolean
+  createdAt: number
+  data?: DataOf<Types, 'space'>
 }
 
 /** What `userId` has done as a viewer. A `request` is to follow `otherId`, and a `topic` is one that they follow. */
@@ -28,7 +39,8 @@ export type ViewerRow<Id = string, Time = number> = { userId: Id } & (
   | { type: 'block'; otherId: Id }
   | { type: 'mute'; otherId: Id; until?: Time }
   | { type: 'topic'; topic: string }
-  | { type: 'private' }
+  | { type: 'private' | 'suspended' }
+  | { type: 'member'; spaceId: Id; role?: 'member' | 'admin'; createdAt?: Time }
   | { type: 'notificationsOff'; notificationType: string }
   | { type: 'notificationKey'; notificationType: string; key: Id; createdAt?: Time }
 )
@@ -56,7 +68,7 @@ export interface NotificationRow<Id = string, Time = number> {
 
 /** What `export` gives. Later releases may add types of row. */
 export type Row<Types extends FeedTypes = object> =
-  UserRow<Types> | FollowRow | PostRow<Types> | ViewerRow | NotificationRow
+  UserRow<Types> | FollowRow | PostRow<Types> | SpaceRow<Types> | ViewerRow | NotificationRow
 
 /** Milliseconds since the Unix epoch, a `Date`, or ISO 8601 with a zone. */
 export type DateInput = number | string | Date
@@ -92,6 +104,19 @@ export interface PostRowInput<Types extends FeedTypes = object> {
   replyTo?: IdInput | null | undefined
   topics?: readonly string[] | null | undefined
   mentions?: readonly IdInput[] | null | undefined
+  /** Default `'public'`, whether or not the author is private. A space's row comes before its posts. */
+  audience?: 'public' | 'followers' | { space: IdInput } | null | undefined
+  hiddenBy?: 'store' | 'viewer' | null | undefined
+}
+
+export interface SpaceRowInput<Types extends FeedTypes = object> {
+  type: 'space'
+  id: IdInput
+  /** Default `true`. */
+  isPrivate?: boolean | null | undefined
+  /** Default: the time of the import. */
+  createdAt?: DateInput | null | undefined
+  data?: DataInput<DataOf<Types, 'space'>> | undefined
 }
 
 /** What `import` takes. Each `Row` is one. */
@@ -100,6 +125,7 @@ export type RowInput<Types extends FeedTypes = object> =
   | UserRowInput<Types>
   | FollowRowInput
   | PostRowInput<Types>
+  | SpaceRowInput<Types>
   | ViewerRow<IdInput, DateInput | null | undefined>
   | NotificationRow<IdInput, DateInput>
 

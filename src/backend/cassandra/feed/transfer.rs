@@ -118,7 +118,7 @@ impl CassandraFeed {
             }
             Row::Post(post) if post.expires_at.is_some_and(|time| time <= now) => return Ok(Fate::expired()),
             Row::Post(post) => self.add_post(&post.author_id, self.imported_entry(post, now)).await,
-            Row::Act(_) | Row::Notification(_) => self.check_supported(row),
+            Row::Act(_) | Row::Space(_) | Row::Notification(_) => self.check_supported(row),
         };
         match stored {
             Err(error) if matches!(error.code, Code::UserExists | Code::PostExists) => Ok(Fate::Existing),

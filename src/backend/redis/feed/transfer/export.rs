@@ -51,6 +51,7 @@ impl Transfer {
         from: &str,
     ) -> Result<Part<Row>> {
         let (script, name) = match section {
+            ViewerSection::Spaces => (&lua::EXPORT_SPACES, ""),
             ViewerSection::Relations => (&lua::EXPORT_ACTS, "relations"),
             ViewerSection::Replies => (&lua::EXPORT_ACTS, "replies"),
             ViewerSection::Reactions => (&lua::EXPORT_ACTS, "reactions"),
@@ -102,6 +103,7 @@ fn read_part(mut reply: Reply, user: &str) -> Result<Part<Row>> {
 fn read_row(reply: &mut Reply, user: &str) -> Result<Row> {
     Ok(match reply.text()?.as_str() {
         "post" => Row::post(reply.post()?, reply.optional_number()?),
+        "space" => Row::space(reply.space()?),
         "notification" => Row::Notification(read_group(reply, user)?),
         name => Row::Act(ActRow {
             act: Act::named(name).ok_or_else(|| reply::unexpected("a type of row"))?,

@@ -11,9 +11,9 @@ use crate::backend::redis::feed::reply::data_text;
 use crate::backend::redis::lua::{feed_transfer as lua, feed_writes};
 use crate::backend::redis::reply;
 use crate::error::{Code, Result};
-use crate::feed::transfer::{Act, ActRow, Fate, PostRow, Row, UserRow};
-use crate::feed::viewer::{Actor, Dates, MuteEnd, Write, WritePort};
-use crate::feed::{Id, Millis, NewPost, refusal};
+use crate::feed::transfer::{Act, ActRow, Fate, PostRow, Row, SpaceRow, UserRow};
+use crate::feed::viewer::{Actor, Dates, MuteEnd, ReadPort, Write, WritePort};
+use crate::feed::{Id, Millis, NewPost, Space, refusal};
 
 impl Transfer {
     pub async fn store_rows(&self, rows: &[Row]) -> Vec<Result<Fate>> {
@@ -56,6 +56,7 @@ impl Transfer {
                 .await
             }
             Row::Post(post) => self.store_post(post).await,
+            Row::Space(space) => Box::pin(self.store_space(space)).await,
             Row::Notification(group) => Box::pin(self.store_group(group)).await,
             Row::Act(act) => Box::pin(self.store_act(act)).await,
         }
@@ -86,6 +87,22 @@ impl Transfer {
         Self::fate_of(self.writes.write(&Actor::import(user), write).await.map(|outcome| outcome.has_changed))
     }
 
+    /// Another space of that id would show the row's posts to its own members, or to everybody.
+    async fn store_space(&self, row: &SpaceRow) -> Result<Fate> {
+        let SpaceRow { id, is_private, created_at, data } = row;
+        let create =
+            Write::CreateSpace { id, is_private: *is_private, data: data.as_deref(), now: *created_at };
+        match self.store("", create).await {
+            Err(error) if error.code == Code::SpaceExists => {
+                let is_same = |space: Space| {
+                    space.is_private == *is_private && created_at.is_none_or(|time| time == space.created_at)
+                };
+                self.reads.stored_space(id).await?.is_some_and(is_same).then_some(Fate::Existing).ok_or(error)
+            }
+            fate => fate,
+        }
+    }
+
     async fn store_act(&self, row: &ActRow) -> Result<Fate> {
         let (subject, now) = (&*row.subject, row.time);
         let write = match row.act {
@@ -99,6 +116,13 @@ impl Transfer {
             },
             Act::Topic => Write::FollowTopic { name: subject },
             Act::Private => Write::SetPrivate(true),
+            Act::Suspended => Write::SetSuspended(true),
+            Act::Member => {
+                let is_admin = row.kind == "admin";
+                return self
+                    .store("", Write::AddMember { space: subject, user: &row.user, is_admin, now })
+                    .await;
+            }
             Act::NotificationsOff => Write::Silence { kind: &row.kind, is_on: true },
             Act::NotificationKey => return self.store_key(row).await,
         };

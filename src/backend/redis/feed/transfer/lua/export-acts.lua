@@ -1,6 +1,6 @@
 #!lua flags=no-writes
 -- @effect repeatable
--- @include feed/shard, feed/work, feed/users, feed/posts, feed/reactions, feed/transfer/rows
+-- @include feed/shard, feed/work, feed/users, feed/posts, feed/reactions, feed/spaces, feed/transfer/rows
 
 -- Reads a stretch of what a user has done as a viewer in this shard.
 --
@@ -58,6 +58,15 @@ if account then
   if from == '' and account.is_private then
     add('private', '', '')
   end
+  if from == '' and Users.is_suspended(ctx, user) then
+    add('suspended', '', '')
+  end
+  add_list(Shard.key(ctx, 'memberships', user), function(key)
+    local space, joined_at = Spaces.of_key(ctx, key), Spaces.is_member(ctx, key, user)
+    if space and joined_at then
+      add('member', space.id, Spaces.is_admin(ctx, key, user) and 'admin' or 'member', joined_at)
+    end
+  end)
   add_list(Shard.key(ctx, 'blocking', user), function(other)
     add('block', other, '')
   end)
