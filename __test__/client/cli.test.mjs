@@ -1,16 +1,15 @@
 import assert from 'node:assert/strict'
-import { execFile, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { after, before, describe, it } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { fileURLToPath } from 'node:url'
 import { createClient, UnrecoverableError } from 'feedwire'
+import { CLI, runCli } from '../support/cli.mjs'
 import { consume, numbered } from '../support/consuming.mjs'
 import { startProcess } from '../support/processes.mjs'
 import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 
-const CLI = fileURLToPath(new URL('../../dist/cli.mjs', import.meta.url))
 const HOSTILE = '\u001b[2J\u009b\u202e\n'
 const ESCAPED = /\\u001b\[2J\\u009b\\u202e\\(n|u000a)/
 
@@ -26,12 +25,7 @@ describe('the command line', { concurrency: 3 }, () => {
     await server.stop()
   })
 
-  const run = (args, env = { REDIS_URL: server.url }) =>
-    new Promise((resolve) => {
-      execFile(process.execPath, [CLI, ...args], { env }, (error, stdout, stderr) =>
-        resolve({ code: error?.code ?? 0, stdout, stderr }),
-      )
-    })
+  const run = (args, env = { REDIS_URL: server.url }) => runCli(args, env)
 
   async function json(...args) {
     const { code, stdout, stderr } = await run([...args, '--json'])

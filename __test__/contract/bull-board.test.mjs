@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { it } from 'node:test'
 import { UnrecoverableError } from 'feedwire'
-import { FeedwireAdapter, groupAdapters } from 'feedwire/bull-board'
+import { FeedwireAdapter, groupAdapters, QueueAdapter } from 'feedwire/bull-board'
 import { forEachBackend } from '../support/backends.mjs'
 import { startBoard } from '../support/board.mjs'
 import { consume, numbered } from '../support/consuming.mjs'
@@ -137,6 +137,14 @@ forEachBackend((backend) => {
     t.mock.method(client, 'streamStats', async () => stats)
     assert.match((await view('waiting')).description, /lower bound/)
     assert.match(await client.metrics({ streams: 'jobs' }), /^feedwire_group_lag_is_lower_bound\{.*\} 1$/m)
+  })
+
+  it('refuses an option that it does not know', async (t) => {
+    const client = backend.connect(t)
+    for (const options of [{ readonlyMode: true }, { readOnlyMode: 'true' }]) {
+      assert.throws(() => new FeedwireAdapter(client, 'jobs', 'workers', options), { code: 'invalid_option' })
+      assert.throws(() => new QueueAdapter(client, 'default', options), { code: 'invalid_option' })
+    }
   })
 
   it('shows a group only while it exists, with its schedules', async (t) => {

@@ -154,7 +154,7 @@ export class RedisClient extends Commands<ClientEvents> {
     refuseExtra('createProducer({ maxLen })', extra)
     const { gateway } = this.#session
     // One for all producers, so that their calls keep their order.
-    this.#appender ??= new Appender(gateway, this.#session.tally)
+    this.#appender ??= new Appender(gateway, gateway.tally)
     return new RedisProducer(gateway, this.#appender, gateway.ask('stream.producerMaxLen', judgeable(options)))
   }
 
@@ -180,7 +180,7 @@ export class RedisClient extends Commands<ClientEvents> {
   }
 
   createConsumer<T = unknown>(options?: ConsumerOptions<T>): RedisConsumer {
-    return new RedisConsumer(this, this.#session.tally, options as ConsumerOptions | undefined)
+    return new RedisConsumer(this, this.#session.gateway.tally, options as ConsumerOptions | undefined)
   }
 
   /** Feeds streams from an offset-ordered log, and stores no offset twice. */
@@ -259,9 +259,9 @@ export class RedisClient extends Commands<ClientEvents> {
     return this.#session.gateway.call('stream.trimAcknowledged', stream)
   }
 
-  /** Prometheus text: this client's counters and handler times, and the gauges of what it consumes and of `streams`. */
+  /** Prometheus text: this client's counters and handler times, and the gauges of what it works on or is asked for. */
   metrics(options?: MetricsOptions): Promise<string> {
-    return renderMetrics(this.#session.tally, options, (stream) => this.streamStats(stream))
+    return renderMetrics(this.#session.gateway.tally, options, this)
   }
 
   #ownGroup(): string {

@@ -3,7 +3,6 @@ import { FeedwireError, toError } from '../core/errors.js'
 import { closedError, Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
 import type { CloseOptions } from '../core/types.js'
-import { Tally } from '../metrics/tally.js'
 import type { LinkEvent, Opened } from '../wire/client.js'
 import { serveLogins, splitLogin } from './login.js'
 import type { ClientOptions } from './options.js'
@@ -36,7 +35,6 @@ export class Session {
   readonly settings: Opened
   readonly keyPrefix: string
   readonly dependents = new Set<Dependent>()
-  readonly tally = new Tally()
   isOpen = false
   isReady = false
   lastEvent: LinkEvent['type'] | undefined

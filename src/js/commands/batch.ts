@@ -3,6 +3,7 @@ import { FeedwireError } from '../core/errors.js'
 import { refuseExtra } from '../core/extra-arguments.js'
 import { Packer } from '../core/packed.js'
 import { jobAddition } from '../jobs/batch.js'
+import { traceAdd } from '../jobs/tracing.js'
 import type { AddJobOptions, JobDefinition, JobShape, ValueAnd } from '../jobs/types.js'
 import { type AddOptions, optionsIn } from '../stream/add-options.js'
 import { tracedAdd } from '../stream/tracing.js'
@@ -64,6 +65,9 @@ export const QUEUED_COMMANDS: ReadonlySet<string> = new Set([...TABLE.keys(), 'a
 const MAX_SPARE_PACKERS = 4
 /** A new buffer would cost more than the rest of a small transaction. */
 const sparePackers: Packer[] = []
+
+/** The caller hears of a traced add's failure from `exec`. */
+const ignore = (): void => {}
 
 export class CommandQueue {
   static #methodFor(row: CommandRow) {
@@ -127,7 +131,7 @@ export class CommandQueue {
   add(...args: unknown[]): this {
     const [stream, message, ...rest] = args as Parameters<Batch['add']>
     const row = additionRow((isRepeat) =>
-      this.#dispatcher().tally.noteAdds(stream, Number(!isRepeat), Number(isRepeat)),
+      this.#dispatcher().gateway.tally.noteAdds(stream, Number(!isRepeat), Number(isRepeat)),
     )
     if (!platform.observing.add.isWatched) return this.#queue(row, args)
     let given: AddOptions | undefined
@@ -137,23 +141,17 @@ export class CommandQueue {
       this.#mistake ??= error
       return this
     }
-    const at = this.#rows.length
-    tracedAdd(stream, [message], given, async (options) => {
-      this.#queue(row, [stream, message, options])
-      const reply = (await new Promise<unknown[]>((resolve) => this.#watchers.push(resolve)))[at]
-      if (reply instanceof FeedwireError) throw reply
-      return reply
-    }).catch(() => {
-      // The caller hears of it from `exec`.
-    })
+    tracedAdd(stream, [message], given, (options) => this.#queueWatched(row, [stream, message, options])).catch(ignore)
     return this
   }
 
   addJob(...args: unknown[]): this {
     try {
-      const { row, check } = jobAddition(this.#dispatcher().gateway, args)
-      if (check) this.#checks.push(check)
-      return this.#queue(row, [])
+      const { row, job } = jobAddition(this.#dispatcher().gateway, args)
+      if (job.check) this.#checks.push(job.check)
+      if (!platform.observing.addJob.isWatched) return this.#queue(row, [])
+      traceAdd(job.kind, [job], () => this.#queueWatched(row, [])).catch(ignore)
+      return this
     } catch (error) {
       this.#mistake ??= error
       return this
@@ -178,6 +176,15 @@ export class CommandQueue {
       this.#mistake ??= error
     }
     return this
+  }
+
+  /** Gives the command's own outcome, once `exec` has it. */
+  async #queueWatched(row: CommandRow, given: unknown[]): Promise<unknown> {
+    const at = this.#rows.length
+    this.#queue(row, given)
+    const reply = (await new Promise<unknown[]>((resolve) => this.#watchers.push(resolve)))[at]
+    if (reply instanceof FeedwireError) throw reply
+    return reply
   }
 
   async #run(atomic: boolean, args: unknown[]): Promise<unknown> {

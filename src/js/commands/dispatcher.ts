@@ -1,7 +1,6 @@
 import { describeThrown, FeedwireError } from '../core/errors.js'
 import type { Gateway } from '../core/gateway.js'
 import { isBytes, Packer, type Unpacker } from '../core/packed.js'
-import type { Tally } from '../metrics/tally.js'
 import { CallBuffer } from './call-buffer.js'
 import { decodeText, packCommand, unpackReply, WITHIN_PREFIX } from './codec.js'
 import type { CommandRow } from './row.js'
@@ -13,15 +12,13 @@ const MAX_TRANSACTIONS = 30
 /** Takes a client's commands across the boundary. Those of one turn cross together, and so do its transactions. */
 export class Dispatcher {
   readonly gateway: Gateway
-  readonly tally: Tally
   /** The handle of the core's side. */
   readonly runner: number
   readonly #keyPrefix: string
   readonly #commands: CallBuffer<CommandRow, unknown>
   readonly #transactions: CallBuffer<CommandRow[], unknown[]>
 
-  constructor({ gateway, keyPrefix, tally }: { gateway: Gateway; keyPrefix: string; tally: Tally }) {
-    this.tally = tally
+  constructor({ gateway, keyPrefix }: { gateway: Gateway; keyPrefix: string }) {
     this.gateway = gateway
     this.#keyPrefix = keyPrefix
     this.runner = gateway.ask('command.open', null)

@@ -1,4 +1,5 @@
 import { platform } from '#platform'
+import { Tally } from '../metrics/tally.js'
 import type { LogLine } from '../wire/gateway.js'
 import type { Asks, Calls, Notices } from '../wire/index.js'
 import type { Core, Receiver } from './core.js'
@@ -21,6 +22,7 @@ interface Waiter {
 /** The typed side of a `Core`: it matches replies to calls, and keeps the process alive while one is awaited. */
 export class Gateway {
   readonly log: Log
+  readonly tally = new Tally()
   readonly #core: Core
   readonly #calls = new Map<number, Waiter>()
   readonly #listeners = new Map<number, Listener>()

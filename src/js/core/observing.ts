@@ -25,6 +25,9 @@ export interface Variable<Value> {
 export interface Observing {
   readonly add: TracePoint
   readonly handle: TracePoint
+  readonly addJob: TracePoint
+  readonly handleJob: TracePoint
+  readonly step: TracePoint
   /** Keeps the present asynchronous context, for a function that is given now and called later. */
   capture(): InContext
   createVariable<Value>(): Variable<Value>
@@ -36,6 +39,9 @@ const UNWATCHED: TracePoint = { isWatched: false, trace: (_context, work) => wor
 export const unobserved: Observing = {
   add: UNWATCHED,
   handle: UNWATCHED,
+  addJob: UNWATCHED,
+  handleJob: UNWATCHED,
+  step: UNWATCHED,
   capture: () => (work, arg) => work(arg as never),
   createVariable: synchronousVariable,
 }

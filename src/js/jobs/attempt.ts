@@ -1,7 +1,9 @@
+import { platform } from '#platform'
 import { FeedwireError } from '../core/errors.js'
 import type { Gateway } from '../core/gateway.js'
 import { wellFormed } from '../core/json.js'
 import type { InContext } from '../core/observing.js'
+import type { JobTally } from '../metrics/tally.js'
 import { Abortable } from '../stream/attempt.js'
 import { conform } from '../stream/schema.js'
 import { cleanUp } from './cleanup.js'
@@ -11,9 +13,10 @@ import { Progress } from './progress.js'
 import { idOf, type JobRecord } from './records.js'
 import { type StepHost, Steps } from './steps.js'
 import { setLongTimeout } from './timeout.js'
+import { traceAttempt } from './tracing.js'
 import type { HandleOptions, JobContext, JobHandler, Step } from './types.js'
 import { fromText, MAX_OUTPUT, toText } from './values.js'
-import { INTERRUPTED, judgeFailure, retriesOf, type Verdict } from './verdicts.js'
+import { INTERRUPTED, judgeFailure, outcomeOf, retriesOf, type Verdict } from './verdicts.js'
 import type { Write } from './writer.js'
 
 /** What a worker has been given for one kind of job. */
@@ -22,6 +25,7 @@ export interface Handling extends HandleOptions {
   readonly handler: JobHandler
   readonly gateway: Gateway
   readonly writer: Gatherer<Write, Write>
+  readonly tally: JobTally
   /** The asynchronous context of its `handle`. */
   readonly inContext: InContext
 }
@@ -40,6 +44,8 @@ export class Attempt implements StepHost {
   #steps: Steps | undefined
   #progress: Progress | undefined
   #stopTimer: (() => void) | undefined
+  #endTrace: ((verdict: Verdict) => void) | undefined
+  #startedAt = 0
   #isInterrupted = false
 
   constructor(ticket: number, run: string, record: JobRecord, input: string, handling: Handling) {
@@ -82,10 +88,8 @@ export class Attempt implements StepHost {
     this.#onEnd = onEnd
     const { timeout } = this.handling.judged
     if (timeout !== null) this.#stopTimer = setLongTimeout(() => this.#timeOut(timeout), timeout)
-    this.handling.inContext(Attempt.#execute, this).then(
-      (verdict) => this.conclude(verdict),
-      (thrown) => this.fail(thrown),
-    )
+    this.#startedAt = performance.now()
+    this.handling.inContext(platform.observing.handleJob.isWatched ? Attempt.#launchTraced : Attempt.#launch, this)
   }
 
   /** Aborts the signal. However the handler ends from now on, it has neither succeeded nor failed. */
@@ -97,6 +101,7 @@ export class Attempt implements StepHost {
   /** As `interrupt`, for a worker that has gone and will hear no verdict. */
   abandon(reason: Error): void {
     this.interrupt(reason)
+    this.#endTrace?.(INTERRUPTED)
     this.#onEnd = undefined
     this.#stopTimer?.()
     this.#steps?.close()
@@ -125,6 +130,20 @@ export class Attempt implements StepHost {
     // A step that is still running when the job fails is stored first, so that it is neither repeated nor left undone.
     const running = this.#steps?.close()
     this.#whenQuiet(verdict.is === 'complete' ? undefined : running, () => verdict)
+  }
+
+  static #launch(attempt: Attempt): void {
+    Attempt.#execute(attempt).then(
+      (verdict) => attempt.conclude(verdict),
+      (thrown) => attempt.fail(thrown),
+    )
+  }
+
+  static #launchTraced(attempt: Attempt): void {
+    traceAttempt(attempt, (end) => {
+      attempt.#endTrace = end
+      Attempt.#launch(attempt)
+    })
   }
 
   static async #execute(attempt: Attempt): Promise<Verdict> {
@@ -170,11 +189,17 @@ export class Attempt implements StepHost {
         .then(() => this.#end(verdict))
   }
 
-  #end(verdict: () => Verdict): void {
+  #end(judge: () => Verdict): void {
     const onEnd = this.#onEnd
     this.#onEnd = undefined
     this.#stopTimer?.()
-    onEnd?.(this, this.#isInterrupted ? INTERRUPTED : verdict())
+    if (onEnd === undefined) return
+    const verdict = this.#isInterrupted ? INTERRUPTED : judge()
+    // A cleanup is no attempt of its job.
+    if (this.record.of === undefined)
+      this.handling.tally.noteAttempt(performance.now() - this.#startedAt, outcomeOf(verdict))
+    this.#endTrace?.(verdict)
+    onEnd(this, verdict)
   }
 
   /** The signal's listeners are the handler's, so they run in its context. */

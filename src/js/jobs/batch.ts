@@ -4,14 +4,14 @@ import { FeedwireError } from '../core/errors.js'
 import { refuseExtra } from '../core/extra-arguments.js'
 import type { Gateway } from '../core/gateway.js'
 import { wellFormed } from '../core/json.js'
-import { newJob } from './adder.js'
+import { type NewJob, newJob } from './adder.js'
 import { judge } from './definition.js'
 import { Hub } from './hub.js'
 import { Job } from './job.js'
 import type { AddJobOptions, JobDefinition } from './types.js'
 
-/** `addJob`, as a row of a batch, and what must pass before that batch is sent. */
-export function jobAddition(gateway: Gateway, args: unknown[]): { row: CommandRow; check: Promise<void> | undefined } {
+/** `addJob`, as a row of a batch, and its job, whose `check` must pass before that batch is sent. */
+export function jobAddition(gateway: Gateway, args: unknown[]): { row: CommandRow; job: NewJob } {
   const [definition, input, options, ...extra] = args
   refuseExtra('addJob(definition, input, options)', extra)
   const job = newJob(judge(gateway, definition as JobDefinition), input, options as AddJobOptions | undefined)
@@ -21,5 +21,5 @@ export function jobAddition(gateway: Gateway, args: unknown[]): { row: CommandRo
       : Job.added(Hub.of(gateway), job, reply)
   // No stream has the empty name, by which the core knows a job from an entry.
   const encode = () => ['', wellFormed(JSON.stringify([job.kind, job.options])), job.input]
-  return { row: { ...variadic(encode, toHandle), flags: ADDITION }, check: job.check }
+  return { row: { ...variadic(encode, toHandle), flags: ADDITION }, job }
 }

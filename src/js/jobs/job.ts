@@ -39,8 +39,9 @@ export class Job<Shape extends JobShape = UntypedJob> {
 
   /** @internal */
   static added<Shape extends JobShape>(hub: Hub, { kind, options }: NewJob, reply: string): Job<Shape> {
-    const run = reply.slice(1)
-    return new Job(hub, kind.queue, { name: kind.name, id: (options?.id as string) ?? run, run }, reply[0] === '+')
+    const [run, isNew] = [reply.slice(1), reply[0] === '+']
+    hub.gateway.tally.ofJobs(kind)[isNew ? 'added' : 'repeated']++
+    return new Job(hub, kind.queue, { name: kind.name, id: (options?.id as string) ?? run, run }, isNew)
   }
 
   /** @internal */

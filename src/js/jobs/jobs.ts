@@ -1,3 +1,4 @@
+import { platform } from '#platform'
 import { FeedwireError } from '../core/errors.js'
 import { isIndexAndArray, refuseExtra } from '../core/extra-arguments.js'
 import type { Gateway } from '../core/gateway.js'
@@ -9,6 +10,7 @@ import { type Judged, judge } from './definition.js'
 import { Hub } from './hub.js'
 import { Job } from './job.js'
 import { statusOf, unpackLists, type View } from './records.js'
+import { traceAdd } from './tracing.js'
 import type {
   AddJobOptions,
   JobDefinition,
@@ -38,7 +40,8 @@ export class Jobs<Shape extends JobShape = UntypedJob> {
     const [options, ...extra] = isIndexAndArray(rest) ? [] : rest
     refuseExtra('add(input, options)', extra)
     const job = newJob(this.#judged, input, options as AddJobOptions | undefined)
-    return Job.added(this.#hub, job, await this.#hub.adder.add(job))
+    const add = () => this.#hub.adder.add(job).then((reply) => Job.added<Shape>(this.#hub, job, reply))
+    return platform.observing.addJob.isWatched ? await traceAdd(job.kind, [job], add) : await add()
   }
 
   /** Adds the jobs in order, and none of them if any is invalid. */
@@ -52,8 +55,11 @@ export class Jobs<Shape extends JobShape = UntypedJob> {
       const { input, ...options } = item
       return newJob(this.#judged, input, Object.keys(options).length > 0 ? options : undefined)
     })
-    const replies = await this.#hub.adder.addMany(jobs)
-    return jobs.map((job, at) => Job.added(this.#hub, job, replies[at] as string))
+    const add = async () => {
+      const replies = await this.#hub.adder.addMany(jobs)
+      return jobs.map((job, at) => Job.added<Shape>(this.#hub, job, replies[at] as string))
+    }
+    return platform.observing.addJob.isWatched ? traceAdd(this.#judged.kind, jobs, add) : add()
   }
 
   /** A handle on the latest run of this id. It asks nothing of the server. */

@@ -8,6 +8,7 @@ import { type NewJob, newJob, newJobs } from './adder.js'
 import { judge } from './definition.js'
 import { Journal, never, type StepHost, type StoredStep, stepName } from './journal.js'
 import { endingError, priorityOf } from './records.js'
+import { traceStep } from './tracing.js'
 import type { FailedJobState, JobDefinition, JobShape, Step, StepContext, StepOptions } from './types.js'
 import { UndoSearch } from './undos.js'
 import { fromText, MAX_OUTPUT, splitAt, toText } from './values.js'
@@ -69,7 +70,7 @@ export class Steps {
       if (undo === undefined) return found.has(key) ? [] : { name }
       const work = async () => {
         this.#host.signal.throwIfAborted()
-        await undo(fromText(step.value), this.#contextOf(key, 'undo'))
+        await traceStep(key, () => undo(fromText(step.value), this.#contextOf(key, 'undo')), 'undo')
         return journal.request(key, { kind: 'undo' })
       }
       return { name, undo: () => journal.busy(work) }
@@ -100,7 +101,9 @@ export class Steps {
     const { value } = await this.#journal.busy(async () => {
       const began = performance.now()
       inStep ??= platform.observing.createVariable()
-      const result = await inStep.run(this, () => work(this.#contextOf(key as string, 'run')))
+      const result = await inStep.run(this, () =>
+        traceStep(key as string, () => work(this.#contextOf(key as string, 'run'))),
+      )
       const value = this.#checked(key as string, () => toText(result, 'Its result', MAX_OUTPUT))
       const request = { kind: 'run', hasUndo: options?.undo !== undefined, took: Math.floor(performance.now() - began) }
       return value !== undefined && (await this.#journal.request(key as string, request, value)) ? { value } : undefined
@@ -195,6 +198,7 @@ export class Steps {
       ]
       try {
         await journal.persist(() => gateway.callPacked('job.addChildren', children, inputs))
+        gateway.tally.ofJobs(kind).added += jobs.length
       } catch (error) {
         this.#host.fail(error)
         return undefined
@@ -215,7 +219,7 @@ export class Steps {
     let step = await this.#recall(key)
     while (step === undefined || step.state === 'waiting') {
       if (step) await this.#journal.wait(step)
-      step = await this.#journal.busy(() => ask(key as string))
+      step = await this.#journal.busy(() => traceStep(key as string, () => ask(key as string)))
     }
     return step
   }

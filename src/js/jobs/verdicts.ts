@@ -3,6 +3,7 @@
 import { isRetryLater } from '../core/errors.js'
 import type { Gateway } from '../core/gateway.js'
 import { judgeable } from '../core/json.js'
+import type { JobOutcome } from '../metrics/tally.js'
 import { isUnrecoverable } from '../stream/failures.js'
 import type { Judged } from './definition.js'
 
@@ -15,6 +16,19 @@ export type Verdict =
 
 /** The attempt has neither succeeded nor failed, and is due again at once. */
 export const INTERRUPTED: Verdict = { is: 'later', wait: 0 }
+
+const OUTCOMES = {
+  complete: 'completed',
+  fail: 'failed',
+  retry: 'failed',
+  later: 'postponed',
+  sleep: 'sleeping',
+} as const
+
+/** What metrics and traces call it. */
+export function outcomeOf(verdict: Verdict): JobOutcome {
+  return verdict === INTERRUPTED ? 'interrupted' : OUTCOMES[verdict.is]
+}
 
 const MIN_CLEANUP_RETRIES = 3
 

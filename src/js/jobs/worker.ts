@@ -98,7 +98,17 @@ export class JobWorker extends Emitter<WorkerEvents> {
       throw new FeedwireError('invalid_option', `The worker already has a handler for ${JSON.stringify(name)}.`)
     }
     const inContext = platform.observing.capture()
-    served.kinds.set(name, { judged, handler, onFailure: options.onFailure, gateway, writer: served.writer, inContext })
+    const tally = gateway.tally.ofJobs(judged.kind)
+    tally.isHandled = true
+    served.kinds.set(name, {
+      judged,
+      handler,
+      onFailure: options.onFailure,
+      gateway,
+      writer: served.writer,
+      tally,
+      inContext,
+    })
     this.#queues.set(queue, served)
     return this
   }

@@ -1,5 +1,5 @@
 // Prometheus's text format.
-import { type AttemptTally, BUCKETS } from './tally.js'
+import { BUCKETS, type Durations } from './tally.js'
 
 export type Labels = Record<string, string>
 type Sample = [labels: Labels, value: number, suffix?: string]
@@ -16,7 +16,7 @@ export function families<Subject>(metrics: readonly Metric<Subject>[], subjects:
     .join('')
 }
 
-export function durations(name: string, tallies: readonly [Labels, AttemptTally][]): string {
+export function durations(name: string, tallies: readonly [Labels, Durations][]): string {
   const samples = tallies.flatMap(([labels, tally]): Sample[] => {
     let count = 0
     const buckets = [...BUCKETS, '+Inf'].map((bound, at): Sample => {

@@ -1,29 +1,46 @@
 import { FeedwireError } from '../core/errors.js'
 import type { StreamStats } from '../groups/index.js'
+import type { QueueStats } from '../jobs/types.js'
+import { jobMetrics } from './jobs.js'
 import { streamMetrics } from './streams.js'
 import type { Tally } from './tally.js'
 
 export interface MetricsOptions {
   /** Streams whose gauges to give, for all their groups, whether or not this client consumes them. */
   streams?: string | readonly string[] | undefined
+  /** Queues whose gauges to give, whether or not this client has a worker for them. */
+  queues?: string | readonly string[] | undefined
 }
 
-/** A client's counts in Prometheus's text format, with the server's view of the groups that it consumes or asks for. */
+interface StatsReader {
+  streamStats(stream: string): Promise<StreamStats>
+  queue(name: string): { stats(): Promise<QueueStats> }
+}
+
+/** A client's counts in Prometheus's text format, with the server's view of what it works on or asks for. */
 export async function renderMetrics(
   tally: Tally,
   options: MetricsOptions | undefined,
-  statsOf: (stream: string) => Promise<StreamStats>,
+  client: StatsReader,
 ): Promise<string> {
-  const asked = askedStreams(options)
+  const { streams, queues } = readOptions(options)
   const consumed = [...tally.groups.values()].map(({ stream }) => stream)
-  return streamMetrics(tally, await readStats([...asked, ...consumed], statsOf), asked)
+  const served = [...tally.jobs].flatMap(([queue, kinds]) =>
+    [...kinds.values()].some((kind) => kind.isHandled) ? queue : [],
+  )
+  const [streamStats, queueStats] = await Promise.all([
+    readStats([...streams, ...consumed], (stream) => client.streamStats(stream)),
+    readStats([...queues, ...served], (queue) => client.queue(queue).stats()),
+  ])
+  return streamMetrics(tally, streamStats, streams) + jobMetrics(tally, queueStats)
 }
 
-function askedStreams(options: MetricsOptions | undefined): string[] {
-  const { streams = [], ...unknown } = options ?? {}
-  const asked = [streams].flat()
-  if (Object.keys(unknown).length === 0 && asked.every((name) => typeof name === 'string' && name !== '')) return asked
-  throw new FeedwireError('invalid_option', "metrics takes only streams, a list of streams' names.")
+function readOptions(options: MetricsOptions | undefined): { streams: string[]; queues: string[] } {
+  const { streams = [], queues = [], ...unknown } = options ?? {}
+  const asked = { streams: [streams].flat(), queues: [queues].flat() }
+  const areNames = [...asked.streams, ...asked.queues].every((name) => typeof name === 'string' && name !== '')
+  if (typeof (options ?? {}) === 'object' && areNames && Object.keys(unknown).length === 0) return asked
+  throw new FeedwireError('invalid_option', 'metrics takes only streams and queues, each a list of names.')
 }
 
 /** What cannot be reached loses its gauges, and the counters are still worth a scrape. */

@@ -27,6 +27,9 @@ const copyContext = (): AsyncResource => new AsyncResource('feedwire.callback')
 export const observing: Observing = {
   add: tracePoint('feedwire:add'),
   handle: tracePoint('feedwire:handle'),
+  addJob: tracePoint('feedwire:add-job'),
+  handleJob: tracePoint('feedwire:handle-job'),
+  step: tracePoint('feedwire:step'),
   createVariable: () => new AsyncLocalStorage(),
   capture() {
     const captured = new AsyncResource('feedwire.caller')

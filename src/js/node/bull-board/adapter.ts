@@ -8,14 +8,13 @@ import type {
   Status,
 } from '@bull-board/api/typings/app'
 import { FeedwireError, type Group, type GroupEntry, type RedisClient } from 'feedwire'
-import { BoardQueue, type FeedwireAdapterOptions, sharedWhilePending } from './base.js'
+import { BoardQueue, sharedWhilePending } from './base.js'
 import { abbreviate } from './display.js'
 import type { Place } from './entries.js'
 import { type Figures, findJob, listsOn, pages, TABS } from './lists.js'
+import { checked, type FeedwireAdapterOptions } from './options.js'
 import { joined, lengthOf } from './paging.js'
 import { refuse } from './refuse.js'
-
-const OPTIONS = ['readOnlyMode', 'allowRetries', 'prefix', 'delimiter', 'description', 'externalJobUrl']
 
 /** An adapter for each group that exists now, of the given streams or of all. */
 export async function groupAdapters(
@@ -29,22 +28,6 @@ export async function groupAdapters(
   const adaptersOf = async (stream: string) =>
     (await client.streamStats(stream)).groups.map(({ name }) => new FeedwireAdapter(client, stream, name, options))
   return (await Promise.all((streams ?? (await client.streams())).map(adaptersOf))).flat()
-}
-
-/** bull-board passes over what it does not know, so a misspelt `readOnlyMode` would leave every button working. */
-function checked<Options extends FeedwireAdapterOptions>(owner: string, options: Options, ownName: string): Options {
-  const refuseOption = (problem: string): never => {
-    throw new FeedwireError('invalid_option', problem)
-  }
-  if (typeof options !== 'object' || Array.isArray(options)) refuseOption(`The options of ${owner} must be an object.`)
-  const known = [ownName, ...OPTIONS]
-  for (const [name, value] of Object.entries(options)) {
-    if (value === undefined) continue
-    if (!known.includes(name)) refuseOption(`${name} is not an option of ${owner}. It takes ${known.join(', ')}.`)
-    const isSwitch = name === 'readOnlyMode' || name === 'allowRetries'
-    if (isSwitch && typeof value !== 'boolean') refuseOption(`${name} must be true or false.`)
-  }
-  return options
 }
 
 /** Shows one group of one stream as a queue in bull-board. It needs no consumer in this process. */
@@ -142,10 +125,6 @@ export class FeedwireAdapter extends BoardQueue {
       next: nextAt,
       template: { data: abbreviate(message) },
     }))
-  }
-
-  async getJobSchedulersCount(): Promise<number> {
-    return (await this.getJobSchedulers()).length
   }
 
   removeJobScheduler(name: string): Promise<boolean> {

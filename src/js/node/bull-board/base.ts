@@ -1,11 +1,9 @@
 import { totalmem } from 'node:os'
 import type { BaseAdapter as Base } from '@bull-board/api/dist/queueAdapters/base.js'
-import type { QueueAdapterOptions } from '@bull-board/api/typings/app'
 import type { RedisClient } from 'feedwire'
 import { escapeName } from './display.js'
+import { checked, type FeedwireAdapterOptions } from './options.js'
 import { refuse } from './refuse.js'
-
-export type FeedwireAdapterOptions = Partial<Omit<QueueAdapterOptions, 'jobDataSchema'>>
 
 /** The file moved within version 6. The subclasses that bull-board exports would each load their own library. */
 function loadBaseAdapter(): typeof Base {
@@ -27,7 +25,11 @@ export abstract class BoardQueue extends BaseAdapter {
     const escaped = escapeName(name)
     const readable = escaped === name ? {} : { displayName: (options?.prefix ?? '') + name }
     // Of the board's two types, this is the one without flows and numeric priorities.
-    super('bull', { ...readable, ...options, allowCompletedRetries: false })
+    super('bull', {
+      ...readable,
+      ...checked('the adapter', options ?? {}, 'displayName'),
+      allowCompletedRetries: false,
+    })
     this.#client = client
     this.#name = escaped
   }
@@ -40,6 +42,10 @@ export abstract class BoardQueue extends BaseAdapter {
   async getRedisInfo(): Promise<string> {
     if (this.#client.address.startsWith('memory:')) return describeProcess()
     return this.#client.info().catch((error: Error) => asInfo({ redis_version: `unknown (${error.message})` }))
+  }
+
+  async getJobSchedulersCount(): Promise<number> {
+    return (await this.getJobSchedulers()).length
   }
 
   async getJobLogs(_id: string): Promise<string[]> {

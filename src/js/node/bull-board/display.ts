@@ -1,13 +1,13 @@
 // Names, values and errors, in the forms that the board can show.
 import type { StoredError } from 'feedwire'
 
-/** The board decodes its addresses twice, so a `%` in a name or an id would break its page. */
+/** The board decodes its addresses twice, so a `%` in a name or an id would break its page. A `|` parts a job's id. */
 export function escapeName(text: string): string {
-  return text.replaceAll('~', '~7E').replaceAll('%', '~25')
+  return text.replace(/[~%|]/g, (character) => `~${character.charCodeAt(0).toString(16).toUpperCase()}`)
 }
 
 export function unescapeName(text: string): string {
-  return text.replaceAll('~25', '%').replaceAll('~7E', '~')
+  return text.replace(/~(7E|25|7C)/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
 }
 
 /** The value with its bytes, at any depth, given by their length. As JSON they would take a line each. */

@@ -1,11 +1,19 @@
 import { parseArgs } from 'node:util'
 import type { Command, Context } from './context.js'
 import { GROUP_COMMANDS } from './group-commands.js'
+import { JOB_COMMANDS } from './job-commands.js'
 import { LETTER_COMMANDS } from './letter-commands.js'
+import { QUEUE_COMMANDS } from './queue-commands.js'
 import { STREAM_COMMANDS } from './stream-commands.js'
-import { readLimit, UsageError } from './values.js'
+import { readCount, UsageError } from './values.js'
 
-const COMMANDS = new Map([...STREAM_COMMANDS, ...GROUP_COMMANDS, ...LETTER_COMMANDS])
+const COMMANDS = new Map([
+  ...STREAM_COMMANDS,
+  ...GROUP_COMMANDS,
+  ...LETTER_COMMANDS,
+  ...QUEUE_COMMANDS,
+  ...JOB_COMMANDS,
+])
 
 const OPTIONS = {
   url: { type: 'string' },
@@ -14,10 +22,13 @@ const OPTIONS = {
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   group: { type: 'string' },
+  queue: { type: 'string' },
+  name: { type: 'string' },
   state: { type: 'string' },
   watch: { type: 'boolean' },
   from: { type: 'string' },
   after: { type: 'string' },
+  offset: { type: 'string' },
   limit: { type: 'string' },
   yes: { type: 'boolean', short: 'y' },
 } as const
@@ -40,16 +51,15 @@ export function readInvocation(argv: string[], env: NodeJS.ProcessEnv): Invocati
   const { values: flags, positionals, tokens } = parse(argv)
   if (flags.help || positionals[0] === 'help') return 'help'
   checkWords(tokens)
-  const wordsInName = positionals[0]?.toLowerCase() === 'dead' ? 2 : 1
+  const wordsInName = /^(dead|job)$/i.test(positionals[0] ?? '') ? 2 : 1
   const name = positionals.slice(0, wordsInName).join(' ').toLowerCase()
-  const [stream = '', ...ids] = positionals.slice(wordsInName)
 
   const command = COMMANDS.get(name)
   if (!command) {
     const problem = name === '' ? 'Give a command' : `There is no command "${name}"`
     throw new UsageError(`${problem}. The commands are: ${[...COMMANDS.keys(), 'feed'].join(', ')}.`)
   }
-  checkArguments(name, command, stream, ids)
+  const { stream, ids } = readArguments(name, command, positionals.slice(wordsInName))
   const stray = Object.keys(flags).find((flag) => ![...COMMON_FLAGS, ...command.flags].includes(flag))
   if (stray) throw new UsageError(`${name} does not take --${stray}.`)
   command.check?.(ids, flags)
@@ -62,7 +72,7 @@ export function readInvocation(argv: string[], env: NodeJS.ProcessEnv): Invocati
   if (url?.trim().toLowerCase().startsWith('memory:')) {
     throw new UsageError("A memory:// engine lives inside its own program. Give a server's URL.")
   }
-  return { command, url, stream, ids, limit: readLimit(flags.limit), flags }
+  return { command, url, stream, ids, limit: readCount('limit', flags.limit, 1), flags }
 }
 
 /** An empty word is what a shell makes of a variable that is not set. Only a prefix can really be empty. */
@@ -77,7 +87,13 @@ export function checkWords(tokens: readonly { kind: string; name?: string; value
   }
 }
 
-function checkArguments(name: string, { takes }: Command, stream: string, ids: readonly string[]): void {
+function readArguments(name: string, { takes }: Command, words: string[]): Pick<Context, 'stream' | 'ids'> {
+  if (typeof takes === 'object' && 'operands' in takes) {
+    const required = takes.operands.filter((operand) => operand.startsWith('<'))
+    if (words.length >= required.length && words.length <= takes.operands.length) return { stream: '', ids: words }
+    throw new UsageError(`${name} takes ${takes.operands.join(' ')}.`)
+  }
+  const [stream = '', ...ids] = words
   if (takes === 'nothing') {
     if (stream) throw new UsageError(`${name} takes no arguments.`)
   } else if (!stream) {
@@ -87,6 +103,7 @@ function checkArguments(name: string, { takes }: Command, stream: string, ids: r
   } else if (ids.length > 0 && takes !== 'ids') {
     throw new UsageError(`${name} takes one stream, and got more.`)
   }
+  return { stream, ids }
 }
 
 function parse(args: string[]) {

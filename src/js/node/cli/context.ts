@@ -9,9 +9,12 @@ export interface Flags {
   json?: boolean
   help?: boolean
   group?: string
+  queue?: string
+  name?: string
   state?: string
   from?: string
   after?: string
+  offset?: string
   limit?: string
   watch?: boolean
   yes?: boolean
@@ -20,7 +23,7 @@ export interface Flags {
 export interface Context {
   client: RedisClient
   stream: string
-  /** The arguments after the stream. */
+  /** The arguments after the stream, or all of them if the command takes no stream. */
   ids: string[]
   limit: number | undefined
   flags: Flags
@@ -29,8 +32,8 @@ export interface Context {
 export interface Command {
   /** Beyond those that all commands take. */
   flags: readonly (keyof Flags)[]
-  /** What follows its name. Default: one stream. */
-  takes?: 'nothing' | 'ids' | { one: string }
+  /** What follows its name. Default: one stream. `operands` come with no stream, as `<required>` or `[optional]`. */
+  takes?: 'nothing' | 'ids' | { one: string } | { operands: readonly string[] }
   /** Throws a `UsageError` for a value that it cannot take. */
   check?(ids: readonly string[], flags: Flags): void
   /** What it would do for good, if it needs `--yes` with these ids. */
@@ -54,8 +57,12 @@ export async function groupName(context: Context): Promise<string> {
   throw new Error(names.length > 0 ? `Give --group, as one of: ${names.join(', ')}.` : `"${stream}" has no groups.`)
 }
 
-export async function requireStream({ client, stream, flags }: Context): Promise<void> {
+export async function requireStream(context: Context): Promise<void> {
+  const { client, stream } = context
   if (await client.streamExists(stream)) return
-  const hint = flags.prefix === undefined ? ' If the application sets keyPrefix, give --prefix.' : ''
-  throw new Error(`There is no stream "${stream}" at ${client.address}.${hint}`)
+  throw new Error(`There is no stream "${stream}" at ${client.address}.${prefixHint(context)}`)
+}
+
+export function prefixHint({ flags }: Context): string {
+  return flags.prefix === undefined ? ' If the application sets keyPrefix, give --prefix.' : ''
 }

@@ -3,7 +3,7 @@ import type { EntryExplanation, Group, GroupPage } from 'feedwire'
 import { printable } from '../../core/printable.js'
 import { type Command, type Context, checkEntryIds, groupName } from './context.js'
 import { type Listing, printListings } from './listing.js'
-import { counted, print, timeOf, toJson } from './output.js'
+import { account, counted, print, timeOf, toJson } from './output.js'
 import { readPosition } from './values.js'
 
 const STATES = ['running', 'retrying', 'held', 'dead'] as const
@@ -82,13 +82,13 @@ async function explain(context: Context): Promise<void> {
   const group = await groupOf(context)
   const entry = await group.explain(context.ids[0] as string)
   if (context.flags.json) await print(toJson(entry))
-  else await print([entry, ...(entry.behind ? [await group.explain(entry.behind)] : [])].map(account).join('\n\n'))
+  else await print([entry, ...(entry.behind ? [await group.explain(entry.behind)] : [])].map(describe).join('\n\n'))
   if (entry.state === 'missing') process.exitCode = 1
 }
 
-function account(entry: EntryExplanation): string {
+function describe(entry: EntryExplanation): string {
   const { id, state, reason, behind, attempts, consumer, error, headers, message } = entry
-  const facts = Object.entries({
+  const facts = {
     behind,
     attempts,
     consumer,
@@ -98,12 +98,9 @@ function account(entry: EntryExplanation): string {
     failed: timeOf(entry.failedAt),
     headers: headers && toJson(headers),
     message: message && toJson(message),
-    error: error && `${error.name}: ${error.message}`,
-    cause: error?.cause,
-  }).flatMap(([name, value]) => (value === undefined || value === '' ? [] : `  ${name.padEnd(9)} ${value}`))
+  }
   const why = reason ? REASONS[reason] : ENDS[state]
-  const frames = error?.stack?.split('\n').filter((line) => /^\s+at /.test(line)) ?? []
-  return [`${id} is ${state}${why ? `: ${why}` : ''}.`, ...facts, ...frames].map(printable).join('\n')
+  return account(`${id} is ${state}${why ? `: ${why}` : ''}.`, facts, error)
 }
 
 async function retry(context: Context): Promise<void> {

@@ -7,10 +7,10 @@ const PAGE = 100
 
 /** A list from the server. */
 export interface Listing<T> {
-  /** A page that follows the last item so far. It is short only at the end. */
-  read(limit: number, last: T | undefined): Promise<T[]>
+  /** A page that follows the `last` of the `passed` items so far. It is short only at the end. */
+  read(limit: number, last: T | undefined, passed: number): Promise<T[]>
   /** The options that go on after this item. */
-  resume(last: T): string
+  resume(last: T, passed: number): string
 }
 
 export interface Layout<T> {
@@ -32,7 +32,7 @@ export async function printListings<T>(
   const [rows, cuts]: [(string | number)[][], string[]] = [[], []]
   let count = 0
   for (const listing of listings) {
-    for await (const page of pagesOf(listing, most, (last) => cuts.push(listing.resume(last)))) {
+    for await (const page of pagesOf(listing, most, (last) => cuts.push(listing.resume(last, most)))) {
       // JSON is written as it comes, so that a million items never pile up in memory.
       if (flags.json) await write((count === 0 ? '[' : ',') + page.map(toJson).join(','))
       else rows.push(...page.map(row))
@@ -47,8 +47,9 @@ export async function printListings<T>(
 /** Pages that are not empty, of up to `most` items in all. It reads one item more, to know whether the list is cut. */
 async function* pagesOf<T>(listing: Listing<T>, most: number, onCut: (last: T) => void): AsyncGenerator<T[]> {
   let last: T | undefined
-  for (let left = most; ; left -= PAGE) {
-    const page = await listing.read(Math.min(PAGE, left + 1), last)
+  for (let passed = 0; ; passed += PAGE) {
+    const left = most - passed
+    const page = await listing.read(Math.min(PAGE, left + 1), last, passed)
     const kept = page.slice(0, left)
     last = kept.at(-1) ?? last
     if (kept.length > 0) yield kept

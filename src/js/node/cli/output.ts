@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import type { StoredError } from 'feedwire'
 import { printable } from '../../core/printable.js'
 
 /** One line of JSON, in which bytes are `{ "base64": "..." }`. */
@@ -22,6 +23,20 @@ export function table(head: readonly string[], rows: readonly (readonly (string 
     return isNumeric ? cell.padStart(width) : cell.padEnd(Math.min(width, 60))
   }
   return lines.map((line) => line.map(align).join('  ').trimEnd()).join('\n')
+}
+
+/** A headline, then each fact that has a value, and then an error with its stack. */
+export function account(
+  headline: string,
+  facts: Record<string, string | number | undefined>,
+  error?: StoredError,
+): string {
+  const all = { ...facts, error: error && `${error.name}: ${error.message}`, cause: error?.cause }
+  const lines = Object.entries(all).flatMap(([name, value = '']) =>
+    value === '' ? [] : `  ${name.padEnd(9)} ${value}`,
+  )
+  const frames = error?.stack?.split('\n').filter((line) => /^\s+at /.test(line)) ?? []
+  return [headline, ...lines, ...frames].map(printable).join('\n')
 }
 
 /** Waits for a slow reader, so that a long listing never piles up in memory. */

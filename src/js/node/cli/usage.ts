@@ -1,6 +1,20 @@
 export const USAGE = `Usage: feedwire <command> [options]
 
-Commands:
+Jobs:
+  queues                          The names of all queues
+  job stats                       For each kind of job, how many are in each state
+  job list                        Jobs in every state. Takes --limit and --offset <n>
+      --state <state>               Only one state; or dead, for those whose onFailure or undo failed
+  job show <id>                   A job's state, input, progress, result and steps
+  job cancel <id>                 Cancel a job, also while it runs
+  job retry <id>                  Run a failed job again, or a delayed or retrying one now
+  job replay <id>                 Run a job's failed onFailure or undo again
+  job send <id> <signal> [json]   Send a signal to a job's step.waitFor
+  job pause, job resume           Have workers start nothing more; end that
+  --queue <name>                  Needed for stats, list, pause and resume if there are several
+  --name <name>                   The kind of job. Needed if several kinds have the id
+
+Streams:
   streams                         The names of all streams
   stats <stream>                  Length, timers, and each group's figures
       --watch                       Redraw every second, until Ctrl-C

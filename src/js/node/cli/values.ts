@@ -5,11 +5,19 @@ export class UsageError extends Error {}
 const DIGITS = /^\d+$/
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i
 
-export function readLimit(text: string | undefined): number | undefined {
+export function readCount(option: string, text: string | undefined, min: number): number | undefined {
   if (text === undefined) return undefined
-  const limit = DIGITS.test(text.trim()) ? Number(text) : 0
-  if (limit > 0 && Number.isSafeInteger(limit)) return limit
-  throw new UsageError(`--limit must be a whole number from 1, in digits alone, not "${text}".`)
+  const count = DIGITS.test(text.trim()) ? Number(text) : -1
+  if (count >= min && Number.isSafeInteger(count)) return count
+  throw new UsageError(`--${option} must be a whole number from ${min}, in digits alone, not "${text}".`)
+}
+
+export function readJson(text: string | undefined): unknown {
+  try {
+    return text === undefined ? undefined : JSON.parse(text)
+  } catch {
+    throw new UsageError(`The data must be JSON, such as '{"by":"post"}' or '"post"'.`)
+  }
 }
 
 /** Redis would take a bare number for an id, but it may as well be a count, a year, or a time in seconds. */

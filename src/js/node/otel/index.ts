@@ -2,7 +2,8 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel'
 import { type TracerProvider, trace } from '@opentelemetry/api'
 import type { Around, Wrappable } from '../../core/observing.js'
-import { aroundAdd, aroundAttempt } from './spans.js'
+import { aroundJobAdd, aroundJobAttempt, aroundStep } from './job-spans.js'
+import { aroundAdd, aroundAttempt } from './stream-spans.js'
 
 export interface InstrumentOptions {
   /** Default: the one that the SDK registers, before this call or after it. */
@@ -12,7 +13,7 @@ export interface InstrumentOptions {
 let stopLast: (() => void) | undefined
 
 /**
- * Makes a span for each `add` and each attempt, of every client in this process. Gives a function that stops it.
+ * Makes a span for each `add`, each attempt and each step, of every client in this process. Gives a function that stops it.
  * A second call takes the place of the first.
  */
 export function instrument(options?: InstrumentOptions): () => void {
@@ -21,6 +22,9 @@ export function instrument(options?: InstrumentOptions): () => void {
   const stops = [
     wrap('feedwire:add', aroundAdd.bind(null, tracer)),
     wrap('feedwire:handle', aroundAttempt.bind(null, tracer)),
+    wrap('feedwire:add-job', aroundJobAdd.bind(null, tracer)),
+    wrap('feedwire:handle-job', aroundJobAttempt.bind(null, tracer)),
+    wrap('feedwire:step', aroundStep.bind(null, tracer)),
   ]
   stopLast = () => {
     for (const stop of stops) stop()

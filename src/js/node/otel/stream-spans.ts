@@ -1,17 +1,7 @@
-// Names and attributes follow OpenTelemetry's semantic conventions for messaging spans.
-import {
-  type Attributes,
-  context,
-  ROOT_CONTEXT,
-  type Span,
-  SpanKind,
-  SpanStatusCode,
-  type Tracer,
-  trace,
-} from '@opentelemetry/api'
-import { type FeedwireError, isRetryLater } from '../../core/errors.js'
+import { type Attributes, context, ROOT_CONTEXT, type Span, SpanKind, type Tracer, trace } from '@opentelemetry/api'
+import { isRetryLater } from '../../core/errors.js'
 import type { Around } from '../../core/observing.js'
-import { type StoredError, storeError } from '../../stream/stored-error.js'
+import { endWith, noteFailure, operation } from './conventions.js'
 import { contextIn, type Headers, linksIn, withContext } from './headers.js'
 
 interface AddCall {
@@ -37,7 +27,7 @@ type HandlerCall = { stream: string; group: string } & (Delivery | BatchCall)
 const ENTRY_ID = /^\d+-\d+$/
 
 export function aroundAdd(tracer: Tracer, call: AddCall): Around {
-  return async (add) => {
+  return (add) => {
     // These are not judged yet.
     const stream = typeof call.stream === 'string' ? call.stream : ''
     const count = Array.isArray(call.messages) ? call.messages.length : 0
@@ -48,19 +38,14 @@ export function aroundAdd(tracer: Tracer, call: AddCall): Around {
       attributes: { ...operation('send', stream), ...(count !== 1 && { 'messaging.batch.message_count': count }) },
       links,
     })
-    try {
+    return endWith(span, async () => {
       if (links.length === 0) call.headers = withContext(call.headers, trace.setSpan(context.active(), span))
       const result = await add()
       // A timer has a key, and no id yet.
       const id = count === 1 ? String(result) : ''
       if (ENTRY_ID.test(id)) span.setAttribute('messaging.message.id', id)
       return result
-    } catch (thrown) {
-      noteFailure(span, thrown)
-      throw thrown
-    } finally {
-      span.end()
-    }
+    })
   }
 }
 
@@ -103,15 +88,6 @@ export function aroundAttempt(tracer: Tracer, call: HandlerCall): Around {
   }
 }
 
-function operation(name: 'send' | 'process', stream: string): Attributes {
-  return {
-    'messaging.system': 'feedwire',
-    'messaging.operation.name': name,
-    'messaging.operation.type': name,
-    'messaging.destination.name': stream,
-  }
-}
-
 function describe({ id, attempt }: Delivery): Attributes {
   return { 'messaging.message.id': id, 'messaging.feedwire.attempt': attempt }
 }
@@ -120,21 +96,4 @@ function noteEntryFailures(span: Span, failures: BatchCall['failures']): void {
   for (const [id, thrown] of failures) noteFailure(span, thrown, { 'messaging.message.id': id })
   const count = [...failures.values()].filter((thrown) => !isRetryLater(thrown)).length
   if (count > 0) span.setAttribute('messaging.feedwire.failed_count', count)
-}
-
-function noteFailure(span: Span, thrown: unknown, about?: Attributes): void {
-  if (isRetryLater(thrown)) {
-    span.setAttribute('messaging.feedwire.retry_later', true)
-    return
-  }
-  // The stored form is bounded, and safe to make from whatever was thrown.
-  const error: StoredError = JSON.parse(storeError(thrown))
-  span.addEvent('exception', {
-    'exception.type': error.name,
-    'exception.message': error.message,
-    'exception.stacktrace': error.stack,
-    ...about,
-  })
-  span.setAttribute('error.type', error.name === 'FeedwireError' ? (thrown as FeedwireError).code : error.name)
-  span.setStatus({ code: SpanStatusCode.ERROR, message: error.message })
 }
