@@ -4,6 +4,8 @@ import { READERS, readerId } from './feeds.mjs'
 import { keepInFlight } from './work.mjs'
 
 const HOUR = 3_600_000
+/** The kinds of reaction in the graph. The empty one is a repost. */
+const KINDS = ['', 'like', '🎉']
 
 /**
  * Gives the newest posts of each reader's feed reactions, replies and reposts. Each reader also follows two topics,
@@ -51,7 +53,7 @@ const inPairs = (reply) => reply.flat().flatMap((id, at, all) => (at % 2 ? [] : 
 export async function pipelinedHome(client, user, limit = 20) {
   const root = 'feed:{0}:'
   const run = async (commands) => (await client.pipeline(commands).exec()).map(([, reply]) => reply)
-  const profile = (id) => ['hmget', `${root}user:${id}`, 'handle', 'createdAt', 'private']
+  const profile = (id) => ['hmget', `${root}account:${id}`, 'handle', 'createdAt', 'private']
   const toUser = (id, [handle, createdAt]) => ({ id, handle, createdAt: Number(createdAt) })
 
   const own = ['following', 'topics', 'muting', 'blocking', 'blockers']
@@ -70,39 +72,40 @@ export async function pipelinedHome(client, user, limit = 20) {
     .sort((a, b) => b.time - a.time)
     .slice(0, limit * 1.5)
 
-  const hashes = await run(
-    candidates.flatMap(({ id }) => [
-      ['hgetall', `${root}post:${id}`],
-      ['pexpiretime', `${root}post:${id}`],
-    ]),
-  )
+  const records = (await client.mget(candidates.map(({ id }) => `${root}post:${id}`))).map((text) => text.split('\x01'))
   const details = await run(
     candidates.flatMap(({ isRepost }, at) => {
-      const { authorId, life } = hashes[at * 2]
+      const [authorId, , generation] = records[at]
+      const reposters = `${root}reactors:${generation}\t`
       return [
         profile(authorId),
-        ['hmget', `${root}life:${life}`, 'reactions', 'replies', 'reposts'],
-        ['zrangebylex', `${root}marks:${user}`, `[${life}\t`, `(${life}\n`],
-        ...(isRepost ? [['zinter', 2, `${root}marked:${life}\t`, `${root}following:${user}`, 'WITHSCORES']] : []),
+        ['hmget', `${root}counts:${generation}`, 'reactions', 'replies', 'reposts', 'thread'],
+        ['zmscore', `${root}reacted:${user}`, ...KINDS.map((kind) => `${generation}\t${kind}`)],
+        ...(isRepost ? [['zinter', 2, reposters, `${root}following:${user}`, 'WITHSCORES']] : []),
       ]
     }),
   )
 
   const page = new Map()
   for (const [at, { id, time, isRepost }] of candidates.entries()) {
-    const { authorId, body, createdAt } = hashes[at * 2]
-    const [author, [reactions, replies, reposts], marks, via = []] = details.splice(0, isRepost ? 4 : 3)
+    const [[authorId, createdAt], body] = [records[at], records[at].at(-1)]
+    const [author, [reactions, replies, reposts, thread], held, via = []] = details.splice(0, isRepost ? 4 : 3)
     const reposters = inPairs(via).filter(([reposter]) => !hidden.has(reposter))
     if (page.size === limit || hidden.has(authorId) || (author[2] && !direct.has(authorId))) continue
     if (isRepost && (direct.has(authorId) || reposters[0][1] !== time)) continue
-    const kinds = marks.map((mark) => mark.split('\t')[1])
+    const kinds = KINDS.filter((_, n) => held[n] !== null)
     page.set(id, {
       id,
       body,
       createdAt: Number(createdAt),
       author: toUser(authorId, author),
       repostedBy: isRepost ? reposters.slice(0, 3).map(([reposter]) => reposter) : undefined,
-      counts: { reactions: JSON.parse(reactions ?? '{}'), replies: Number(replies), reposts: Number(reposts) },
+      counts: {
+        reactions: JSON.parse(reactions ?? '{}'),
+        replies: Number(replies),
+        reposts: Number(reposts),
+        thread: Number(thread),
+      },
       viewer: { reactions: kinds.filter(Boolean), reposted: kinds.includes('') },
     })
   }

@@ -1,5 +1,5 @@
 // A post with a million likes, and a user with 100,000. Both are written straight into the store's keys
-// (docs/internals/storage-viewers.md), which takes seconds where the API would take minutes.
+// (docs/internals/storage-feeds.md), which takes seconds where the API would take minutes.
 const ROOT = 'feed:{0}:'
 const PER_SCRIPT = 20_000
 
@@ -8,19 +8,21 @@ const LIKE = `
 local root = '${ROOT}'
 for n = tonumber(ARGV[1]), ARGV[2] - 1 do
   local user, id = ARGV[3]:gsub('#', n), (ARGV[4]:gsub('#', n))
-  local life = redis.call('HGET', root .. 'post:' .. id, 'life') or string.format('%.0f', 1e15 + n)
-  local mark, group = life .. '\\tlike', 'reaction:' .. life
+  local generation = id == ARGV[4] and redis.call('GET', root .. 'post:' .. id):match('(%d+%-0)')
+    or string.format('%.0f-0', 1e15 + n)
+  local name, group = generation .. '\\tlike', 'reaction:' .. generation
   if id ~= ARGV[4] then
-    redis.call('HSET', root .. 'post:' .. id, 'authorId', 'star', 'createdAt', n, 'body', 'Hi', 'life', life)
-    redis.call('HSET', root .. 'life:' .. life, 'id', id, 'author', 'star', 'claim', '')
+    redis.call('SET', root .. 'post:' .. id, 'star\\1' .. n .. '\\1' .. generation .. string.rep('\\1', 13) .. 'Hi')
+    redis.call('ZADD', root .. 'generations', string.format('%.0f', 1e15 + n), id)
   else
-    redis.call('HSET', root .. 'user:' .. user, 'handle', '', 'createdAt', n, 'life', n)
+    redis.call('HSET', root .. 'account:' .. user, 'handle', '', 'createdAt', n, 'life', n)
     redis.call('ZADD', root .. 'actors:star\\t' .. group, n + 1, user)
     redis.call('ZADD', root .. 'alerted:' .. user, 0, 'star\\t' .. group)
   end
-  redis.call('ZADD', root .. 'marked:' .. mark, n, user)
-  redis.call('ZADD', root .. 'marks:' .. user, 0, mark)
-  redis.call('HSET', root .. 'life:' .. life, 'reactions', '{"like":' .. redis.call('ZCARD', root .. 'marked:' .. mark) .. '}')
+  redis.call('ZADD', root .. 'reactors:' .. name, n, user)
+  redis.call('ZADD', root .. 'reacted:' .. user, n, name)
+  local likes = redis.call('ZCARD', root .. 'reactors:' .. name)
+  redis.call('HSET', root .. 'counts:' .. generation, 'reactions', '{"like":' .. likes .. '}')
 end`
 
 const open = async (url) => (await import('feedwire')).openFeedStore(url)
@@ -95,7 +97,7 @@ export default [
       await server.cli('CONFIG', 'SET', 'slowlog-log-slower-than', 100, 'slowlog-max-len', 100_000)
     },
     async verify({ server }) {
-      const left = await server.cli('EXISTS', ...['chores', 'marks:busy', 'marks:fan0'].map((name) => ROOT + name))
+      const left = await server.cli('EXISTS', ...['cleanup', 'reacted:busy', 'reacted:fan0'].map((name) => ROOT + name))
       if (Number(left) > 0) throw new Error('The deletions left keys.')
     },
   },
