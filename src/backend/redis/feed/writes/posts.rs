@@ -49,8 +49,15 @@ impl Writes {
             }
         }
         let (args, parent) = ([data_text(post.data.as_deref()), &post.body], links.reply_to.as_deref());
-        let call = Call::write(me, &lua::PUBLISH, &args).plain_if(links.is_empty());
         let name = Name { kind: POST_ID, text: &post.id, owner: &me.id, parent };
+        if links.is_empty() && me.role == Role::Store {
+            let call = Call::write(me, &lua::PUBLISH_PLAIN, &args).plain_if(true);
+            let mut reply = self.commit_named(&name, call, options.clone()).await?;
+            if reply.status == Status::Ok {
+                return Ok(Outcome { post: Some(post.stored_at(reply.number()?)), ..outcome_of(&reply) });
+            }
+        }
+        let call = Call::write(me, &lua::PUBLISH, &args).plain_if(links.is_empty());
         let reply = self.commit_named(&name, call, options).await?;
         match reply.status {
             Status::Ok => self.with_post(me, reply).await,

@@ -10,9 +10,19 @@
 local Shard = {}
 
 -- `posts` and `users` hold what has been read, by id. `gone` is the set of deleted users of whom the shard may still
--- hold something, which `Call.begin` fills.
+-- hold something, which `Call.begin` fills. The rest is set later, and named here so that the table need not grow.
 function Shard.open(keys)
-  return { root = keys[1], posts = {}, users = {}, gone = {}, work = { spent = 0 } }
+  return {
+    root = keys[1],
+    posts = {},
+    users = {},
+    gone = {},
+    work = { spent = 0 },
+    micros = nil,
+    call = nil,
+    me = nil,
+    events = nil,
+  }
 end
 
 -- A context for another shard of the same server, with the same call and the same budget of work.

@@ -65,7 +65,7 @@ local function moved_post(id)
   if post.parent then
     moved_post(post.parent)
   end
-  Listing.add(ctx, { post })
+  Listing.add(ctx, post)
   Work.spend(ctx, 40 + #post.record / 128)
   return post
 end

@@ -1,6 +1,6 @@
 #!lua
 -- @effect once
--- @include time, feed/shard, feed/users, feed/posts, feed/writes/listing, feed/writes/records, feed/writes/removal
+-- @include time, feed/shard, feed/users, feed/posts, feed/writes/removal, feed/writes/storing
 
 -- Stores up to 1,000 posts that have no links, in a store with one shard. Their ids differ. It checks for all of them
 -- at once what publish.lua checks for each.
@@ -14,7 +14,7 @@ local now, keys = Shard.now(ctx), { ctx.root .. 'remains' }
 for at = 2, #ARGV, width do
   keys[#keys + 1] = Posts.key(ctx, ARGV[at])
 end
-local are_ids_free, added, fates = redis.call('EXISTS', unpack(keys)) == 0, {}, {}
+local are_ids_free, by_author, fates = redis.call('EXISTS', unpack(keys)) == 0, {}, {}
 
 local function store(id, author, body, time, data, edited_at, expires_at)
   expires_at = expires_at ~= '' and expires_at or nil
@@ -28,9 +28,14 @@ local function store(id, author, body, time, data, edited_at, expires_at)
     end
     Removal.free(ctx, id)
   end
-  local post = { id = id, author = author, time = time ~= '' and time or digits(now), content = (data or '') .. '\1' .. body }
-  post.edited_at, post.expires_at, added[#added + 1] = edited_at, expires_at, post
-  Records.save(ctx, post)
+  time = time ~= '' and time or digits(now)
+  local post = { id = id, author = author, time = time, content = (data or '') .. '\1' .. body, record = '' }
+  if data then
+    post.edited_at, post.expires_at = edited_at, expires_at
+  end
+  Storing.save(ctx, post)
+  local own = by_author[author] or {}
+  by_author[author], own[#own + 1] = own, post
   return 'a'
 end
 
@@ -40,5 +45,7 @@ for at = 2, #ARGV, width do
     break
   end
 end
-Listing.add(ctx, added)
+for author, posts in pairs(by_author) do
+  Storing.list(ctx, author, posts)
+end
 return { 'ok', table.concat(fates) }

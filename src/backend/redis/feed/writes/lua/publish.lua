@@ -89,7 +89,7 @@ if parent or post.mentions then
   Records.start_generation(ctx, post)
 end
 Records.save(ctx, post)
-Listing.add(ctx, { post })
+Listing.add(ctx, post)
 if parent then
   Alerts.send(ctx, parent.author, 'reply:' .. post.generation, post.time, post)
 end

@@ -1,4 +1,4 @@
--- @include time, feed/shard, feed/work, feed/posts, feed/counts
+-- @include time, feed/shard, feed/work, feed/posts, feed/counts, feed/writes/storing
 
 -- Puts posts into the lists that they belong in, and takes them out.
 --
@@ -45,41 +45,20 @@ function Listing.leave_topics(ctx, post)
   end
 end
 
--- Takes first posts of one author. An import has many, and adds them to each list in one command.
-local function add_first_posts(ctx, author, posts)
-  local own, all, latest = {}, {}, posts[1].time
-  for at, post in ipairs(posts) do
-    own[at * 2 - 1], own[at * 2] = post.time, post.id
-    all[at * 2 - 1], all[at * 2] = post.time, post.id .. '\t' .. author
-    latest = at > 1 and post.time + 0 > latest + 0 and post.time or latest
-    if post.topics then
-      Listing.join_topics(ctx, post)
-    end
-    if post.space then
-      redis.call('ZADD', Shard.key(ctx, 'space-posts', post.space), post.time, post.id)
-      redis.call('ZADD', ctx.root .. 'space-newest', 'GT', post.time, post.space)
-    end
+-- For a post that has just been saved.
+function Listing.add(ctx, post)
+  if post.parent then
+    redis.call('ZADD', Shard.key(ctx, 'replies', post.parent_generation), post.time, post.id)
+    redis.call('ZADD', Shard.key(ctx, 'replies-by', post.author), post.time, post.id)
+    return Listing.count(ctx, post, 1)
   end
-  redis.call('ZADD', Shard.key(ctx, 'posts', author), unpack(own))
-  redis.call('ZADD', ctx.root .. 'newest', 'GT', latest, author)
-  redis.call('ZADD', ctx.root .. 'all-posts', unpack(all))
-end
-
--- Takes up to 1,000 posts that have just been saved.
-function Listing.add(ctx, posts)
-  local by_author = {}
-  for _, post in ipairs(posts) do
-    if post.parent then
-      redis.call('ZADD', Shard.key(ctx, 'replies', post.parent_generation), post.time, post.id)
-      redis.call('ZADD', Shard.key(ctx, 'replies-by', post.author), post.time, post.id)
-      Listing.count(ctx, post, 1)
-    else
-      local own = by_author[post.author] or {}
-      by_author[post.author], own[#own + 1] = own, post
-    end
+  Storing.list(ctx, post.author, { post })
+  if post.topics then
+    Listing.join_topics(ctx, post)
   end
-  for author, own in pairs(by_author) do
-    add_first_posts(ctx, author, own)
+  if post.space then
+    redis.call('ZADD', Shard.key(ctx, 'space-posts', post.space), post.time, post.id)
+    redis.call('ZADD', ctx.root .. 'space-newest', 'GT', post.time, post.space)
   end
 end
 

@@ -1,28 +1,11 @@
--- @include feed/shard, feed/posts
+-- @include feed/shard, feed/posts, feed/writes/storing
 
--- Writes posts' records (lib/posts.lua).
---
--- The server expires a post by itself, and tells nobody. So `expiries` has the id of each post that will expire, by
--- when, and the hash `remains` has its record without the content, from which the clearer removes what it leaves.
+-- Changes posts' records (lib/posts.lua).
 local Records = {}
 
--- Stores a post as its table has it. A new one needs only the fields that apply, and `content`.
+-- Stores a post that has been read and changed, or a new one.
 function Records.save(ctx, post)
-  Posts.details(post)
-  local head = post.author .. '\1' .. post.time .. '\1' .. (post.generation or '')
-    .. '\1' .. (post.parent or '') .. '\1' .. (post.parent_generation or '')
-    .. '\1' .. (post.space or post.audience or '') .. '\1' .. (post.hidden or '') .. '\1' .. (post.reservation or '')
-    .. '\1' .. (post.expires_at or '') .. '\1' .. (post.mentions or '')
-    .. '\1' .. (post.edited_at or '') .. '\1' .. (post.parent_author or '')
-    .. '\1' .. (post.keys ~= post.topics and post.keys or '') .. '\1' .. (post.topics or '') .. '\1'
-  post.record, ctx.posts[post.id] = head .. post.content, post
-  if post.expires_at then
-    redis.call('SET', Posts.key(ctx, post.id), post.record, 'PXAT', post.expires_at)
-    redis.call('ZADD', ctx.root .. 'expiries', post.expires_at, post.id)
-    redis.call('HSET', ctx.root .. 'remains', post.id, head)
-  else
-    redis.call('SET', Posts.key(ctx, post.id), post.record)
-  end
+  Storing.save(ctx, Posts.details(post))
 end
 
 -- All that refers to a post names its *generation*, so none of it passes to a later post with the same id. That is a
