@@ -4,7 +4,7 @@ const SUBJECTS = {
   Consuming: ['consume', 'consume-cost', 'delay', 'idle', 'consume-far', 'waiting-retries', 'backlog-memory'],
   'Order and timers': ['ordered', 'limits', 'timers'],
   Feeds: ['feed', 'cassandra-feed', 'long-reads', 'publish', 'scale', 'import', 'live-delay', 'subscribers'],
-  'The viewer': ['home', 'viewer-large', 'inbox'],
+  'The viewer': ['feed-writes', 'home', 'viewer-large', 'inbox'],
   'Entities and the rest': ['entity-selective', 'entity-sorted', 'entity-heavy-search', 'load-related', 'large-value'],
 }
 
