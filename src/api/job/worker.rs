@@ -59,14 +59,17 @@ pub fn routes(router: &mut Router) {
     });
 
     // Packed: each ticket and its answer, which is a verdict as JSON, a line break, and an output or an error.
-    router.call_packed("job.report", |gateway, (handle, unstarted): (u32, Vec<Ticket>), packed| async move {
-        let (mut packed, mut answered) = (Unpacker::new(&packed), Vec::new());
-        while !packed.is_empty() {
-            answered.push((packed.word()?, packed.bytes()?.into()));
-        }
-        consumer(&gateway, handle)?.report(Report { answered, unstarted, ..Report::default() });
-        Ok(((), None))
-    });
+    router.call_packed(
+        "job.report",
+        |gateway, (handle, started, unstarted): (u32, Vec<Ticket>, Vec<Ticket>), packed| async move {
+            let (mut packed, mut answered) = (Unpacker::new(&packed), Vec::new());
+            while !packed.is_empty() {
+                answered.push((packed.word()?, packed.bytes()?.into()));
+            }
+            consumer(&gateway, handle)?.report(Report { started, answered, unstarted, ..Report::default() });
+            Ok(((), None))
+        },
+    );
 
     // The wait before a job's next attempt, in milliseconds. `asked` is what a `retryTime` function has given.
     router.ask("job.retryWait", |gateway, (definition, failures, asked): (Value, u32, Option<u64>)| {

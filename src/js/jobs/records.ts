@@ -17,6 +17,8 @@ export interface JobRecord {
   tenant?: string
   /** As JSON. */
   headers?: string
+  /** A rate limit waits to hear of its start. */
+  hasPermit?: boolean
   addedAt: number
   dueAt?: number
   startedAt?: number

@@ -12,6 +12,7 @@ export class Reporter {
   readonly #gateway: Gateway
   readonly #consumer: number
   readonly #answers = new Packer()
+  #started: number[] = []
   #count = 0
   #onTheirWay = 0
 
@@ -28,20 +29,30 @@ export class Reporter {
     if (++this.#count >= FULL_REPORT || this.#onTheirWay === 0 || verdict.is !== 'complete') this.#send([])
   }
 
+  started(ticket: number): void {
+    if (this.#started.push(ticket) === 1 && this.#onTheirWay === 0) queueMicrotask(() => this.#flush())
+  }
+
   handBack(tickets: number[]): void {
     this.#send(tickets)
   }
 
+  #flush(): void {
+    if (this.#count + this.#started.length > 0) this.#send([])
+  }
+
   #send(unstarted: number[]): void {
+    const report: [number, number[], number[]] = [this.#consumer, this.#started, unstarted]
+    this.#started = []
     this.#count = 0
     this.#onTheirWay++
     // A report fails only when the worker is gone, and then its leases expire.
-    this.#gateway.send('job.report', [this.#consumer, unstarted], this.#answers.take(), this.#arrived, this.#arrived)
+    this.#gateway.send('job.report', report, this.#answers.take(), this.#arrived, this.#arrived)
   }
 
   readonly #arrived = (): void => {
     this.#onTheirWay--
-    if (this.#count > 0) this.#send([])
+    this.#flush()
   }
 }
 

@@ -5,6 +5,8 @@ import type { Verdict } from './verdicts.js'
 const MAX_IDLE_MS = 20
 
 export interface RunnerHooks {
+  /** Only for a job that a rate limit counts. */
+  started(attempt: Attempt): void
   ended(attempt: Attempt, verdict: Verdict): void
   /** They have not started. */
   handBack(attempts: Attempt[]): void
@@ -56,6 +58,7 @@ export class Runner {
       if (attempt === undefined) return
       this.running.add(attempt)
       this.#hasStartedAny = true
+      if (attempt.record.hasPermit) this.#hooks.started(attempt)
       attempt.start(this.#onEnd)
     }
   }

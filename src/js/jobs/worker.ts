@@ -64,6 +64,7 @@ export class JobWorker extends Emitter<WorkerEvents> {
     this.#reporter = new Reporter(gateway, this.#handles.consumer)
     this.#runner = new Runner(this.#handles.concurrency, {
       ended: (attempt, verdict) => this.#onEnd(attempt, verdict),
+      started: ({ ticket }) => this.#reporter.started(ticket),
       handBack: (attempts) => this.#reporter.handBack(attempts.map(({ ticket }) => ticket)),
     })
     session.dependents.add(this.#dependent)

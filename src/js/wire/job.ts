@@ -28,7 +28,7 @@ export interface Asks {
 
 export interface Calls {
   'job.start': { request: [number, number, { [key in string]: { [key in string]: Handler } }]; reply: null }
-  'job.report': { request: [number, Array<number>]; reply: null }
+  'job.report': { request: [number, Array<number>, Array<number>]; reply: null }
   'job.write': { request: string; reply: null }
   'job.readSteps': { request: [string, string]; reply: null }
   'job.add': { request: { kinds: Array<Kind>, targets: Array<[number, JsonValue]>, whole: boolean }; reply: Array<string | Failure> }

@@ -101,6 +101,8 @@ struct Status {
     has_leases: bool,
     has_expired: bool,
     needs_free_slot: bool,
+    /// Under a rate limit, the starts of leased jobs must be noted.
+    has_permits: bool,
     /// A job of the worker's kinds is waiting, whether or not a limit holds it back.
     has_waiting: bool,
     has_messages: bool,
@@ -201,9 +203,11 @@ impl GroupPort for WorkerInQueue {
             (self.worker.notify)(JobNotice::Stalled { queue: self.name.clone(), jobs });
         }
         let status = Status::read(status)?;
+        let rate = status.has_permits.then(Arc::<str>::default);
+        let with_rate = |job| Ok(Taken { rate: rate.clone(), ..taken(job)? });
         Ok(Claimed {
             at: status.now,
-            entries: threes(texts(leased)?).map(taken).collect::<Result<_>>()?,
+            entries: threes(texts(leased)?).map(with_rate).collect::<Result<_>>()?,
             needs_free_slot: status.needs_free_slot,
             status: status.for_scheduler(),
             ..Claimed::default()
@@ -268,11 +272,13 @@ impl GroupPort for WorkerInQueue {
         Ok(status.has_leases || status.can_start() || is_held || is_due)
     }
 
-    // The scheduler asks for these only where entries are read, or have a label for a rate limit.
-
-    async fn note_starts(&self, _: &[(Lease, Arc<str>)]) -> Result<QueueStatus> {
-        Err(Error::internal("A job's start was noted"))
+    async fn note_starts(&self, starts: &[(Lease, Arc<str>)]) -> Result<QueueStatus> {
+        let leases: Vec<_> = starts.iter().map(|(lease, _)| (run_of(lease.id), &*lease.token)).collect();
+        let status = self.queue.run_reserved(&scripts::NOTE_STARTS, (&self.identity, leases)).await?;
+        Ok(Status::read(status)?.for_scheduler())
     }
+
+    // The scheduler asks for these only where entries are read.
 
     async fn acknowledge(&self, _: &[EntryId]) -> Result<()> {
         Err(Error::internal("A job was acknowledged"))

@@ -39,7 +39,7 @@ end
 
 local function start_jobs(count)
   local runs, shares = Picker.pick(queue, worker, count, claim.isPoison)
-  local started, starts, bytes = {}, {}, 0
+  local started, bytes = {}, 0
   Jobs.fetch(queue, runs)
   for _, run in ipairs(runs) do
     local job = queue.jobs[run]
@@ -49,15 +49,12 @@ local function start_jobs(count)
         job.hasUndo = owner.hasUndo
       end
       Lifecycle.start(queue, job, claim.token)
-      Queue.count(starts, job.tenant or '', 1)
       started[#started + 1], bytes = job, bytes + (owner.size or 0)
     end
   end
 
-  Rates.log(queue, '', limits.rateLimit, #started)
   for name in pairs(limits.tenantRateLimit and shares or {}) do
     if name ~= '' then
-      Rates.log(queue, name, limits.tenantRateLimit, starts[name] or 0)
       local wait = Rates.wait(queue, name, limits.tenantRateLimit)
       if wait > 0 and next(Tenants.load(queue, name).waiting) then
         Tenants.throttle(queue, name, wait)
@@ -69,8 +66,8 @@ end
 
 local has_expired = claim.reclaimAfter and reclaim_expired()
 Lifecycle.catch_up_all(queue, BATCH)
--- A job that is read ahead would count against a limit before it had started.
-local is_limited = next(limits) ~= nil
+-- A job that is read ahead would take a slot before it had started.
+local is_limited = (limits.queueConcurrency or limits.tenantConcurrency) ~= nil
 local count = math.min(is_limited and claim.free or claim.count, claim.count, Status.free_slots(queue))
 count = count > 0 and not Queue.pause(queue) and Rates.permits(queue, '', limits.rateLimit, count) or 0
 local started = count > 0 and start_jobs(count) or {}
@@ -86,4 +83,5 @@ for at, input in ipairs(owners[1] and redis.call('HMGET', queue.keys.inputs, unp
 end
 local status = Status.of(queue, worker)
 status.now, status.hasExpired, status.needsFreeSlot = queue.now, has_expired, is_limited
+status.hasPermits = queue.summary.reserved ~= nil
 return { cjson.encode(status), Status.aborted(queue, worker), stalled, leased }

@@ -48,8 +48,8 @@ local COMPLETE = { is = 'complete' }
 for place, run in ipairs(runs) do
   local job, at = queue.jobs[run], 4 * place - 3
   applied[place] = 0
-  if job and job.token == ARGV[at + 1] and Lifecycle.release(queue, job) then
-    local verdict = ARGV[at + 2] == '' and COMPLETE or cjson.decode(ARGV[at + 2])
+  local verdict = ARGV[at + 2] == '' and COMPLETE or cjson.decode(ARGV[at + 2])
+  if job and job.token == ARGV[at + 1] and Lifecycle.release(queue, job, verdict.is ~= 'back') then
     verdicts[verdict.is](job, verdict, ARGV[at + 3])
     applied[place] = 1
   end

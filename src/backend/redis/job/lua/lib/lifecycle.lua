@@ -1,4 +1,4 @@
--- @include job/ids, job/jobs, job/outbox, job/queue, job/tenants, job/writes
+-- @include job/ids, job/jobs, job/outbox, job/queue, job/rates, job/tenants, job/writes
 
 -- What happens to a job, from its add to its deletion.
 --
@@ -108,6 +108,7 @@ function Lifecycle.start(queue, job, token)
   job.attempts = (job.attempts or 0) + (job.resumes and 0 or 1)
   Jobs.move(queue, job, 'running')
   Tenants.count_running(queue, job.tenant or '', 1)
+  Rates.reserve(queue, job)
   Writes.member(queue.writes, queue.keys.leases, Lifecycle.lease_of(job), queue.now)
 end
 
@@ -122,8 +123,11 @@ local function cancel_children(queue, job)
 end
 
 -- Ends the lease. True if the job still awaits that attempt's verdict, which the caller must then give.
-function Lifecycle.release(queue, job)
+function Lifecycle.release(queue, job, may_have_started)
   local lease = Lifecycle.lease_of(job)
+  if job.hasPermit then
+    Rates.release(queue, job, may_have_started)
+  end
   Writes.member(queue.writes, queue.keys.leases, lease, false)
   Tenants.count_running(queue, job.tenant or '', -1)
   job.token = nil
@@ -157,7 +161,7 @@ end
 
 -- Takes a job from a worker that is gone. With `max_stalls` that counts as a stall. True if the job has failed of it.
 function Lifecycle.reclaim(queue, job, max_stalls)
-  if not Lifecycle.release(queue, job) then
+  if not Lifecycle.release(queue, job, max_stalls ~= nil) then
     return false
   elseif not max_stalls then
     Lifecycle.hand_back(queue, job)

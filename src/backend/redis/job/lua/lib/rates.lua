@@ -1,11 +1,19 @@
--- @include job/queue, job/writes
+-- @include job/queue, job/tenants, job/writes
 
 -- Rate limits. Each keeps a list of its latest starts, so that no window of any position holds too many. A tenant's
 -- list has its name as the label, and the whole queue's has ''. None has a TTL, which would let a server evict it.
+--
+-- A claim cannot know when its jobs will start, so it reserves a permit for each. That counts against the limits until the
+-- worker reports the start or the lease ends, and only then is it listed. So no start is ever listed early.
 local Rates = {}
 
 local function log_key(queue, label)
   return queue.keys.starts .. ':' .. label
+end
+
+-- How many starts the list may have in its window, beside those that are reserved.
+local function room_in(queue, label, limit)
+  return limit.max - ((label == '' and queue.summary or Tenants.load(queue, label)).reserved or 0)
 end
 
 -- How many jobs may start now, up to `wanted`.
@@ -13,33 +21,59 @@ function Rates.permits(queue, label, limit, wanted)
   if not limit then
     return wanted
   end
-  local key = log_key(queue, label)
+  local key, room = log_key(queue, label), math.max(room_in(queue, label, limit), 0)
   local length = redis.call('LLEN', key)
-  local permits, first = math.max(limit.max - length, 0), math.max(length - limit.max, 0)
+  local permits, first = math.max(room - length, 0), math.max(length - room, 0)
   if permits < wanted then
     for _, started_at in ipairs(redis.call('LRANGE', key, first, first + wanted - permits - 1)) do
-      permits = permits + (started_at + limit.per <= queue.now and 1 or 0)
+      permits = permits + (started_at + limit.per < queue.now and 1 or 0)
     end
   end
   return math.min(permits, wanted)
 end
 
--- Until one more may start, in ms.
+-- The ms until one more may start, if those with a reserved permit started now.
 function Rates.wait(queue, label, limit)
-  local oldest = limit and redis.call('LINDEX', log_key(queue, label), -limit.max)
-  return oldest and math.max(oldest + limit.per - queue.now, 0) or 0
+  local room = limit and room_in(queue, label, limit)
+  local oldest = limit and (room <= 0 and queue.now or redis.call('LINDEX', log_key(queue, label), -room))
+  return oldest and math.max(oldest + limit.per + 1 - queue.now, 0) or 0
 end
 
-function Rates.log(queue, label, limit, count)
-  if limit and count > 0 then
-    local key, times = log_key(queue, label), {}
-    for at = 1, count do
-      times[at] = queue.now
+local function count_reserved(queue, job, by)
+  job.hasPermit = by > 0 or nil
+  Queue.count(queue.summary, 'reserved', by)
+  if job.tenant then
+    Tenants.count_reserved(queue, job.tenant, by)
+  end
+end
+
+function Rates.reserve(queue, job)
+  local limits = Queue.limits(queue)
+  if limits.rateLimit or job.tenant and limits.tenantRateLimit then
+    count_reserved(queue, job, 1)
+  end
+end
+
+local function log(queue, label, limit)
+  if limit then
+    local key = log_key(queue, label)
+    if redis.call('RPUSH', key, queue.now) > limit.max then
+      redis.call('LTRIM', key, -limit.max, -1)
     end
-    redis.call('RPUSH', key, unpack(times))
-    redis.call('LTRIM', key, -limit.max, -1)
-    Writes.member(queue.writes, queue.keys.logs, label, queue.now + limit.per)
-    Queue.maintain_by(queue, queue.now + limit.per)
+    Writes.member(queue.writes, queue.keys.logs, label, queue.now + limit.per + 1)
+    Queue.maintain_by(queue, queue.now + limit.per + 1)
+  end
+end
+
+-- Lists the start of a job that has a permit or, if it never started, lets another have that.
+function Rates.release(queue, job, may_have_started)
+  local limits = Queue.limits(queue)
+  count_reserved(queue, job, -1)
+  if may_have_started then
+    log(queue, '', limits.rateLimit)
+    log(queue, job.tenant, job.tenant and limits.tenantRateLimit)
+  else
+    Tenants.release(queue, job.tenant or '')
   end
 end
 

@@ -70,6 +70,10 @@ function Tenants.count_running(queue, name, by)
   summary.running, tenant.running = summary.running + by, tenant.running + by
 end
 
+function Tenants.count_reserved(queue, name, by)
+  Queue.count(change(queue, name), 'reserved', by)
+end
+
 local function generation_start(queue)
   return (queue.summary.generation or 0) * PER_GENERATION
 end
@@ -81,10 +85,14 @@ function Tenants.throttle(queue, name, wait)
   Queue.maintain_by(queue, queue.now + wait)
 end
 
+function Tenants.release(queue, name)
+  change(queue, name).isThrottled, queue.has_work = nil, true
+  Writes.member(queue.writes, queue.keys.throttled, name, false)
+end
+
 function Tenants.release_due(queue, count)
   for _, name in ipairs(Queue.up_to(queue.keys.throttled, generation_start(queue) + queue.now, count)) do
-    change(queue, name).isThrottled, queue.has_work = nil, true
-    Writes.member(queue.writes, queue.keys.throttled, name, false)
+    Tenants.release(queue, name)
   end
 end
 
