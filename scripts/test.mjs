@@ -42,7 +42,7 @@ function runFiles(files, settings, node = process.execPath) {
 }
 
 async function runQuickTests() {
-  installTools('redis-server', 'redis-server-7.0', 'redis-server-6.2', 'valkey-server', 'selene')
+  installTools('redis-server', 'redis-server-7.0', 'redis-server-6.2', 'valkey-server', 'selene', 'postgres')
   await build({ debug: !values.optimised, wasm: false })
   run('cargo', ['test', '--quiet'])
   await runFiles(

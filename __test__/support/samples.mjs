@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict'
 import { root } from '../../scripts/lib/project.mjs'
 import { PAGES } from './manual.mjs'
+import { startPostgres } from './postgres-server.mjs'
 import { startProcess } from './processes.mjs'
 import { startRedis } from './redis-server.mjs'
 
@@ -33,9 +34,18 @@ export function assertPromisedOutput(code, output) {
 export async function run(t, code) {
   const redis = needsRedis(code) ? await startRedis() : undefined
   t.after(() => redis?.stop())
+  const postgres = code.includes('DATABASE_URL') ? await startPostgres() : undefined
+  t.after(() => postgres?.stop())
   const program = startProcess(process.execPath, ['--input-type=module', '--eval', code], {
     cwd: root,
-    env: { ...process.env, REDIS_URL: redis?.url, PORT: '0', FORCE_COLOR: '0', NODE_TEST_CONTEXT: undefined },
+    env: {
+      ...process.env,
+      REDIS_URL: redis?.url,
+      DATABASE_URL: postgres?.url,
+      PORT: '0',
+      FORCE_COLOR: '0',
+      NODE_TEST_CONTEXT: undefined,
+    },
     timeout: SAMPLE_TIMEOUT_MS,
     killSignal: 'SIGKILL',
   })
