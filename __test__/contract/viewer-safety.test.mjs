@@ -89,7 +89,7 @@ forEachViewerStore((setUp) => {
     assert.deepEqual([await inboxOf(ben), await inboxOf(eve)], [['reply* secret ann'], []])
     await Promise.all([ann.accept('eve'), ann.removeFollower('cat')])
     assert.deepEqual(await readersOf('secret', all), ['ann', 'ben', 'eve'])
-    assert.deepEqual(await inboxOf(eve), ['mention* secret ann'])
+    assert.deepEqual(await inboxOf(eve), ['follow_accepted* ann', 'mention* secret ann'])
   })
 
   it("tells only those who may read it of what happens around a private user's reply", async (t) => {

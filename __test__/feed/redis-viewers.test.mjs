@@ -57,7 +57,8 @@ describe('viewers on Redis', () => {
     for (let from = 0; from < fans.length; from += 20) await Promise.all(fans.slice(from, from + 20).flatMap(act))
     await ann.delete('p')
     assert.deepEqual([await fans[399].post('ru399'), await shown(fans[399].posts('u399'))], [null, []])
-    assert.deepEqual(await inboxOf(ann), [])
+    assert.deepEqual((await ann.notifications()).items, [])
+    await until(async () => (await ann.unreadCount()) === 0)
     // The shard's `stamp` stays.
     await until(async () => (await client.keys('*')).length === before + 1, { interval: 200 })
   })
