@@ -12,7 +12,7 @@ for (const storage of ['memory', 'Redis']) {
 
     before(async () => {
       if (storage === 'Redis') redis = await startRedis()
-      const env = { ...process.env, PORT: ' 0 ', REVIEW_AFTER: '2s', REDIS_URL: redis?.url ?? '' }
+      const env = { ...process.env, PORT: ' 0 ', REVIEW_AFTER: '2s', SHIP_WITHIN: '2s', REDIS_URL: redis?.url ?? '' }
       program = startProcess(process.execPath, [fromRoot('examples/orders/dist/server.mjs')], { env })
       origin = (await program.waitFor(/Listening on (\S+)\n/))[1]
     })
@@ -84,6 +84,41 @@ for (const storage of ['memory', 'Redis']) {
         assert.deepEqual(stepsOf('unpaid'), [])
       })
     }
+
+    describe('its checkout', () => {
+      const begin = (id, account = 'plain') => call('POST', '/checkouts', { id, account, cents: 1900 })
+      const ship = (id) => call('POST', `/checkouts/${id}/shipped`, { tracking: 'T-1' })
+      const effectsOf = (id) => program.stdout.match(new RegExp(`(?<=checkout: )\\w+(?= "${id}")`, 'g')) ?? []
+      const inState = (id, state) =>
+        until(async () => {
+          const found = await call('GET', `/checkouts/${id}`)
+          return found.state === state && found
+        })
+
+      it('charges once through a failure, and mails when an early webhook has come', async () => {
+        await Promise.all([begin('shipped', 'flaky'), begin('shipped', 'flaky')])
+        await ship('shipped')
+        assert.equal((await inState('shipped', 'completed')).tracking, 'T-1')
+        await program.waitFor(/checkout: mail "shipped"/)
+        assert.deepEqual(effectsOf('shipped'), ['charge', 'mail'])
+        assert.deepEqual([(await ship('shipped')).status, (await begin('shipped', 'other')).status], [409, 409])
+        assert.equal((await ship('nobody')).status, 404)
+      })
+
+      it('refunds an order that is cancelled or never shipped, and not one that was declined', async () => {
+        await Promise.all([begin('late'), begin('cancelled'), begin('declined', 'declined')])
+        await inState('cancelled', 'sleeping')
+        assert.equal((await call('POST', '/checkouts/cancelled/cancel')).state, 'cancelled')
+        assert.match((await inState('late', 'failed')).error, /not shipped in time/)
+        assert.match((await inState('declined', 'failed')).error, /declined/)
+        await until(() => effectsOf('late').length + effectsOf('cancelled').length === 4)
+        assert.deepEqual(['late', 'cancelled', 'declined'].map(effectsOf), [
+          ['charge', 'refund'],
+          ['charge', 'refund'],
+          [],
+        ])
+      })
+    })
 
     it('refuses what it would otherwise ignore', async () => {
       await place('f', 'plain')

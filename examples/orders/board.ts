@@ -2,7 +2,7 @@ import { createBullBoard } from '@bull-board/api'
 import { ExpressAdapter } from '@bull-board/express'
 import type { Router } from 'express'
 import type { RedisClient } from 'feedwire'
-import { FeedwireAdapter } from 'feedwire/bull-board'
+import { FeedwireAdapter, QueueAdapter } from 'feedwire/bull-board'
 import { MAIL, PAYMENTS } from './messages.js'
 
 export const BOARD_PATH = '/board'
@@ -16,6 +16,7 @@ export function createBoard(client: RedisClient): Router {
       new FeedwireAdapter(client, PAYMENTS, 'billing'),
       new FeedwireAdapter(client, PAYMENTS, 'journal'),
       new FeedwireAdapter(client, MAIL, 'mail'),
+      new QueueAdapter(client),
     ],
     options: { uiConfig: { boardTitle: 'Orders' } },
   })

@@ -4,6 +4,7 @@ import { z } from 'zod'
 export const PAYMENTS = '{shop}:payments'
 export const MAIL = '{shop}:mail'
 export const JOURNAL = '{shop}:journal'
+export const RESERVED = '{shop}:reserved'
 export const orderKey = (id: string): string => `{shop}:order:${id}`
 export const reviewKey = (id: string): string => `review:${id}`
 
@@ -17,6 +18,9 @@ export type State = 'placed' | 'paid' | 'refunded' | 'cancelled'
 
 export const Payment = Order.extend({ step: z.enum(['charge', 'refund']) })
 export type Payment = z.infer<typeof Payment>
+
+export const Shipment = z.strictObject({ tracking: name })
+export type Shipment = z.infer<typeof Shipment>
 
 export const Mail = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('review'), id: name }),

@@ -3,12 +3,14 @@ import type { AddressInfo } from 'node:net'
 import { createClient } from 'feedwire'
 import { z } from 'zod'
 import { createApp } from './app.js'
+import { startCheckout } from './checkout.js'
 import { startBilling, startJournal, startMail } from './workers.js'
 
 const Settings = z.object({
   PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
   REDIS_URL: z.string().default('memory://'),
   REVIEW_AFTER: z.string().default('3d'),
+  SHIP_WITHIN: z.string().default('2d'),
 })
 
 async function main(): Promise<void> {
@@ -16,7 +18,12 @@ async function main(): Promise<void> {
   const settings = Settings.parse(Object.fromEntries(given))
 
   const client = createClient({ url: settings.REDIS_URL, logger: console })
-  await Promise.all([startBilling(client, settings.REVIEW_AFTER), startJournal(client), startMail(client)])
+  await Promise.all([
+    startBilling(client, settings.REVIEW_AFTER),
+    startJournal(client),
+    startMail(client),
+    startCheckout(client, settings.SHIP_WITHIN),
+  ])
 
   const server = createApp(client).listen(settings.PORT, '127.0.0.1')
   await once(server, 'listening')
