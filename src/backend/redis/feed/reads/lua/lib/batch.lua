@@ -142,9 +142,12 @@ local function read_shares(batch, sources)
   end
   local share = digits(math.ceil(batch.size / math.max(total, 1)) + 1)
   for at, source in ipairs(sources) do
-    local count = source.share and digits(math.min(source.share * batch.size, MAX_ROWS_AT_ONCE)) or share
+    local count = source.share and digits(math.min(source.share * batch.size + 2, MAX_ROWS_AT_ONCE)) or share
     for _, name in ipairs(reaching[at]) do
       readers[#readers + 1] = read(batch, source, name, '0', count)
+    end
+    if not batch.edge and #batch.entries >= batch.size then
+      narrow(batch)
     end
   end
   return readers
@@ -152,7 +155,7 @@ end
 
 local function read_further(batch, readers)
   local unfinished = {}
-  if #batch.entries > batch.size then
+  if #batch.entries > batch.size * (batch.filtered_at and 1.25 or 1) then
     narrow(batch)
   end
   for _, reader in ipairs(readers) do

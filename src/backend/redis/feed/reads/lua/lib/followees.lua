@@ -61,14 +61,20 @@ local function plan_scan(page, followees, wasted)
   local expected_waste = page.wanted * (share - 1)
   local list_cost = followees * (page.start and not page.is_upwards and 2.5 or 0.7) + page.wanted * 2
   local allowance = math.max(expected_waste * 3, list_cost / 4, 200)
-  return expected_waste < list_cost and wasted <= allowance and { share = share * 1.2, wasted = wasted, allowance = allowance } or nil
+  return expected_waste < list_cost and wasted <= allowance and { share = share * 1.1 / #page.ctx.shards, wasted = wasted, allowance = allowance } or nil
 end
 
 local function run_scan(page, list, others, counts, scan)
-  local sources = { unpack(others) }
-  for at, shard in ipairs(page.ctx.shards) do
+  -- The posts come first, since they do most to narrow what is read of the rest.
+  local sources, shards = {}, page.ctx.shards
+  for at, shard in ipairs(shards) do
     sources[#sources + 1] = counts[at] > 0 and scanned(shard, list, 'posts', scan) or nil
-    sources[#sources + 1] = list.hasReposts and scanned(shard, list, 'reposts', scan) or nil
+  end
+  for _, shard in ipairs(list.hasReposts and shards or {}) do
+    sources[#sources + 1] = scanned(shard, list, 'reposts', scan)
+  end
+  for _, source in ipairs(others) do
+    sources[#sources + 1] = source
   end
   Merge.run(page, sources, function()
     return scan.wasted > scan.allowance

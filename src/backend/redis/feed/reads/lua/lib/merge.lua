@@ -74,9 +74,9 @@ end
 
 -- Goes on until the page is over, or `should_pause()`.
 function Merge.run(page, sources, should_pause)
-  local ctx, growth = page.ctx, 1.1
+  local ctx, growth = page.ctx, 1
   while not Merge.is_over(page) and not (should_pause and should_pause()) do
-    local entries, edge = Batch.next(page, sources, math.min(math.ceil((page.wanted + 2) * growth), MAX_BATCH))
+    local entries, edge = Batch.next(page, sources, math.min(math.ceil((page.wanted * 1.05 + 1) * growth), MAX_BATCH))
     -- The first batch is free, so that a script with many timelines to open always gets further.
     if not ctx.has_opened then
       ctx.has_opened = true
