@@ -20,6 +20,7 @@ pub struct Capabilities {
 pub struct Settings {
     pub prefix: String,
     pub events: Option<EventSettings>,
+    pub reads_from_replicas: bool,
     pub(super) rules: Rules,
 }
 
@@ -29,6 +30,7 @@ impl Settings {
         Ok(Self {
             events: if capabilities.events { EventSettings::read(options)? } else { refuse_events(options)? },
             prefix: options.text("prefix")?.unwrap_or_else(|| "feed:".to_owned()),
+            reads_from_replicas: capabilities.social && options.boolean("readFromReplicas")? == Some(true),
             rules: Rules::read(options)?,
         })
     }

@@ -44,7 +44,7 @@ impl Backend {
         clock: &Clock,
     ) -> Result<(Arc<dyn feed::transfer::TransferPort>, SocialPorts, Arc<dyn EventPort>)> {
         self.0.check_eviction().await?;
-        let feed = RedisFeed::open(self.0, &settings.prefix, settings.events.as_ref(), clock).await?;
+        let feed = RedisFeed::open(self.0, settings, clock).await?;
         let (social, events) = (feed.social_ports(), feed.event_port());
         Ok((Arc::new(feed), social, events))
     }

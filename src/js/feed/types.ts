@@ -14,6 +14,11 @@ export interface FeedStoreOptions {
   eventsMaxLen?: number | undefined
   /** How long that stream keeps a finished entry, or `Infinity`. The store remembers it. At first `'30d'`. */
   eventsMaxAge?: Duration | undefined
+  /**
+   * On a Cluster, spreads `feed` and a viewer's timelines over the masters and their replicas. A page can then lack the
+   * latest writes, blocks and deletions too, by as much as a replica lags. Default false.
+   */
+  readFromReplicas?: boolean | undefined
 }
 
 /** What a store's back end can do besides users, follows, posts and feeds, whichever options the store was given. */

@@ -93,6 +93,26 @@ impl Link {
         }
     }
 
+    /// On a Cluster, a link that only reads, from each master's replica of this rank. Where that is missing or down, it
+    /// reads from the master. It connects when it is first used.
+    #[cfg_attr(not(feature = "network"), expect(unused_variables))]
+    pub fn replica_view(&self, rank: usize) -> Option<Arc<Self>> {
+        match self {
+            Self::Memory(_) => None,
+            #[cfg(feature = "network")]
+            Self::Network(network) => network.replica_view(rank).map(|view| Arc::new(Self::Network(view))),
+        }
+    }
+
+    /// The most replicas that a master of the Cluster has, as far as this client has heard.
+    pub fn replica_count(&self) -> usize {
+        match self {
+            Self::Memory(_) => 0,
+            #[cfg(feature = "network")]
+            Self::Network(network) => network.replica_count(),
+        }
+    }
+
     /// Fails if a link `for_storing` would refuse to send.
     pub async fn check_eviction(&self) -> Result<()> {
         match self {

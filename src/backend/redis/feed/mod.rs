@@ -29,12 +29,12 @@ use self::transfer::Transfer;
 use self::writes::{Clearing, Writes};
 use super::Link;
 use crate::clock::Clock;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::feed::transfer::{Fate, Identity, Part, Row, Section, TransferPort, ViewerSection};
 use crate::feed::viewer::{Actor, Outcome, SocialPorts, Write, WritePort};
 use crate::feed::{
-    Capabilities, EventPort, EventSettings, FollowCounts, Handle, Id, IdPage, Millis, NewUser, Page, Port,
-    Post, Side, User, UserEdit,
+    Capabilities, EventPort, FollowCounts, Handle, Id, IdPage, Millis, NewUser, Page, Port, Post, Settings,
+    Side, User, UserEdit,
 };
 
 pub struct RedisFeed {
@@ -49,17 +49,18 @@ pub struct RedisFeed {
 impl RedisFeed {
     pub const CAPABILITIES: Capabilities = Capabilities { events: true, social: true };
 
-    pub async fn open(
-        link: Arc<Link>,
-        prefix: &str,
-        events: Option<&EventSettings>,
-        clock: &Clock,
-    ) -> Result<Self> {
+    pub async fn open(link: Arc<Link>, settings: &Settings, clock: &Clock) -> Result<Self> {
+        let (prefix, events) = (&*settings.prefix, settings.events.as_ref());
+        if settings.reads_from_replicas && !link.is_cluster() {
+            return Err(Error::unsupported(
+                "readFromReplicas needs a Cluster. To read from the replica of one server, open a second store on it.",
+            ));
+        }
         let format = Format::open(link.clone(), prefix).await?;
         let shards = Shards::new(&link, prefix, format.shards);
         let events = Arc::new(Events::open(link, prefix, events, &shards, clock).await?);
         let calls = Calls::new(shards, format, events.clone(), clock.clone());
-        let reads = Arc::new(Reads::new(&calls));
+        let reads = Arc::new(Reads::new(&calls, settings.reads_from_replicas));
         let writes = Arc::new(Writes::new(&calls, &reads));
         Box::pin(migrations::migrate(&calls, &writes)).await?;
         let clearing = Clearing::start(&writes);
@@ -144,7 +145,7 @@ impl Port for RedisFeed {
     }
 
     async fn feed(&self, user: &Id, page: &Page, include_own: bool) -> Result<Vec<Post>> {
-        self.reads.feed(user, page, include_own).await
+        self.reads.on_any_copy(|reads| Box::pin(reads.feed(user, page, include_own))).await
     }
 }
 

@@ -119,6 +119,11 @@ impl Shards {
         Self(tags.iter().enumerate().map(shard).collect())
     }
 
+    /// The same shards, reached through another link.
+    pub fn through(&self, link: &Arc<Link>) -> Self {
+        Self(self.0.iter().map(|shard| Shard { link: link.clone(), ..shard.clone() }).collect())
+    }
+
     /// The shard of a user's id, a post's id or a handle.
     pub fn of(&self, name: &str) -> &Shard {
         let hash = crc16::State::<crc16::XMODEM>::calculate(name.as_bytes());

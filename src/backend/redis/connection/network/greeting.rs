@@ -21,6 +21,8 @@ pub enum Role {
     /// The server that a Sentinel has named.
     Primary,
     ClusterNode,
+    /// A node of a Cluster that is asked only to read, and may be a replica.
+    ClusterReader,
     Sentinel,
 }
 
@@ -101,6 +103,9 @@ impl Greeting<'_> {
         commands.cmd("PING");
         if let Some(name) = &self.settings.connection_name {
             commands.cmd("CLIENT").arg("SETNAME").arg(name);
+        }
+        if self.role == Role::ClusterReader {
+            commands.cmd("READONLY");
         }
         if matches!(self.role, Role::Single | Role::Primary) {
             // A service that shards behind one endpoint calls itself standalone, and shows what it is only by

@@ -73,6 +73,18 @@ impl Network {
         }
     }
 
+    pub fn replica_view(&self, rank: usize) -> Option<Self> {
+        let Route::Cluster(cluster) = &self.route else { return None };
+        Some(Self { route: Route::Cluster(cluster.replica_view(rank)), ..self.clone() })
+    }
+
+    pub fn replica_count(&self) -> usize {
+        match &self.route {
+            Route::Node(_) => 0,
+            Route::Cluster(cluster) => cluster.replica_count(),
+        }
+    }
+
     pub fn for_storing(&self) -> Self {
         let eviction = if self.settings.allows_eviction { Eviction::Allowed } else { Eviction::Refused };
         Self { eviction, ..self.clone() }

@@ -29,7 +29,7 @@ fn next_generation() -> u64 {
 
 pub enum Endpoint {
     Single(Address),
-    ClusterNode(Address),
+    ClusterNode(Address, Role),
     /// Whichever server the Sentinels name.
     Primary(Discovery),
 }
@@ -38,7 +38,7 @@ impl Endpoint {
     fn role(&self) -> Role {
         match self {
             Self::Single(_) => Role::Single,
-            Self::ClusterNode(_) => Role::ClusterNode,
+            Self::ClusterNode(_, role) => *role,
             Self::Primary(_) => Role::Primary,
         }
     }
@@ -288,7 +288,7 @@ impl Node {
             fail_with(failure.clone());
             let retry = match self.endpoint {
                 // The user's strategy is for the Cluster as a whole, which outlives any one node.
-                Endpoint::ClusterNode(_) => Retry::AsUsual,
+                Endpoint::ClusterNode(..) => Retry::AsUsual,
                 _ => reconnect::ask_strategy(&self.settings, failures, &failure).await,
             };
             if !reconnect::pause(retry, last_refusals, &self.settings, &self.clock).await {
@@ -300,7 +300,7 @@ impl Node {
 
     async fn open(&self) -> Result<(Connection, Option<Sighting>)> {
         let (address, sighting) = match &self.endpoint {
-            Endpoint::Single(address) | Endpoint::ClusterNode(address) => (address.clone(), None),
+            Endpoint::Single(address) | Endpoint::ClusterNode(address, _) => (address.clone(), None),
             Endpoint::Primary(discovery) => {
                 let sighting = discovery.find(&self.settings, &self.clock).await?;
                 (sighting.primary.clone(), Some(sighting))
@@ -335,7 +335,9 @@ impl Node {
     fn timed_out(&self) -> Error {
         let limit = self.settings.limits.timeout;
         match &self.endpoint {
-            Endpoint::Single(address) | Endpoint::ClusterNode(address) => failure::timed_out(address, limit),
+            Endpoint::Single(address) | Endpoint::ClusterNode(address, _) => {
+                failure::timed_out(address, limit)
+            }
             Endpoint::Primary(_) => failure::timed_out(self.settings.url(), limit),
         }
     }

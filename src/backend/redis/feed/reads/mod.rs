@@ -5,6 +5,7 @@ mod getters;
 mod lists;
 mod profiles;
 mod ranking;
+mod replicas;
 mod rounds;
 mod threads;
 mod timelines;
@@ -14,8 +15,10 @@ mod window;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 
 pub use self::rounds::Round;
+use self::replicas::Replicas;
 use self::rounds::Rounds;
 pub use self::views::{drop_unfetched_of_view, is_fetched, people_in_view};
 use self::window::Group;
@@ -33,11 +36,31 @@ pub struct Reads {
     shards: Shards,
     calls: Calls,
     pub rounds: Rounds,
+    replicas: Replicas<Reads>,
 }
 
 impl Reads {
-    pub fn new(calls: &Calls) -> Self {
-        Self { shards: calls.shards.clone(), calls: calls.clone(), rounds: Rounds::new(calls) }
+    pub fn new(calls: &Calls, uses_replicas: bool) -> Self {
+        let replicas = if uses_replicas {
+            Replicas::new(calls, |calls| Self::new(calls, false))
+        } else {
+            Replicas::none()
+        };
+        Self { shards: calls.shards.clone(), calls: calls.clone(), rounds: Rounds::new(calls), replicas }
+    }
+
+    /// Reads from the masters or from replicas, in turn. A replica may not yet know of a new user or space, so the masters
+    /// have the last word on any failure.
+    pub async fn on_any_copy<'a, T>(
+        &'a self,
+        read: impl Fn(&'a Self) -> BoxFuture<'a, Result<T>>,
+    ) -> Result<T> {
+        if let Some(replica) = self.replicas.next(self.shards.all()[0].link())
+            && let Ok(found) = read(replica).await
+        {
+            return Ok(found);
+        }
+        read(self).await
     }
 
     pub fn all_shards(&self) -> Group<'_> {
@@ -53,11 +76,15 @@ impl ReadPort for Reads {
     }
 
     async fn list(&self, me: &Actor, list: &List, start: Option<Cursor>, count: usize) -> Result<Vec<Entry>> {
-        self.read_list(me, list, start, count).await
+        if matches!(list, List::Home | List::Posts(_) | List::Topic(_) | List::Space(_)) {
+            self.on_any_copy(|reads| Box::pin(reads.read_list(me, list, start.clone(), count))).await
+        } else {
+            self.read_list(me, list, start, count).await
+        }
     }
 
     async fn count_newer(&self, me: &Actor, head: Cursor, max: usize) -> Result<usize> {
-        self.count_in_home(me, head, max).await
+        self.on_any_copy(|reads| Box::pin(reads.count_in_home(me, head.clone(), max))).await
     }
 
     async fn views(&self, me: &Actor, posts: &[&str]) -> Result<Vec<PostView>> {
@@ -77,7 +104,7 @@ impl ReadPort for Reads {
     }
 
     async fn leads(&self, me: &Actor, list: &List, max_age: Duration, count: usize) -> Result<Vec<Lead>> {
-        self.find_leads(me, list, max_age, count).await
+        self.on_any_copy(|reads| Box::pin(reads.find_leads(me, list, max_age, count))).await
     }
 
     async fn follow_leads(&self, me: &Actor, trails: &[&str]) -> Result<Views> {

@@ -1,6 +1,6 @@
 //! Which node serves which slot.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use redis::Value;
@@ -14,6 +14,8 @@ use crate::error::Result;
 pub struct Layout {
     pub masters: Vec<Address>,
     pub replicas: HashSet<Address>,
+    /// The same replicas, by their master.
+    replicas_of: HashMap<Address, Vec<Address>>,
     /// For each slot, a place in `masters`.
     owners: Vec<Option<u16>>,
 }
@@ -32,9 +34,28 @@ impl Layout {
             let mut next = || parts.next().unwrap_or_default();
             let (first, last, master) = (reply::number(next())?, reply::number(next())?, address_of(next())?);
             layout.assign(first as usize..=last as usize, &master);
-            layout.replicas.extend(parts.map(address_of).collect::<Result<Vec<_>>>()?);
+            let mut replicas = parts.map(address_of).collect::<Result<Vec<_>>>()?;
+            // Each node lists them in an order of its own.
+            replicas.sort_by_key(Address::to_string);
+            layout.replicas.extend(replicas.iter().cloned());
+            layout.replicas_of.insert(master, replicas);
         }
         Ok(layout)
+    }
+
+    /// The most that any master has.
+    pub fn replica_count(&self) -> usize {
+        self.replicas_of.values().map(Vec::len).max().unwrap_or_default()
+    }
+
+    /// Puts each master's replica of this rank in its place, if it has one that `is_usable`.
+    pub fn turn_to_replicas(&mut self, rank: usize, is_usable: impl Fn(&Address) -> bool) {
+        for master in &mut self.masters {
+            let replica = self.replicas_of.get(master).and_then(|replicas| replicas.get(rank));
+            if let Some(replica) = replica.filter(|replica| is_usable(replica)) {
+                self.replicas.insert(std::mem::replace(master, replica.clone()));
+            }
+        }
     }
 
     pub fn owner(&self, slot: u16) -> Option<&Address> {

@@ -30,6 +30,7 @@ use self::refresh::Health;
 use self::request::{Payload, Request};
 use self::slot_queue::SlotQueue;
 use super::dial::{Connection, Private};
+use super::greeting::Role;
 use super::node::{Endpoint, Node};
 use super::request::Terms;
 use super::{Address, Lua, Settings, failure};
@@ -77,6 +78,8 @@ async fn collect(awaited: &mut Vec<oneshot::Receiver<Result<Value>>>, answers: &
 pub struct Cluster {
     settings: Arc<Settings>,
     seeds: Vec<Address>,
+    /// For a view that only reads: which of each master's replicas stands in for it.
+    replica: Option<usize>,
     clock: Clock,
     report: Report,
     started: Once,
@@ -100,9 +103,35 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn new(settings: Arc<Settings>, seeds: Vec<Address>, clock: Clock, report: Report) -> Arc<Self> {
+        Self::with_replica(settings, seeds, None, clock, report)
+    }
+
+    /// `Link::replica_view` says what this is. Its failures are no events of the client's.
+    pub fn replica_view(&self, rank: usize) -> Arc<Self> {
+        Self::with_replica(
+            self.settings.clone(),
+            self.seeds.clone(),
+            Some(rank),
+            self.clock.clone(),
+            Arc::new(drop),
+        )
+    }
+
+    pub fn replica_count(&self) -> usize {
+        self.layout.lock().replica_count()
+    }
+
+    fn with_replica(
+        settings: Arc<Settings>,
+        seeds: Vec<Address>,
+        replica: Option<usize>,
+        clock: Clock,
+        report: Report,
+    ) -> Arc<Self> {
         Arc::new(Self {
             settings,
             seeds,
+            replica,
             clock,
             report,
             started: Once::new(),
@@ -238,8 +267,13 @@ impl Cluster {
                 cluster.on_node_event(&own_address, event);
             }
         });
-        let node =
-            Node::new(self.settings.clone(), Endpoint::ClusterNode(address.clone()), &self.clock, report);
+        let role = if self.replica.is_some() { Role::ClusterReader } else { Role::ClusterNode };
+        let node = Node::new(
+            self.settings.clone(),
+            Endpoint::ClusterNode(address.clone(), role),
+            &self.clock,
+            report,
+        );
         nodes.insert(address.clone(), node.clone());
         node
     }

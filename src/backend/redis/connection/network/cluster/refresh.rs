@@ -92,7 +92,11 @@ impl Cluster {
         Ok(layout)
     }
 
-    pub(super) fn adopt(&self, layout: Layout) {
+    pub(super) fn adopt(&self, mut layout: Layout) {
+        if let Some(rank) = self.replica {
+            let health = self.health.lock();
+            layout.turn_to_replicas(rank, |replica| !health.is_down(replica));
+        }
         let masters = layout.masters.clone();
         *self.layout.lock() = layout;
         for (_, node) in self.nodes.lock().extract_if(|address, _| !masters.contains(address)) {
