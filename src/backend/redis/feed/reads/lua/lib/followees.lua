@@ -60,7 +60,7 @@ local function plan_scan(page, followees, wasted)
   local share = math.max(authors / followees, 1)
   local expected_waste = page.wanted * (share - 1)
   local list_cost = followees * (page.start and not page.is_upwards and 2.5 or 0.7) + page.wanted * 2
-  local allowance = math.max(expected_waste * 3, list_cost / 4, 200)
+  local allowance = math.max(expected_waste * 3, list_cost / 3, 200)
   return expected_waste < list_cost and wasted <= allowance and { share = share * 1.1 / #page.ctx.shards, wasted = wasted, allowance = allowance } or nil
 end
 
