@@ -8,6 +8,8 @@ export const NAMES = {
   posts: [...Array.from({ length: 11 }, (_, n) => `p${n}`), 'ann', 'P 1', 'p:1'],
   topics: ['news', 'café'],
   kinds: ['like', '🎉'],
+  spaces: ['club', 'Open 1'],
+  handles: ['h0', 'h3'],
 }
 const SPELLINGS = [...NAMES.topics, 'NEWS', 'Cafe\u0301']
 
@@ -55,10 +57,25 @@ export function createHistory({ int, pick, chance }, steps, existing) {
     return [by, ...args]
   }
   const profile = (id) => ({ id, handle: `h${NAMES.users.indexOf(id)}` })
+  const space = () => pick(NAMES.spaces)
+  const audience = () => some('audience', 0.25, pick(['public', 'followers', 'followers', { space: space() }]))
+  const joining = trusted('addMember', () => [space(), user(), { role: pick(['member', 'admin']) }])
+  /** As `after`, for the store's calls. */
+  const afterTrusted = (earlier, answer) => () => {
+    const call = pick(made.filter(({ by, method }) => !by && method === earlier).slice(-4))
+    return call ? answer(call.args) : pick(weighted)()
+  }
+  const lift = (method) => afterTrusted(method, ([id]) => ({ method, args: [id, false] }))
+  const asMember = (method, args) => afterTrusted('addMember', ([id, by]) => ({ by, method, args: args(id) }))
+  const hideReply = () => {
+    const reply = pick(made.filter(({ method, args }) => method === 'publish' && args[0].replyTo).slice(-4))?.args[0]
+    const parent = made.findLast(({ method, args }) => method === 'publish' && args[0].id === reply?.replyTo)
+    return { by: parent?.by ?? user(), method: 'setHidden', args: [reply?.id ?? post(), true] }
+  }
 
   const publishing = [
     own('publish', () => [draft({ ...topics(), ...some('ttl', 0.3, '1h') }), now() - int(6) * HOUR]),
-    own('publish', () => [draft({ ...topics(), ...mentions() }), now()]),
+    own('publish', () => [draft({ ...topics(), ...mentions(), ...audience() }), now()]),
     own('publish', () => [draft({ replyTo: post(), ...topics(), ...mentions() }), now()]),
   ]
   const weighted = [
@@ -99,11 +116,25 @@ export function createHistory({ int, pick, chance }, steps, existing) {
     [1, trusted('unfollow', pair)],
     [1, trusted('deletePost', () => [post()])],
     [1, trusted('lapse', () => [post()])],
+    [2, trusted('createSpace', () => [{ id: space(), isPrivate: chance(0.5) }])],
+    [1, trusted('deleteSpace', () => [space()])],
+    [5, joining],
+    [3, afterTrusted('addMember', (args) => ({ method: 'removeMember', args: args.slice(0, 2) }))],
+    [8, asMember('publish', (id) => [draft({ ...topics(), ...mentions(), audience: { space: id } }), now()])],
+    [2, asMember('setHidden', () => [post(), true])],
+    [4, hideReply],
+    [3, after('setHidden', (by, [id]) => ({ by, method: 'setHidden', args: [id, false] }))],
+    [2, trusted('setHidden', () => [post(), true])],
+    [2, lift('setHidden')],
+    [2, trusted('setSuspended', () => [user(), true])],
+    [5, lift('setSuspended')],
   ].flatMap(([weight, call]) => Array(weight).fill(call))
 
   const opening = [
     ...NAMES.users.map((id) => trusted('createUser', () => [profile(id), now()])),
     own('setPrivate', () => [true]),
+    ...NAMES.spaces.map((id, n) => trusted('createSpace', () => [{ id, isPrivate: n === 0 }])),
+    ...Array(4).fill(joining),
   ]
   return () => {
     const isBare = existing().length < 5 && chance(0.5)

@@ -26,6 +26,18 @@ function assertFullPages({ outcome }) {
   for (const page of outcome.results) assert.equal(page.length, 20)
 }
 
+/** Each reader joins 20 spaces that have a post from an hour ago, and one in 40 of the authors is suspended. */
+async function addSpaces(store, { authors, now }) {
+  for (const id of times(20, (n) => `space${n}`)) {
+    await store.createSpace({ id })
+    for (const member of ['a1', ...times(READERS, readerId)]) await store.addMember(id, member)
+    await store.as('a1').publish({ body: 'Hello', audience: { space: id } }, now - 3_600_000)
+  }
+  for (let n = 0; n < authors; n += 40) await store.setSuspended(`a${n}`, true)
+}
+
+const WITH_SPACES = { prefix: 'spaces:' }
+
 const homeCost = {
   title: 'a page of `home`, against a plain `feed` page',
   unit: 'page',
@@ -34,16 +46,26 @@ const homeCost = {
   metric: SERVER_CPU,
   contenders: {
     top: ({ url }) => costing([url], async (store, n) => (await store.as(readerId(n)).top()).items),
+    'with spaces': ({ url }) => costing([url], home, WITH_SPACES),
     home: ({ url }) => costing([url], home),
     feed: ({ url }) => costing([url], (store, n) => store.feed(readerId(n))),
   },
   among: ['home', 'feed'],
   baseline: 'feed',
   target: 1 / 2.5,
-  also: [{ title: 'a first page of `top`, against `home`', among: ['top', 'home'], baseline: 'home', target: 1 / 10 }],
+  also: [
+    { title: 'a first page of `top`, against `home`', among: ['top', 'home'], baseline: 'home', target: 1 / 10 },
+    {
+      title: '`home` with 20 spaces and some suspended followees, against one without',
+      among: ['with spaces', 'home'],
+      baseline: 'home',
+      target: 1 / 1.2,
+    },
+  ],
   async prepare({ server, workload }) {
     const rows = communityRows(workload)
     await filling([server.url], (store) => store.import(rows))
+    await filling([server.url], (store) => store.import(rows).then(() => addSpaces(store, workload)), WITH_SPACES)
   },
   verify: assertFullPages,
 }
@@ -71,13 +93,7 @@ const homeOnCluster = {
 /** Each followee has reposted 10 of 200 posts, within ten minutes of each. */
 function stormRows(followees) {
   const [random, start] = [createRandom(1), Date.now() - 86_400_000]
-  const posts = times(200, (n) => ({
-    type: 'post',
-    id: `p${n}`,
-    authorId: `a${n}`,
-    body: 'Hi',
-    createdAt: start + n * 1000,
-  }))
+  const posts = times(200, (n) => ({ type: 'post', id: `p${n}`, authorId: `a${n}`, body: 'Hi', createdAt: start + n * 1000 }))
   const reposts = times(followees * 10, (n) => {
     const { id, createdAt } = random.pick(posts)
     return { type: 'repost', userId: `u${n % followees}`, postId: id, createdAt: createdAt + random.int(600_000) }
@@ -130,11 +146,7 @@ const wholeThread = {
     const post = (id, n, replyTo) => ({ type: 'post', id, authorId: `u${n % 200}`, body: 'Hi', createdAt: n, replyTo })
     // There are 100 direct replies, and each has two with one of their own.
     const parentOf = (n) => (n < 100 ? 'p' : `r${n < 300 ? n % 100 : n - 200}`)
-    const rows = [
-      ...times(200, (n) => userRow(`u${n}`)),
-      post('p', 0),
-      ...times(500, (n) => post(`r${n}`, n, parentOf(n))),
-    ]
+    const rows = [...times(200, (n) => userRow(`u${n}`)), post('p', 0), ...times(500, (n) => post(`r${n}`, n, parentOf(n)))]
     await filling([server.url], (store) => store.import(rows))
   },
   verify: ({ outcome }) => assert.equal(outcome.results[0], 500),
