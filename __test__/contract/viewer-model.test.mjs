@@ -11,8 +11,8 @@ import { SocialModel } from '../support/viewer-model.mjs'
 import { assertSameAnswers, outcome, readAll, readEverything, readsOf } from '../support/viewer-reads.mjs'
 
 const SEEDS = Number(process.env.FEEDWIRE_SEEDS ?? 1)
-const STEPS = SEEDS > 1 ? 240 : 120
-const STEPS_BETWEEN_AUDITS = 120
+const STEPS = SEEDS > 1 ? 320 : 160
+const STEPS_BETWEEN_AUDITS = 80
 
 /** Makes one call on the store and on the model, and gives both outcomes. Some calls stand for several. */
 async function play({ by, method, args }, { store, model, pass, seen }) {
@@ -117,7 +117,7 @@ forEachBackend((backend) => {
         }
         if (step % STEPS_BETWEEN_AUDITS === 0) answers.push(await audit(store, model, random, context))
       }
-      for (const sign of ['"replyTo"', '"actors"', '"reposted":true']) {
+      for (const sign of ['"replyTo"', '"actors"', '"reposted":true', '"space":', '"isHidden":true']) {
         assert.ok(JSON.stringify(answers).includes(sign), `the run must reach answers with ${sign}`)
       }
       hasPassed = true

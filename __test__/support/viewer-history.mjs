@@ -119,6 +119,7 @@ export function createHistory({ int, pick, chance }, steps, existing) {
     [2, trusted('createSpace', () => [{ id: space(), isPrivate: chance(0.5) }])],
     [1, trusted('deleteSpace', () => [space()])],
     [5, joining],
+    [3, trusted('notify', () => [user(), { type: 'rsvp', actorId: user(), postId: post() }])],
     [3, afterTrusted('addMember', (args) => ({ method: 'removeMember', args: args.slice(0, 2) }))],
     [8, asMember('publish', (id) => [draft({ ...topics(), ...mentions(), audience: { space: id } }), now()])],
     [2, asMember('setHidden', () => [post(), true])],

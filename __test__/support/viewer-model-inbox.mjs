@@ -24,7 +24,8 @@ export class InboxModel {
     const alike = this.#of(owner).filter((each) => each.type === type)
     // To follow again is to do the same again, on whichever day.
     let group = type === 'follow' && alike.find(({ alerted }) => alerted.has(actor))
-    group ||= alike.find((each) => each.subject === subject)
+    // The application's own stand alone.
+    group ||= type !== 'rsvp' && alike.find((each) => each.subject === subject)
     if (!group) {
       group = { owner, type, subject, actors: new Set(), alerted: new Set() }
       this.#groups.push(group)

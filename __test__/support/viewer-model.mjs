@@ -93,6 +93,11 @@ export class SocialModel {
     this.user(id).isSuspended = isSuspended
   }
 
+  notify(userId, { type, actorId, postId }) {
+    const [owner, actor] = [this.user(userId), this.user(actorId)]
+    this.inbox.notify(owner, actor, type, this.posts.get(postId) ?? refuse('post_not_found'), Date.now())
+  }
+
   /** The ids of the store's own feed, which knows nothing of replies, reposts, topics or mutes. */
   feedIds(id) {
     const user = this.user(id)

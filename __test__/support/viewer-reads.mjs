@@ -23,7 +23,8 @@ function plain(value) {
   if ('isPrivate' in rest && !rest.viewer) delete rest.createdAt
   if (rest.actors) delete rest.id
   // An edit's mention has the server's time.
-  if ((rest.post?.editedAt || rest.type === 'follow_accepted') && rest.at > Date.now() - 43_200_000) rest.at = true
+  if ((rest.post?.editedAt || ['follow_accepted', 'rsvp'].includes(rest.type)) && rest.at > Date.now() - 43_200_000)
+    rest.at = true
   return rest
 }
 

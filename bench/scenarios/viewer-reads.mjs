@@ -93,7 +93,13 @@ const homeOnCluster = {
 /** Each followee has reposted 10 of 200 posts, within ten minutes of each. */
 function stormRows(followees) {
   const [random, start] = [createRandom(1), Date.now() - 86_400_000]
-  const posts = times(200, (n) => ({ type: 'post', id: `p${n}`, authorId: `a${n}`, body: 'Hi', createdAt: start + n * 1000 }))
+  const posts = times(200, (n) => ({
+    type: 'post',
+    id: `p${n}`,
+    authorId: `a${n}`,
+    body: 'Hi',
+    createdAt: start + n * 1000,
+  }))
   const reposts = times(followees * 10, (n) => {
     const { id, createdAt } = random.pick(posts)
     return { type: 'repost', userId: `u${n % followees}`, postId: id, createdAt: createdAt + random.int(600_000) }
@@ -146,7 +152,11 @@ const wholeThread = {
     const post = (id, n, replyTo) => ({ type: 'post', id, authorId: `u${n % 200}`, body: 'Hi', createdAt: n, replyTo })
     // There are 100 direct replies, and each has two with one of their own.
     const parentOf = (n) => (n < 100 ? 'p' : `r${n < 300 ? n % 100 : n - 200}`)
-    const rows = [...times(200, (n) => userRow(`u${n}`)), post('p', 0), ...times(500, (n) => post(`r${n}`, n, parentOf(n)))]
+    const rows = [
+      ...times(200, (n) => userRow(`u${n}`)),
+      post('p', 0),
+      ...times(500, (n) => post(`r${n}`, n, parentOf(n))),
+    ]
     await filling([server.url], (store) => store.import(rows))
   },
   verify: ({ outcome }) => assert.equal(outcome.results[0], 500),

@@ -1,6 +1,6 @@
 #!lua flags=no-writes,allow-cross-slot-keys
 -- @effect repeatable
--- @include time, feed/shard, feed/work, feed/posts, feed/counts, feed/reads/followees, feed/reads/home
+-- @include time, feed/shard, feed/work, feed/users, feed/posts, feed/counts, feed/reads/followees, feed/reads/home
 -- @include feed/reads/lists, feed/reads/merge, feed/reads/profiles, feed/reads/round, feed/reads/views
 -- @include feed/reads/visibility
 
@@ -30,7 +30,8 @@ if options.profile then
 elseif options.space then
   local space = Visibility.find_space(ctx, options.space)
   if not space then
-    return { 'missing' }
+    -- The viewer's own shard refuses, since only that one knows whether it is the viewer who is missing.
+    return (not ctx.me or Users.exists(ctx, ctx.me)) and { 'missing' } or { 'ok', '' }
   end
   list.spaces = { space.key }
 end
