@@ -3,14 +3,16 @@ import { openFeedStore, type PostView, type Reply, type UserView } from 'feedwir
 declare function expect<Type>(value: Type): void
 declare const sessionId: string | null
 
+type Types = { post: { image: string }; space: { name: string } }
+
 export async function reading(): Promise<void> {
-  const store = await openFeedStore<{ post: { image: string }; space: { name: string } }>('memory://')
+  const store = await openFeedStore<Types>('memory://')
   const [me, visitor, either] = [store.as('ann'), store.as(null), store.as(sessionId)]
   const { items, head } = await either.home()
   expect<number>(await visitor.countNew(head))
-  expect<(PostView<{ post: { image: string } }> | null)[]>(await either.getPosts([1, 'a']))
+  expect<(PostView<Types> | null)[]>(await either.getPosts([1, 'a']))
   expect<UserView[]>((await me.followers('ben')).items)
-  expect<Reply<{ post: { image: string } }> | undefined>((await me.thread('p'))?.items[0]?.replies[0])
+  expect<Reply<Types> | undefined>((await me.thread('p'))?.items[0]?.replies[0])
   expect<string | undefined>((await me.spaces()).items[0]?.data?.name)
 
   // @ts-expect-error Nobody may hold that kind.
