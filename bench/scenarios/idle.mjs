@@ -8,31 +8,31 @@ import { smallMessage } from '../lib/work.mjs'
 /** A feedwire consumer counts as idle after two quiet seconds. */
 const QUIET_MS = 2600
 
-/** Counts the commands that clients send, and not those that scripts run. */
-async function countCommands(url, ms) {
-  const client = await openIoredis(url, {})
+const IDLERS = { feedwire: feedwireConsumer, BullMQ: bullWorker }
+
+/** Lets all contenders idle at once, each in a database of its own, and stores how many commands each has sent. */
+async function countCommands({ server, workload }) {
+  const [names, counts] = [Object.keys(IDLERS), {}]
+  const consumers = await Promise.all(names.map((name, database) => IDLERS[name](`${server.url}/${database}`)))
+  const stops = await Promise.all(consumers.map(({ start }) => start(() => assert.fail('There is nothing to handle.'))))
+  await sleep(1000)
+  const client = await openIoredis(server.url, {})
   const monitor = await client.monitor()
-  let count = 0
-  monitor.on('monitor', (_time, _args, source) => {
-    if (source !== 'lua') count++
+  monitor.on('monitor', (_time, _args, source, database) => {
+    if (source !== 'lua') counts[names[database]] = (counts[names[database]] ?? 0) + 1
   })
-  await sleep(ms)
+  await sleep(workload.count * 1000)
   monitor.disconnect()
-  client.disconnect()
-  return count
+  await client.set('counts', JSON.stringify(counts))
+  await Promise.all(stops.map((stop) => stop()))
+  await Promise.all([client.quit(), ...consumers.map(({ close }) => close())])
 }
 
-function idling(open) {
+function counted(name) {
   return async ({ url }) => {
-    const consumer = await open(url)
-    async function run({ count }) {
-      const stop = await consumer.start(() => assert.fail('There is nothing to handle.'))
-      await sleep(500)
-      const commands = await countCommands(url, count * 1000)
-      await stop()
-      return { commands }
-    }
-    return { run, close: consumer.close }
+    const client = await openIoredis(url, {})
+    const run = async () => ({ commands: JSON.parse(await client.get('counts'))[name] ?? 0 })
+    return { run, close: () => client.quit() }
   }
 }
 
@@ -80,18 +80,19 @@ async function bullProducer(url) {
   return { add: (message) => queue.add('event', message), close: () => queue.close().then(() => connection.quit()) }
 }
 
-const common = { baseline: 'BullMQ', target: 1, warmUp: 0, reset: ({ server }) => server.cli('FLUSHALL') }
+const common = { baseline: 'BullMQ', target: 1, warmUp: 0 }
 
 /** @type {import('../lib/scenario.mjs').Scenario[]} */
 export default [
   {
     ...common,
-    title: 'commands that an idle consumer sends in 10 s',
+    title: 'commands that an idle consumer sends in 30 s',
     unit: 'second',
     rounds: 1,
-    workload: ({ quick }) => ({ count: quick ? 1 : 10 }),
+    workload: ({ quick }) => ({ count: quick ? 1 : 30 }),
     metric: { label: 'commands', better: 'lower', of: ({ outcome }) => outcome.commands },
-    contenders: { feedwire: idling(feedwireConsumer), BullMQ: idling(bullWorker) },
+    prepare: countCommands,
+    contenders: { feedwire: counted('feedwire'), BullMQ: counted('BullMQ') },
     verify: ({ server, contender }) => assertAllDone(server, contender),
   },
   {
@@ -102,6 +103,7 @@ export default [
     workload: ({ quick }) => ({ count: quick ? 2 : 15 }),
     metric: { label: 'ms', better: 'lower', of: ({ outcome }) => outcome.median },
     contenders: { feedwire: waking(feedwireConsumer, feedwireProducer), BullMQ: waking(bullWorker, bullProducer) },
+    reset: ({ server }) => server.cli('FLUSHALL'),
     async verify({ server, contender, outcome }) {
       await assertAllDone(server, contender)
       return outcome.handled

@@ -22,7 +22,8 @@ use crate::stream::port::{Poll, Position, QueueStatus};
 /// What other processes do to a warm stream is noticed within this.
 const WARM_POLL: Duration = Duration::from_millis(400);
 /// For an idle consumer, a poll only shows that it is alive and finds what other programs have done.
-const IDLE_POLL: Duration = Duration::from_secs(10);
+const IDLE_POLL: Duration = Duration::from_secs(15);
+const MIN_IDLE_SWEEP: Duration = Duration::from_secs(10);
 /// Polls and probes of cold streams are this far apart, on average, however many there are.
 const COLD_POLL_SPACING: Duration = Duration::from_millis(20);
 const COLD_PROBE_SPACING: Duration = Duration::from_micros(1250);
@@ -71,7 +72,7 @@ impl Poller {
         let (now, claim_after) = (cx.now, cx.settings.claim_after);
         let silence = claim_after.max(MIN_SILENCE);
         let (period, sweep_period) = match self.warmth {
-            _ if cx.is_idle() => (IDLE_POLL, silence.max(IDLE_POLL)),
+            _ if cx.is_idle() => (IDLE_POLL, silence.max(MIN_IDLE_SWEEP)),
             Warmth::Cold => {
                 let period = WARM_POLL.max(COLD_POLL_SPACING * cx.stream_count as u32);
                 (period, (silence / 3).max(3 * period))

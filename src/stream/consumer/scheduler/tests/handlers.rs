@@ -117,7 +117,7 @@ impl Handlers {
     }
 
     /// What is behind one of them in a prefetch goes too.
-    fn hand_back(&mut self, matches: impl Fn(&Delivery) -> bool) {
+    pub fn hand_back(&mut self, matches: impl Fn(&Delivery) -> bool) {
         let mut cut = BTreeSet::new();
         self.queue.retain(|call| {
             let goes = cut.contains(&call[0].prefetch) || call.iter().any(&matches);

@@ -37,7 +37,10 @@ impl Idleness {
         let wait = scenario.batching.map_or(Duration::ZERO, |batching| batching.wait);
         check(&mut self.beside_any, startable.peek().is_some(), MAX_IDLE + wait);
 
-        let is_plain = judge.rules.is_none() && scenario.batching.is_none() && judge.pauses.is_empty();
+        let is_plain = judge.rules.is_none()
+            && !scenario.is_queue
+            && scenario.batching.is_none()
+            && judge.pauses.is_empty();
         let is_unread =
             |number: usize| !judge.jobs[number].was_delivered && scenario.jobs[number].delay.is_none();
         check(&mut self.beside_unread, is_plain && startable.any(is_unread), MAX_IDLE_BESIDE_UNREAD);
@@ -51,6 +54,7 @@ fn may_start(judge: &Judge, number: usize, now: Duration) -> bool {
         && progress.due_at <= now
         && !judge.pauses.iter().any(|pause| pause.stream == job.stream && pause.time.contains(&now))
         && judge.has_permit(number, now)
+        && judge.has_tenant_slot(number)
         && !may_be_behind(judge, number)
 }
 

@@ -9,8 +9,8 @@ use super::scenario::{Job, PAUSE_TIME, RETRIES, RETRY_TIME, Scenario, Setback, U
 use crate::stream::consumer::settings::Batching;
 use crate::stream::rules::{Rate, Rules};
 
-/// Every consumer heeds a pause within this.
-const PAUSE_NOTICE: Duration = ms(1000);
+/// Every consumer heeds a pause or a cancel within this.
+const NOTICE: Duration = ms(1000);
 /// The server counts in whole milliseconds.
 const ROUNDING: Duration = ms(1);
 
@@ -26,6 +26,9 @@ pub struct Judge<'a> {
     starts: BTreeMap<(usize, u32), Vec<Duration>>,
     /// The job that each stream's key last started.
     last_started: BTreeMap<(usize, u32), usize>,
+    /// How many jobs have been delivered, and how many of those while a more urgent one waited.
+    deliveries: usize,
+    inversions: usize,
 }
 
 #[derive(Clone, Default)]
@@ -37,6 +40,7 @@ pub struct Progress {
     pub has_succeeded: bool,
     has_started: bool,
     is_skipped: bool,
+    cancelled_at: Option<Duration>,
     /// A seek has gone back past it, and it has not started since.
     owes_run: bool,
     /// How many of its own setbacks it has had.
@@ -49,7 +53,7 @@ pub struct Progress {
 pub struct Pause {
     pub stream: usize,
     pub time: Range<Duration>,
-    /// The consumer whose handler asked for it, or `None` for an operator.
+    /// The consumer whose handler asked for it, or `None` if all learn of it from the server.
     by: Option<usize>,
 }
 
@@ -80,7 +84,72 @@ impl<'a> Judge<'a> {
             may_repeat: scenario.upsets.iter().any(|(_, upset)| *upset == Upset::Crash || is_lossy),
             starts: BTreeMap::new(),
             last_started: BTreeMap::new(),
+            deliveries: 0,
+            inversions: 0,
         }
+    }
+
+    /// A read or a claim has given these jobs. One in twenty may pass a more urgent job, so that none starves.
+    pub fn delivered(&mut self, numbers: &[usize], now: Duration) {
+        numbers.iter().for_each(|number| self.jobs[*number].was_delivered = true);
+        let Scenario { seed, jobs, round_trip, tenant_concurrency, .. } = self.scenario;
+        if !self.scenario.is_queue || !self.scenario.is_calm() {
+            return;
+        }
+        let has_tenant_limit =
+            tenant_concurrency.is_some() || self.rate().is_some_and(|rate| rate.by.is_some());
+        for &number in numbers {
+            let is_passed = |(other, progress): (&Job, &Progress)| {
+                other.priority < jobs[number].priority
+                    && (other.tenant == jobs[number].tenant || !has_tenant_limit)
+                    && !progress.was_delivered
+                    && progress.finished_at.is_none()
+                    && progress.due_at + *round_trip + ROUNDING < now
+            };
+            self.deliveries += 1;
+            self.inversions += usize::from(jobs.iter().zip(&self.jobs).any(is_passed));
+            assert!(
+                self.inversions <= self.deliveries / 20,
+                "seed {seed}: job {number} passes a more urgent one"
+            );
+        }
+    }
+
+    pub fn cancel(&mut self, number: usize, now: Duration) {
+        self.jobs[number].cancelled_at = Some(now);
+        self.finish(number, now);
+    }
+
+    /// Takes the state that each job's handle gives at the end.
+    pub fn check_ends(&self, states: &BTreeMap<usize, String>) {
+        for (number, state) in states {
+            let is_true = match &self.jobs[*number] {
+                Progress { cancelled_at: Some(_), .. } => state == "cancelled",
+                Progress { has_succeeded: true, .. } => {
+                    state == "completed" || (self.may_repeat && state == "failed")
+                }
+                _ => state == "failed",
+            };
+            assert!(is_true, "seed {}: job {number} ends as {state}", self.scenario.seed);
+        }
+    }
+
+    pub fn has_tenant_slot(&self, number: usize) -> bool {
+        let jobs = &self.scenario.jobs;
+        let running = jobs
+            .iter()
+            .zip(&self.jobs)
+            .filter(|(job, own)| own.is_running && job.tenant == jobs[number].tenant);
+        self.scenario.tenant_concurrency.is_none_or(|max| running.count() < max)
+    }
+
+    fn check_cancel(&self, number: usize, now: Duration) {
+        let is_late = self.jobs[number].cancelled_at.is_some_and(|at| now > at + NOTICE);
+        assert!(
+            !is_late || !self.scenario.is_calm(),
+            "seed {}: job {number} outlasts its cancel",
+            self.scenario.seed
+        );
     }
 
     /// `handlers` is how many now run in the whole group for its stream.
@@ -99,12 +168,16 @@ impl<'a> Judge<'a> {
                 may_skip_wait || start.at + ROUNDING >= progress.due_at,
                 "seed {seed}: job {number} runs early"
             );
-            assert!(!progress.is_running, "seed {seed}: job {number} runs twice at once");
+            // With no rules nothing keeps a plain read from giving a running entry again, once a seek has passed it.
+            let may_overlap = self.rules.is_none() && self.scenario.seek.is_some();
+            assert!(may_overlap || !progress.is_running, "seed {seed}: job {number} runs twice at once");
             assert!(
-                self.may_repeat || progress.finished_at.is_none(),
+                self.may_repeat || progress.finished_at.is_none() || progress.cancelled_at.is_some(),
                 "seed {seed}: job {number} runs again"
             );
             assert!(self.has_permit(number, start.at), "seed {seed}: job {number} breaks the rate limit");
+            assert!(self.has_tenant_slot(number), "seed {seed}: job {number} breaks its tenant's limit");
+            self.check_cancel(number, start.at);
             if let Some(rate) = self.rate() {
                 self.starts.entry(self.rate_label(number, rate)).or_default().push(start.at);
             }
@@ -168,13 +241,14 @@ impl<'a> Judge<'a> {
         let throws = numbers.iter().any(|number| self.next_setback(*number) == Some(Setback::Throws));
         let is_shared = throws && numbers.len() > 1;
         let end = |&number: &usize| {
+            self.check_cancel(number, now);
             let own = self.next_setback(number);
             let setback = if throws { Some(Setback::Throws) } else { own };
             let progress = &mut self.jobs[number];
             progress.setbacks += usize::from(own.is_some() && own == setback);
             progress.is_running = false;
             match setback {
-                _ if self.scenario.jobs[number].dismisses => {}
+                _ if self.scenario.jobs[number].dismisses || progress.cancelled_at.is_some() => {}
                 None => {
                     progress.has_succeeded = true;
                     self.finish(number, now);
@@ -184,7 +258,8 @@ impl<'a> Judge<'a> {
                 Some(Setback::Pauses) => {
                     progress.due_at = now + PAUSE_TIME;
                     let stream = self.scenario.jobs[number].stream;
-                    self.pauses.push(Pause { stream, time: now..now + PAUSE_TIME, by: Some(consumer) });
+                    let by = (!self.scenario.is_queue).then_some(consumer);
+                    self.pauses.push(Pause { stream, time: now..now + PAUSE_TIME, by });
                 }
             }
             setback
@@ -198,9 +273,10 @@ impl<'a> Judge<'a> {
 
     /// Whether the rate limit, if any, lets the job start now.
     pub fn has_permit(&self, number: usize, now: Duration) -> bool {
+        let slack = if self.scenario.is_queue { ROUNDING } else { Duration::ZERO };
         self.rate().is_none_or(|rate| {
             let starts = self.starts.get(&self.rate_label(number, rate)).into_iter().flatten();
-            (starts.filter(|at| now - **at < ms(rate.per)).count() as u64) < rate.max
+            (starts.filter(|at| now - **at + slack < ms(rate.per)).count() as u64) < rate.max
         })
     }
 
@@ -253,7 +329,7 @@ impl<'a> Judge<'a> {
     fn check_pauses(&self, start: &Start) {
         let (seed, stream) = (self.scenario.seed, self.scenario.jobs[start.jobs[0]].stream);
         for Pause { time, by, .. } in self.pauses.iter().filter(|pause| pause.stream == stream) {
-            let notice = if *by == Some(start.consumer) { Duration::ZERO } else { PAUSE_NOTICE };
+            let notice = if *by == Some(start.consumer) { Duration::ZERO } else { NOTICE };
             let is_within = (time.start + notice..time.end - ROUNDING).contains(&start.at);
             assert!(!is_within || !self.scenario.is_calm(), "seed {seed}: {:?} start in a pause", start.jobs);
         }

@@ -23,7 +23,7 @@ fn last_renewal(answers_pings: bool) -> u64 {
         concurrency: 1,
         rules: None,
     };
-    let joined = server.join(member, 1).remove(0);
+    let joined = server.join(server.port.clone(), member, &["0".into()]).remove(0);
     server.add(0, vec![("n".into(), "0".into())], None);
     let settings = Settings::read(Value::Null, Some("group".into()), None).unwrap();
     let mut scheduler = Scheduler::new(Arc::new(settings), "one".into(), Box::new(|_| ms(10)));

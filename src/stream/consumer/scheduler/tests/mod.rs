@@ -3,7 +3,7 @@
 //! Each [`Scenario`] is made from a seed, and a failure names it. The [`World`] plays it, until every job has finished.
 //! As it goes, the [`judge`] asserts that no order, limit, pause, wait or rule of batches is broken, and [`idleness`] that
 //! no slot stays free beside work that may start. The [`server`] is the real scripts on the memory engine, and after each
-//! step [`agreement`] asserts that its keys, counts, lists and explanations say the same.
+//! step [`agreement`] asserts that its keys, counts, lists and explanations say the same. Some scenarios play on a job [`queue`].
 
 mod agreement;
 mod handlers;
@@ -11,6 +11,7 @@ mod idleness;
 mod judge;
 mod link;
 mod liveness;
+mod queue;
 mod scenario;
 mod server;
 mod world;
@@ -33,10 +34,43 @@ fn seeds(count: u64) -> std::ops::Range<u64> {
     setting("FEEDWIRE_SEED").map_or(0..count * setting("FEEDWIRE_SEEDS").unwrap_or(1), |seed| seed..seed + 1)
 }
 
+fn play_all(count: u64, make: fn(u64) -> Scenario) {
+    let has_failed = |seed: &u64| std::panic::catch_unwind(|| World::play(&make(*seed))).is_err();
+    assert_eq!(
+        seeds(count).filter(has_failed).take(8).collect::<Vec<_>>(),
+        [0; 0],
+        "these seeds have failed"
+    );
+}
+
 #[test]
 fn every_promise_holds_in_every_combination_of_features() {
-    let has_failed = |seed: &u64| std::panic::catch_unwind(|| World::play(&Scenario::random(*seed))).is_err();
-    assert_eq!(seeds(256).filter(has_failed).take(8).collect::<Vec<_>>(), [0; 0], "these seeds have failed");
+    play_all(256, Scenario::random);
+}
+
+#[test]
+fn every_promise_of_a_queue_holds_with_priorities_tenants_and_cancels() {
+    play_all(64, Scenario::random_queue);
+}
+
+#[test]
+fn an_urgent_job_and_a_new_tenant_each_take_the_next_free_slot() {
+    let (usual, added_at) = (Job { priority: 2, takes: ms(50), ..Job::default() }, ms(420));
+    for late in [Job { priority: 0, added_at, ..usual.clone() }, Job { tenant: 1, added_at, ..usual.clone() }]
+    {
+        let jobs = [vec![usual.clone(); 14], vec![late]].concat();
+        let options = json!({ "concurrency": 1 });
+        let scenario = Scenario {
+            is_queue: true,
+            options,
+            consumers: 1,
+            round_trip: ms(1),
+            jobs,
+            ..Scenario::default()
+        };
+        let finished_at = World::play(&scenario).finished_at[14];
+        assert!(finished_at < added_at + ms(105), "{finished_at:?}");
+    }
 }
 
 /// One consumer near its server, under no rules and under each kind.

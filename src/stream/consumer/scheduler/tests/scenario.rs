@@ -22,6 +22,9 @@ pub struct Scenario {
     /// The options in which the consumers that start beside the first differ from it.
     pub others_differ: Value,
     pub batching: Option<Batching>,
+    /// The jobs go to a queue, and the consumers are workers with the same limits.
+    pub is_queue: bool,
+    pub tenant_concurrency: Option<usize>,
     pub consumers: usize,
     /// Beside the first.
     pub more_streams: usize,
@@ -59,6 +62,9 @@ pub struct Job {
     pub setbacks: Vec<Setback>,
     /// Its handler begins with `addAckMessage`.
     pub dismisses: bool,
+    /// In a queue: its place in `PRIORITIES`, and how long after its add it is cancelled.
+    pub priority: usize,
+    pub cancelled_after: Option<Duration>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +93,7 @@ pub enum Upset {
     Close { limit: Duration },
 }
 
+pub const PRIORITIES: [&str; 4] = ["critical", "high", "normal", "low"];
 pub const RETRIES: usize = 2;
 pub const RETRY_TIME: Duration = ms(100);
 /// Long enough for every consumer to have heard of it.
@@ -135,6 +142,7 @@ impl Scenario {
                 takes: ms(random.random_range(0..=slowest)),
                 dismisses: setbacks.is_empty() && random.random_bool(0.05),
                 setbacks,
+                ..Job::default()
             }
         };
         let jobs = (0..if slowest > 100 { 6 } else { 10 }).map(job).collect();
@@ -166,6 +174,29 @@ impl Scenario {
             seek: random.random_bool(0.3).then_some(seek),
             new_limits,
             ..Self::default()
+        }
+    }
+
+    /// A scenario with no batches or order, moved to a queue and given priorities, tenants and cancels.
+    pub fn random_queue(seed: u64) -> Self {
+        let (mut scenario, random) = (Self::random(seed << 2), &mut SmallRng::seed_from_u64(seed));
+        for job in &mut scenario.jobs {
+            (job.stream, job.size, job.dismisses) = (0, 0, false);
+            (job.priority, job.tenant) = (random.random_range(0..4), random.random_range(0..3));
+            if random.random_bool(0.15) {
+                // Only its signal can end it in time.
+                (job.takes, job.cancelled_after) = (ms(3000), Some(ms(random.random_range(1..600))));
+            }
+        }
+        let tenant_concurrency = pick(random, [None, Some(1), Some(2)]);
+        Self {
+            seed,
+            is_queue: true,
+            tenant_concurrency,
+            more_streams: 0,
+            narrow_at: None,
+            seek: None,
+            ..scenario
         }
     }
 
@@ -202,7 +233,8 @@ impl Scenario {
 }
 
 pub fn number_of(fields: &Fields) -> usize {
-    str::from_utf8(&fields[0].1).unwrap().parse().unwrap()
+    let (_, number) = fields.iter().find(|(name, _)| name == b"n" || name == b"input").unwrap();
+    str::from_utf8(number).unwrap().parse().unwrap()
 }
 
 fn pick<T: Copy, const N: usize>(random: &mut SmallRng, choices: [T; N]) -> T {

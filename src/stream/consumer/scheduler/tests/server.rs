@@ -75,7 +75,7 @@ impl Host for VirtualHost {
 
 pub struct Server {
     host: Arc<VirtualHost>,
-    clock: Clock,
+    pub clock: Clock,
     pub port: Arc<RedisStreams>,
     /// The host's uptime at the world's start. The engine's time never goes back.
     began_at: Duration,
@@ -115,15 +115,15 @@ impl Server {
     }
 
     /// Consumers are numbered in the order in which they join.
-    pub fn join(&mut self, member: Member, streams: usize) -> Vec<Joined> {
-        let mut ports = Ports::new(self.port.clone(), member.clone());
-        let join = |name: String| {
-            let group = self.port.group(&name, &member);
-            ports.movers.push(Arc::new(Mover::new(self.port.mover(&name), &self.clock)));
-            ports.streams.push((name.into(), group.clone()));
+    pub fn join(&mut self, port: Arc<dyn ConsumerPort>, member: Member, streams: &[String]) -> Vec<Joined> {
+        let mut ports = Ports::new(port.clone(), member.clone());
+        let join = |name: &String| {
+            let group = port.group(name, &member);
+            ports.movers.push(Arc::new(Mover::new(port.mover(name), &self.clock)));
+            ports.streams.push((name.as_str().into(), group.clone()));
             at_once(group.join(Start::After(EntryId::ZERO), true)).unwrap()
         };
-        let joined = (0..streams).map(|stream| stream.to_string()).map(join).collect();
+        let joined = streams.iter().map(join).collect();
         self.consumers.push(ports);
         joined
     }

@@ -15,6 +15,7 @@ use super::idleness::Idleness;
 use super::judge::{Judge, Start};
 use super::link::is_nothing;
 use super::ms;
+use super::queue::{self, Queue};
 use super::scenario::{Scenario, Seek, Upset, number_of};
 use super::server::{GROUP, Server, at_once};
 use crate::error::Result;
@@ -25,7 +26,7 @@ use crate::stream::consumer::scheduler::{NewStream, Scheduler};
 use crate::stream::consumer::settings::Settings;
 use crate::stream::consumer::step::{Action, GroupStep, Reply, Step};
 use crate::stream::operating::Position;
-use crate::stream::port::{Member, Start as ReadFrom};
+use crate::stream::port::{ConsumerPort, Member, Start as ReadFrom};
 
 const GIVES_UP_AT: Duration = Duration::from_secs(120);
 /// How long a notice takes to reach the handlers' side.
@@ -39,6 +40,9 @@ pub enum Event {
     Cut,
     Seek(Seek),
     ChangeLimits,
+    Cancel(usize),
+    /// A worker hears that these jobs are cancelled.
+    Cancelled(Vec<usize>),
     Upset(Upset),
     Wake,
     Arrive(Step, Duration),
@@ -65,6 +69,7 @@ pub struct Outcome {
 pub struct World<'a> {
     pub scenario: &'a Scenario,
     server: Server,
+    queue: Option<Queue>,
     pub random: SmallRng,
     pub now: Duration,
     /// The reads and watches that wait for news, by the number of the event that ends their wait.
@@ -85,7 +90,7 @@ pub struct World<'a> {
 
 impl<'a> World<'a> {
     pub fn play(scenario: &'a Scenario) -> Outcome {
-        let settings = scenario.settings(&Value::Null);
+        let (settings, server) = (scenario.settings(&Value::Null), Server::default());
         let mut world = Self {
             scenario,
             judge: Judge::new(scenario, settings.rules.clone()),
@@ -94,7 +99,8 @@ impl<'a> World<'a> {
             agreement: Agreement::default(),
             has_delivered: false,
             sent_at: Vec::new(),
-            server: Server::default(),
+            queue: scenario.is_queue.then(|| Queue::new(&server)),
+            server,
             random: SmallRng::seed_from_u64(scenario.seed),
             now: Duration::ZERO,
             events: BTreeMap::new(),
@@ -104,6 +110,11 @@ impl<'a> World<'a> {
         };
         (scenario.jobs.iter().enumerate())
             .for_each(|(number, job)| world.at(job.added_at, 0, Event::Add(number)));
+        for (number, job) in scenario.jobs.iter().enumerate() {
+            job.cancelled_after
+                .into_iter()
+                .for_each(|wait| world.at(job.added_at + wait, 0, Event::Cancel(number)));
+        }
         scenario.upsets.iter().for_each(|(at, upset)| world.at(*at, 0, Event::Upset(*upset)));
         if let Some(time) = &scenario.operator_pause {
             world.at(time.start, 0, Event::SetPaused(true));
@@ -116,13 +127,14 @@ impl<'a> World<'a> {
         (1..scenario.consumers).for_each(|_| world.spawn(scenario.settings(&scenario.others_differ)));
         world.trace(format_args!("{scenario:?}"));
         world.run();
+        world.queue.iter().for_each(|queue| world.judge.check_ends(&queue.states()));
         let finished_at = world.judge.jobs.iter().filter_map(|job| job.finished_at).collect();
         Outcome { finished_at, sent_at: world.sent_at }
     }
 
     fn run(&mut self) {
         let Scenario { seed, jobs, .. } = self.scenario;
-        while self.judge.unfinished > 0 || self.judge.owes_runs() || !self.server.is_finished() {
+        while self.judge.unfinished > 0 || self.judge.owes_runs() || !self.is_stored() {
             let ((at, _), (consumer, event)) = self.events.pop_first().unwrap();
             assert!(at < GIVES_UP_AT, "seed {seed}: the jobs {:?} never finish", self.judge.outstanding());
             self.now = at;
@@ -138,6 +150,10 @@ impl<'a> World<'a> {
         }
     }
 
+    fn is_stored(&self) -> bool {
+        self.server.is_finished() && self.queue.as_ref().is_none_or(Queue::has_ended)
+    }
+
     pub fn at(&mut self, time: Duration, consumer: usize, event: Event) {
         self.made += 1;
         self.events.insert((time, self.made), (consumer, event));
@@ -148,6 +164,9 @@ impl<'a> World<'a> {
         let reply = self.server.perform(consumer, step);
         if let Step::Group(stream, step) = step {
             self.trace(format_args!("consumer {consumer}: {:?} on stream {stream}", Kind::of(step)));
+        }
+        if let Some(jobs) = self.queue.as_ref().map(Queue::take_cancelled).filter(|jobs| !jobs.is_empty()) {
+            self.at(self.now + self.scenario.round_trip / 2 + HOP, consumer, Event::Cancelled(jobs));
         }
         match step {
             // That only adds to the stream, as a producer does.
@@ -170,19 +189,31 @@ impl<'a> World<'a> {
 
     fn check_agreement(&mut self, stream: usize) {
         let jobs = &self.scenario.jobs;
-        if jobs.len() <= MAX_JOBS_WATCHED && self.scenario.more_streams < 2 && jobs[0].size < 50_000 {
+        if let Some(queue) = &mut self.queue {
+            queue.check_agreement(self.scenario.seed);
+        } else if jobs.len() <= MAX_JOBS_WATCHED && self.scenario.more_streams < 2 && jobs[0].size < 50_000 {
             self.agreement.check(&self.server, stream, &self.judge);
         }
     }
 
     fn spawn(&mut self, settings: Arc<Settings>) {
         let (id, &Scenario { more_streams, batching, .. }) = (self.consumers.len(), self.scenario);
+        let ((settings, port), streams): ((_, Arc<dyn ConsumerPort>), Vec<_>) = match &self.queue {
+            Some(queue) => (
+                queue.worker(&self.server, &settings, self.scenario.tenant_concurrency),
+                vec![Queue::stream()],
+            ),
+            None => (
+                (settings, self.server.port.clone()),
+                (0..=more_streams).map(|stream| stream.to_string()).collect(),
+            ),
+        };
         let (name, concurrency, rules) =
             (format!("consumer{id}"), settings.concurrency, settings.rules.clone());
         let member =
             Member { group: GROUP.into(), name: name.clone(), instance: name.clone(), concurrency, rules };
         let mut scheduler = Scheduler::new(settings, name, Box::new(|failures| ms(10 << failures.min(4))));
-        for (stream, joined) in self.server.join(member, 1 + more_streams).into_iter().enumerate() {
+        for (stream, joined) in self.server.join(port, member, &streams).into_iter().enumerate() {
             scheduler.listen(
                 NewStream { name: stream.to_string().into(), slot: stream as u16, joined, batching },
                 self.now,
@@ -205,14 +236,28 @@ impl<'a> World<'a> {
         match event {
             Event::Add(number) => {
                 let job = &self.scenario.jobs[number];
-                self.server.add(job.stream, self.scenario.fields(number), job.delay);
+                match &mut self.queue {
+                    Some(queue) => queue.add(&self.server, number, job),
+                    None => self.server.add(job.stream, self.scenario.fields(number), job.delay),
+                }
                 return self.unblock_all();
             }
             Event::SetPaused(is_paused) => {
-                at_once(self.server.operator(0).set_paused(is_paused)).unwrap();
+                match &self.queue {
+                    Some(queue) => queue.set_paused(is_paused),
+                    None => at_once(self.server.operator(0).set_paused(is_paused)).unwrap(),
+                }
                 if !is_paused {
                     self.judge.resume(self.now);
                 }
+                return self.unblock_all();
+            }
+            Event::Cancel(number) => {
+                if self.queue.as_ref().unwrap().cancel(number) {
+                    self.trace(format_args!("job {number} is cancelled"));
+                    self.judge.cancel(number, self.now);
+                }
+                self.check_agreement(0);
                 return self.unblock_all();
             }
             Event::Cut => return self.cut(),
@@ -238,6 +283,16 @@ impl<'a> World<'a> {
                 let fresh = deliveries.len();
                 self.consumers[id].handlers.hear(&notice, deliveries);
                 self.fill(id, fresh);
+            }
+            Event::Cancelled(jobs) => {
+                let handlers = &mut self.consumers[id].handlers;
+                handlers.hand_back(|delivery| jobs.contains(&delivery.job));
+                let aborted =
+                    handlers.running.iter().flatten().filter(|delivery| jobs.contains(&delivery.job));
+                for ticket in aborted.map(|delivery| delivery.ticket).collect::<Vec<_>>() {
+                    self.end_call(id, ticket);
+                }
+                self.fill(id, 0);
             }
             Event::End(ticket) => self.end_call(id, ticket),
         }
@@ -308,7 +363,7 @@ impl<'a> World<'a> {
             })
         };
         let deliveries: Vec<_> = (first..).enumerate().map_while(belongs).collect();
-        deliveries.iter().for_each(|delivery| self.judge.jobs[delivery.job].was_delivered = true);
+        self.judge.delivered(&deliveries.iter().map(|delivery| delivery.job).collect::<Vec<_>>(), self.now);
         deliveries
     }
 
@@ -367,7 +422,13 @@ impl<'a> World<'a> {
         let jobs: Vec<_> = call.iter().map(|delivery| delivery.job).collect();
         let setbacks = self.judge.ended(id, &jobs, self.now);
         self.trace(format_args!("consumer {id} ends {jobs:?} with {setbacks:?}"));
-        self.consumers[id].handlers.end(&call, setbacks);
+        let handlers = &mut self.consumers[id].handlers;
+        if self.queue.is_some() {
+            let answer = queue::answer(setbacks[0], self.judge.jobs[jobs[0]].finished_at.is_some());
+            handlers.report.answered.push((first, answer));
+        } else {
+            handlers.end(&call, setbacks);
+        }
         self.fill(id, 0);
     }
 }
