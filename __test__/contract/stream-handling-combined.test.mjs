@@ -20,7 +20,8 @@ forEachBackend((backend) => {
       const options = { batch: { size: 100, wait: '1h' }, rateLimit: { max: 5, per: 100, by }, handler }
       const { consumer, batches } = await consumeBatches(client, 'jobs', options)
       await until(() => batches.flat().length >= 15)
-      await consumer.drain()
+      // Nothing is held behind the last five, so they wait for a drain. In memory, that does not wait for their permits.
+      await until(() => consumer.drain().then(() => batches.flat().length >= 20))
       const starts = batches.flatMap((batch, at) => batch.map(() => times[at]))
       assert.equal(starts.length, 20)
       assert.ok(
