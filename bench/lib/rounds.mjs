@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { Failure } from '../../scripts/lib/run.mjs'
+import { tool } from '../../scripts/lib/tools.mjs'
 import { bestOf, summarise } from './statistics.mjs'
 
 export const USUAL_ROUNDS = 5
@@ -58,7 +59,7 @@ function compare({ title, metric: { label, better, of }, among, baseline: candid
 
 async function measure(scenario, context) {
   const { server, workload, contender } = context
-  const child = startContender(contender)
+  const child = startContender(contender, scenario.node ? tool(scenario.node) : process.execPath)
   const run = async (work) => {
     await scenario.reset?.({ ...context, workload: work })
     return child.ask('run', { workload: work })
@@ -75,8 +76,8 @@ async function measure(scenario, context) {
   }
 }
 
-function startContender(name) {
-  const child = fork(new URL('contender-process.mjs', import.meta.url), { serialization: 'advanced' })
+function startContender(name, execPath) {
+  const child = fork(new URL('contender-process.mjs', import.meta.url), { execPath, serialization: 'advanced' })
   const exited = once(child, 'exit')
   return {
     async ask(step, input) {

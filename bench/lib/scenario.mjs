@@ -14,6 +14,7 @@
  * @property {string[]} [among] The contenders that are compared, if not all.
  * @property {Partial<Scenario>[]} [also] Further comparisons from the same runs. Each has its own `title`, `target` and
  *   `limit`, and may replace `metric`, `among` and `baseline`.
+ * @property {string} [node] The tool whose Node runs every contender, if one of them needs a newer Node.
  * @property {number} [rounds] For a long scenario, fewer than the usual five.
  * @property {number} [warmUp] The share of `count` that warms a contender up. By default a fifth, and 0 for no warm-up.
  * @property {(context: Context & { outcome: unknown }) => Promise<unknown>} verify

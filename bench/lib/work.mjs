@@ -19,6 +19,14 @@ export async function keepInFlight({ count, inFlight }, call) {
   await Promise.all(Array.from({ length: inFlight }, worker))
 }
 
+/** Calls `call` with the numbers from 0 to `count - 1`, a thousand at a time, and with four calls unanswered. */
+export function inChunks(count, call) {
+  const size = 1000
+  return keepInFlight({ count: Math.ceil(count / size), inFlight: 4 }, (chunk) =>
+    call(Array.from({ length: Math.min(size, count - chunk * size) }, (_, n) => chunk * size + n)),
+  )
+}
+
 /** Yields each entry of a stream as `[id, [field, value, ...]]`. */
 export async function* entriesOf(server, stream) {
   for (let start = '-'; ; ) {
