@@ -19,6 +19,11 @@ export class Record {
     writeSync(this.#file, Float64Array.from(numbers))
   }
 
+  /** For a job, which has no entry's id. */
+  writeNumber(n) {
+    this.write([{ id: '0-0', message: { n } }])
+  }
+
   get count() {
     return statSync(this.#path).size / (FIELDS * Float64Array.BYTES_PER_ELEMENT)
   }

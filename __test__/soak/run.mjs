@@ -1,6 +1,6 @@
 // npm run soak [-- --entries 1000000 --seed 1]
 //
-// Sends the workloads through three consumer processes, while it kills and pauses them, cuts their link, crashes the
+// Sends the workloads, and jobs, through three consumer processes, while it kills and pauses them, cuts their link, crashes the
 // server and trims the streams. It fails if any workload finds a fault, such as an entry that was lost.
 // The seed fixes the faults and the points at which they come. The processes' own timing still varies.
 import { randomInt } from 'node:crypto'
@@ -13,6 +13,7 @@ import { createRandom } from '../support/random.mjs'
 import { startRedis } from '../support/redis-server.mjs'
 import { until } from '../support/wait.mjs'
 import { Fleet } from './fleet.mjs'
+import { beginJobs } from './jobs.mjs'
 import { Record } from './record.mjs'
 import { WORKLOADS } from './workloads/index.mjs'
 
@@ -45,6 +46,7 @@ const workloads = Object.entries(WORKLOADS).map(([group, { stream, begin }]) => 
   record: new Record(server.dir, group),
   ...begin({ client, distant, added, patience: PATIENCE }),
 }))
+const jobs = beginJobs({ client, distant, server, patience: PATIENCE })
 const [main] = workloads
 const streams = [...new Set(workloads.map(({ stream }) => stream))]
 // A trim spares nothing for a group that is not there yet.
@@ -88,7 +90,7 @@ async function addOne() {
   }
   tally.added++
   added.push(n)
-  for (const workload of workloads) await workload.addBeside?.(n)
+  for (const workload of [...workloads, jobs]) await workload.addBeside?.(n)
   return true
 }
 
@@ -124,25 +126,33 @@ async function deadLetters({ stream, group }) {
 
 const startedAt = performance.now()
 await runFaults()
-for (const workload of workloads) await workload.end?.()
+for (const workload of [...workloads, jobs]) await workload.end?.()
 for (const stream of streams) await drained(client, stream, PATIENCE)
 await fleet.stop()
 
 const report = { ...tally, seconds: Math.round((performance.now() - startedAt) / 1000) }
 const faultCounts = {}
+
+function noteFaults(name, faults) {
+  for (const [fault, numbers] of Object.entries(faults)) {
+    faultCounts[fault] = (faultCounts[fault] ?? 0) + numbers.length
+    if (numbers.length === 0) continue
+    console.error(`The first of ${name} that are ${fault}: ${numbers.slice(0, 20).join(', ')}`)
+    process.exitCode = 1
+  }
+}
+
 for (const workload of workloads) {
   const [rows, letters] = [workload.record.read(), await deadLetters(workload)]
   const handled = new Set(rows.map(({ time, sequence }) => `${time}-${sequence}`)).size
   const stalled = letters.filter(({ error }) => error === 'stalled').length
   report[workload.group] =
     `${handled} handled, ${rows.length - handled} duplicates, ${letters.length} dead letters (${stalled} stalled)`
-  for (const [fault, numbers] of Object.entries(workload.judge({ rows, letters }))) {
-    faultCounts[fault] = (faultCounts[fault] ?? 0) + numbers.length
-    if (numbers.length === 0) continue
-    console.error(`The first of ${workload.group} that are ${fault}: ${numbers.slice(0, 20).join(', ')}`)
-    process.exitCode = 1
-  }
+  noteFaults(workload.group, workload.judge({ rows, letters }))
 }
+const { summary, faults } = jobs.judge()
+report.jobs = summary
+noteFaults('jobs', faults)
 for (const [label, figure] of Object.entries({ ...report, ...faultCounts })) console.log(`${label}: ${figure}`)
 
 await Promise.all([client.close(), distant.close()])

@@ -13,5 +13,6 @@ it('loses nothing in a short soak', async () => {
   for (const line of [/^added: 30000$/m, /^consumers killed: [1-9]/m, /^server crashes: [1-9]/m, /^lost: 0$/m]) {
     assert.match(soak.stdout, line)
   }
-  for (const workload of Object.keys(WORKLOADS)) assert.match(soak.stdout, new RegExp(`^${workload}: [1-9]`, 'm'))
+  for (const workload of [...Object.keys(WORKLOADS), 'jobs'])
+    assert.match(soak.stdout, new RegExp(`^${workload}: [1-9]`, 'm'))
 })
