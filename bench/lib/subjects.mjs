@@ -1,6 +1,6 @@
 /** The tables of docs/performance.md, and the files in bench/scenarios/ that fill each, in order. */
 const SUBJECTS = {
-  Jobs: ['jobs', 'job-tenants'],
+  Jobs: ['jobs', 'job-tenants', 'steps'],
   Adding: ['add', 'add-keyed', 'commands'],
   Consuming: ['consume', 'consume-cost', 'delay', 'idle', 'consume-far', 'waiting-retries', 'backlog-memory'],
   'Order and timers': ['ordered', 'limits', 'timers'],
