@@ -24,14 +24,27 @@ forEachViewerStore((setUp) => {
     const { store, ann, ben, cat, counts } = await withThread(t)
     assert.deepEqual(await counts(ann, 'p'), [1, 3])
     await ben.setHidden('r2', true)
-    assert.deepEqual([await counts(ann, 'p'), await counts(ann, 'r1'), await counts(cat, 'r2')], [[1, 1], [0, 0], [1, 1]])
+    assert.deepEqual(
+      [await counts(ann, 'p'), await counts(ann, 'r1'), await counts(cat, 'r2')],
+      [
+        [1, 1],
+        [0, 0],
+        [1, 1],
+      ],
+    )
     await say(cat, 'r4', { replyTo: 'r2' })
     await store.setHidden('r2', true)
     await store.setHidden('r1', true)
     assert.deepEqual(await counts(ann, 'p'), [0, 0])
     await store.setHidden('r2', false)
     await store.deletePost('r3')
-    assert.deepEqual([await counts(ann, 'p'), await counts(ben, 'r1')], [[0, 0], [1, 2]])
+    assert.deepEqual(
+      [await counts(ann, 'p'), await counts(ben, 'r1')],
+      [
+        [0, 0],
+        [1, 2],
+      ],
+    )
     await store.setHidden('r1', false)
     assert.deepEqual(await counts(ann, 'p'), [1, 3])
     await ann.setHidden('r2', true)
@@ -41,7 +54,13 @@ forEachViewerStore((setUp) => {
 
   it('lets a viewer hide only what is theirs to moderate, and never undo the store', async (t) => {
     const { store, ann, ben, cat, eve, visitor } = await withThread(t)
-    for (const [viewer, id] of [[eve, 'r1'], [ben, 'r1'], [ann, 'p'], [cat, 'r1'], [visitor, 'r1']]) {
+    for (const [viewer, id] of [
+      [eve, 'r1'],
+      [ben, 'r1'],
+      [ann, 'p'],
+      [cat, 'r1'],
+      [visitor, 'r1'],
+    ]) {
       await assert.rejects(viewer.setHidden(id, true), refusal('forbidden'))
     }
     await ann.setHidden('r1', true)
@@ -117,7 +136,15 @@ forEachViewerStore((setUp) => {
       await until(async () => !(await keys()).includes('post:under'))
     })
     const causes = events.filter(({ type }) => type === 'post.deleted').map(({ postId, cause }) => `${postId} ${cause}`)
-    assert.deepEqual(causes, ['r2 user', 'r3 parent', 'own user', 'p deleted', 'r1 parent', 'brief expired', 'under parent'])
+    assert.deepEqual(causes, [
+      'r2 user',
+      'r3 parent',
+      'own user',
+      'p deleted',
+      'r1 parent',
+      'brief expired',
+      'under parent',
+    ])
   })
 
   it('tells of an expiry before a new post takes the id, which inherits nothing', async (t) => {
@@ -127,14 +154,27 @@ forEachViewerStore((setUp) => {
       await pass(210)
       await say(ann, 'p', { topics: ['new'] })
     })
-    assert.deepEqual(events.map(({ type }) => type), ['post.deleted', 'post.published'])
+    assert.deepEqual(
+      events.map(({ type }) => type),
+      ['post.deleted', 'post.published'],
+    )
     assert.deepEqual([await shown(ben.topic('old')), await shown(ben.topic('new'))], [[], ['p']])
   })
 
   it('takes replies, topics and mentions from the store too, which notifies nobody', async (t) => {
     const { store, ann, ben } = await setUp(t)
-    const post = await store.publish({ id: 'p', authorId: 'ann', body: 'a\x01b', topics: ['#One'], mentions: ['@ben', 'ghost'] }, 1)
-    assert.deepEqual(post, { id: 'p', authorId: 'ann', body: 'a\x01b', createdAt: 1, topics: ['One'], mentions: ['ben'] })
+    const post = await store.publish(
+      { id: 'p', authorId: 'ann', body: 'a\x01b', topics: ['#One'], mentions: ['@ben', 'ghost'] },
+      1,
+    )
+    assert.deepEqual(post, {
+      id: 'p',
+      authorId: 'ann',
+      body: 'a\x01b',
+      createdAt: 1,
+      topics: ['One'],
+      mentions: ['ben'],
+    })
     await store.publish({ id: 'r', authorId: 'ben', body: 'Hi', replyTo: 'p' })
     const edited = await store.updatePost('p', { topics: ['two'], mentions: null })
     assert.deepEqual([edited.topics, edited.mentions], [['two'], undefined])

@@ -24,7 +24,10 @@ forEachViewerStore((setUp) => {
     assert.deepEqual(await store.updateSpace(7, {}), club)
     assert.deepEqual(await store.updateSpace(7, { data: [1] }), { ...club, data: [1] })
     assert.deepEqual(await store.updateSpace(7, { data: null }), { id: '7', isPrivate: true, createdAt: 5 })
-    assert.deepEqual([await store.deleteSpace(7), await store.deleteSpace(7), await store.getSpace(7)], [true, false, null])
+    assert.deepEqual(
+      [await store.deleteSpace(7), await store.deleteSpace(7), await store.getSpace(7)],
+      [true, false, null],
+    )
   })
 
   it('refuses bad input, and changes nothing', async (t) => {
@@ -103,7 +106,11 @@ forEachViewerStore((setUp) => {
       await say(ben, 'f', { audience: 'followers' }, 3)
       await store.deleteSpace('club')
     })
-    const [club, p, r] = [{ spaceId: 'club' }, { postId: 'p', authorId: 'ann' }, { postId: 'r', authorId: 'ann', replyTo: 'p' }]
+    const [club, p, r] = [
+      { spaceId: 'club' },
+      { postId: 'p', authorId: 'ann' },
+      { postId: 'r', authorId: 'ann', replyTo: 'p' },
+    ]
     assert.deepEqual(events, [
       { type: 'space.created', ...club },
       { type: 'space.updated', ...club },
@@ -126,7 +133,9 @@ forEachViewerStore((setUp) => {
     await say(ben, 'r', { replyTo: 'p' })
     await ann.react('r')
     await store.deleteSpace('club')
-    const left = (await keys()).filter((key) => !/^(account:|handle:|users|guests|visibility-changes|depends:)/.test(key))
+    const left = (await keys()).filter(
+      (key) => !/^(account:|handle:|users|guests|visibility-changes|depends:)/.test(key),
+    )
     assert.deepEqual(left, [])
     await store.createSpace({ id: 'club', isPrivate: false })
     assert.deepEqual([await shown(ann.space('club')), await shown(ann.members('club'))], [[], []])

@@ -27,7 +27,11 @@ async function setScene(store) {
 
 /** Each is a write, a question, and its answer once the write is whole. */
 const WRITES = {
-  'a post in a space': [(s) => say(s.as('ann'), 'secret3', IN_CLUB), (s) => shown(s.as('ben').topic('news')), ['secret3', 'secret1']],
+  'a post in a space': [
+    (s) => say(s.as('ann'), 'secret3', IN_CLUB),
+    (s) => shown(s.as('ben').topic('news')),
+    ['secret3', 'secret1'],
+  ],
   'a post for followers': [
     (s) => say(s.as('ann'), 'secret3', { ...SECRET, audience: 'followers' }),
     (s) => shown(s.as('ben').posts('ann')),
@@ -87,7 +91,11 @@ describe('a writer of private things that dies on a Cluster', { concurrency: 4 }
           await assertNothingShows(store, `after ${steps} steps`)
           await outcome(() => write(store))
           assert.deepEqual(await ask(store), whole, `after ${steps} steps and a repeat`)
-          await Promise.all([...USERS.map((id) => store.deleteUser(id)), store.deleteSpace('club'), store.deleteSpace('new')])
+          await Promise.all([
+            ...USERS.map((id) => store.deleteUser(id)),
+            store.deleteSpace('club'),
+            store.deleteSpace('new'),
+          ])
           await assertKeysComeTo(client, ['feed:format'])
           if (writer.isDone) return
         } finally {

@@ -21,7 +21,9 @@ test('a large store migrates whole, and no script does more than a small part', 
   t.after(() => store.close())
   const [, scripts, micros] = (await server.cli('INFO', 'commandstats')).match(/cmdstat_evalsha:calls=(\d+),usec=(\d+)/)
   const times = (await server.cli('SLOWLOG', 'GET', -1)).map((entry) => Number(entry[2]) / 1000).sort((a, b) => b - a)
-  t.diagnostic(`${scripts} scripts in ${Math.round(micros / 1000)} ms, of which the longest took ${times.slice(0, 5)} ms`)
+  t.diagnostic(
+    `${scripts} scripts in ${Math.round(micros / 1000)} ms, of which the longest took ${times.slice(0, 5)} ms`,
+  )
   assert.ok(scripts > POSTS / 200)
 
   assert.equal(await server.cli('ZCARD', `${ROOT}all-posts`), POSTS)

@@ -49,7 +49,12 @@ export function draft(post: Partial<PostInput<unknown>> | null | undefined): Dra
     body: bodyOf(body),
     data: dataOf('post', data),
     ttl: judgeable(ttl),
-    links: judgeable({ ...rest, replyTo: optionalNameOf(replyTo), mentions: mentionsOf(mentions), audience: audienceOf(audience) }),
+    links: judgeable({
+      ...rest,
+      replyTo: optionalNameOf(replyTo),
+      mentions: mentionsOf(mentions),
+      audience: audienceOf(audience),
+    }),
   }
 }
 

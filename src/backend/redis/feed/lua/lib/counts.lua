@@ -47,7 +47,12 @@ local function without_deleted(ctx, post, stored)
     end
     Work.spend(ctx, 5)
   end
-  return { reactions = cjson.encode(reactions), replies = digits(replies), reposts = digits(reposts), thread = digits(thread) }
+  return {
+    reactions = cjson.encode(reactions),
+    replies = digits(replies),
+    reposts = digits(reposts),
+    thread = digits(thread),
+  }
 end
 
 -- As `stored`, but without deleted users who are yet to be swept. Only their deeper replies stay in `thread` until then.

@@ -112,7 +112,8 @@ function VISITORS.posts(author, cursor)
   return scan(key('posts', author), cursor, function(id)
     local post = Posts.key(ctx, id)
     local is_hash = redis.call('TYPE', post).ok == 'hash'
-    local holder = is_hash and redis.call('HMGET', post, 'authorId', 'parent') or { redis.call('GETRANGE', post, 0, #author) }
+    local holder = is_hash and redis.call('HMGET', post, 'authorId', 'parent')
+      or { redis.call('GETRANGE', post, 0, #author) }
     if holder[1] ~= (is_hash and author or author .. '\1') or holder[2] then
       Listing.take_off(ctx, 'posts', 'newest', author, id)
       Work.spend(ctx, 10)

@@ -17,4 +17,5 @@ if early then
 end
 local refs = Events.topic_refs(ctx, me, { options.name })
 Events.emit(ctx, is_on and 'topic.followed' or 'topic.unfollowed', 'userId', me, 'topicRefs', refs)
-return Copies.commit(ctx, { kind = 'topic', user = me, subject = options.key, value = is_on and options.name or nil }, { me })
+local change = { kind = 'topic', user = me, subject = options.key, value = is_on and options.name or nil }
+return Copies.commit(ctx, change, { me })

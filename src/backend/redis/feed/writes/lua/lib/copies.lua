@@ -4,9 +4,9 @@
 -- Some facts bear on posts in every shard, change seldom and are read on every page: blocks, mutes, followed topics,
 -- suspensions, spaces and members. Every shard has a copy of them, and so can filter a page or refuse a write by itself.
 --
--- A change is committed in the shard of its user or its space, and queued there in `uncopied` by stamp. Whoever finds it there
--- copies the queue to the other shards, each of which remembers the last stamp that it has from this one. So every
--- shard applies the changes once and in order, however many copy them, and wherever those die.
+-- A change is committed in the shard of its user or its space, and queued there in `uncopied` by stamp. Whoever finds
+-- it there copies the queue to the other shards, each of which remembers the last stamp that it has from this one. So
+-- every shard applies the changes once and in order, however many copy them, and wherever those die.
 local Copies = {}
 
 local function part(ctx, user, other)
@@ -68,7 +68,8 @@ function KINDS.space(ctx, _, key, facts)
   local id, generation = key:match('(.*)\t(.*)')
   ctx.spaces = nil
   if facts then
-    redis.call('HSET', Shard.key(ctx, 'space', id), 'generation', generation, 'private', facts.private, 'createdAt', facts.time)
+    redis.call('HSET', Shard.key(ctx, 'space', id), 'generation', generation,
+      'private', facts.private, 'createdAt', facts.time)
   else
     redis.call('DEL', Shard.key(ctx, 'space', id))
     Cleanup.add(ctx, 'space', key)
