@@ -13,8 +13,8 @@
 //! - The [`Effect`] is `repeatable` if a second run is harmless, and otherwise `once`.
 //! - A library is a file in a `lib` folder: `feed/shard` is `feed/lua/lib/shard.lua`, and `time`, which subjects
 //!   share, is `lib/time.lua` here. It has no shebang or effect, and may include others. Each runs once, before
-//!   whatever includes it. A file may use the top-level locals of the libraries that it names itself, which
-//!   `npm run lint -- lua` checks.
+//!   whatever includes it. It starts with `local Name = {}` and ends with `return Name`, and its other locals are
+//!   private. A file may use only the libraries that it names itself, which `npm run lint -- lua` checks.
 
 use super::connection::Effect;
 use super::script::Script;
