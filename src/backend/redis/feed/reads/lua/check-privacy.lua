@@ -9,6 +9,7 @@
 local ctx, reply = Shard.open(KEYS), { 'ok' }
 for _, pair in ipairs(ARGV) do
   local author, reader = pair:match('(.*)\t(.*)')
-  reply[#reply + 1] = Users.exists(ctx, author) and Privacy.may_read(ctx, reader ~= '' and reader or nil, author) and pair or nil
+  local may_read = Users.exists(ctx, author) and Privacy.may_read(ctx, reader ~= '' and reader or nil, author)
+  reply[#reply + 1] = may_read and pair or nil
 end
 return reply

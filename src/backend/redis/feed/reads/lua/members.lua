@@ -12,7 +12,8 @@ local space = not early and Visibility.find_space(ctx, options.space)
 if not space then
   return early or { 'missing' }
 end
-return Merge.page(ctx, options.window, { Sources.timeline(ctx, Shard.key(ctx, 'members', space.key)) }, function(reply, entry)
+local sources = { Sources.timeline(ctx, Shard.key(ctx, 'members', space.key)) }
+return Merge.page(ctx, options.window, sources, function(reply, entry)
   if not Visibility.of(ctx, ctx.me).hides(entry.id) then
     reply[#reply + 1] = Spaces.is_admin(ctx, space.key, entry.id) and '1' or '0'
     return Views.append_person(ctx, reply, entry.id)

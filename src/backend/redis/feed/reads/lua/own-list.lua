@@ -8,7 +8,8 @@
 -- Reply: as in lib/merge.lua, with users. The id of a topic's entry is its key, a tab and its name
 local ctx, options, early = Round.open(KEYS, ARGV)
 local kind = options.kind
-return early or Merge.page(ctx, options.window, { Sources.timeline(ctx, Shard.key(ctx, kind, ctx.me)) }, function(reply, entry)
+local sources = { Sources.timeline(ctx, Shard.key(ctx, kind, ctx.me)) }
+return early or Merge.page(ctx, options.window, sources, function(reply, entry)
   return kind == 'topics' or Visibility.finds(ctx, entry.id)
     and (kind ~= 'muting' or Visibility.of(ctx, ctx.me).mutes(entry.id)) and Views.append_person(ctx, reply, entry.id)
 end)

@@ -7,9 +7,11 @@
 -- Options  `window`
 -- Reply: as in lib/merge.lua, with '1' for an admin and the space
 local ctx, options, early = Round.open(KEYS, ARGV)
-return early or Merge.page(ctx, options.window, { Sources.timeline(ctx, Shard.key(ctx, 'memberships', ctx.me)) }, function(reply, entry)
+local sources = { Sources.timeline(ctx, Shard.key(ctx, 'memberships', ctx.me)) }
+return early or Merge.page(ctx, options.window, sources, function(reply, entry)
   for _, shard in ipairs(ctx.shards) do
-    local space = redis.call('ZSCORE', shard.root .. 'spaces', entry.id:match('[^\t]*')) and Spaces.of_key(shard, entry.id)
+    local is_here = redis.call('ZSCORE', shard.root .. 'spaces', entry.id:match('[^\t]*'))
+    local space = is_here and Spaces.of_key(shard, entry.id)
     if space then
       reply[#reply + 1] = Spaces.is_admin(shard, space.key, ctx.me) and '1' or '0'
       return Spaces.append(shard, reply, space)

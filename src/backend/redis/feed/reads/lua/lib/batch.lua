@@ -125,7 +125,8 @@ local function read(batch, source, name, offset, count)
   end
   collect(batch, source.ctx, source.sift and source.sift(rows, batch.deferred) or rows)
   if #rows == count * 2 then
-    local reader = { source = source, name = name, offset = offset + count, count = #rows, last = last_place(source, rows) }
+    local reader = { source = source, name = name, offset = offset + count, count = #rows }
+    reader.last = last_place(source, rows)
     if batch.start and not batch.precedes(batch.start, reader.last) then
       reader.offset, reader.last = offset_past_start(batch, source, key, reader.offset), nil
     end

@@ -61,7 +61,9 @@ local function plan_scan(page, followees, wasted)
   local expected_waste = page.wanted * (share - 1)
   local list_cost = followees * (page.start and not page.is_upwards and 2.5 or 0.7) + page.wanted * 2
   local allowance = math.max(expected_waste * 3, list_cost / 3, 200)
-  return expected_waste < list_cost and wasted <= allowance and { share = share * 1.1 / #page.ctx.shards, wasted = wasted, allowance = allowance } or nil
+  if expected_waste < list_cost and wasted <= allowance then
+    return { share = share * 1.1 / #page.ctx.shards, wasted = wasted, allowance = allowance }
+  end
 end
 
 local function run_scan(page, list, others, counts, scan)
@@ -104,7 +106,9 @@ end
 -- Slices go from the highest id down. Where ids rise with time those have the newest posts, which narrows the others.
 local function read_slice(page, list, others, from, to)
   local ctx, next_slice = page.ctx, nil
-  local users = redis.call('ZREVRANGEBYLEX', following_key(ctx, list), from, to or '-', 'LIMIT', 0, to and SLICE * 2 or SLICE)
+  -- A slice that is being read again may have grown.
+  local count = to and SLICE * 2 or SLICE
+  local users = redis.call('ZREVRANGEBYLEX', following_key(ctx, list), from, to or '-', 'LIMIT', 0, count)
   if not to and users[SLICE] then
     to, next_slice = '[' .. users[SLICE], Merge.rest(page.start, { from = '(' .. users[SLICE] })
   end

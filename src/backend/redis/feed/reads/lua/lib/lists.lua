@@ -60,12 +60,14 @@ local function has_author(ctx, list, author)
 end
 
 local function has_space(ctx, list, space)
-  return space and (list.hasSubscriptions and Spaces.is_member(ctx, space, list.viewer) or space == (list.spaces or NONE)[1])
+  return space and (list.hasSubscriptions and Spaces.is_member(ctx, space, list.viewer)
+    or space == (list.spaces or NONE)[1])
 end
 
 -- Whether such a post would be in the list without any repost. It need not exist any more.
 function Lists.comes_directly(ctx, list, author, topic_keys, space)
-  return has_author(ctx, list, author) or has_space(ctx, list, space) or topic_keys[1] and has_topic(ctx, list, topic_keys)
+  return has_author(ctx, list, author) or has_space(ctx, list, space)
+    or topic_keys[1] and has_topic(ctx, list, topic_keys)
 end
 
 function Lists.in_circle(list, user)
@@ -88,7 +90,8 @@ function Lists.place(ctx, list, post)
   if post.parent or not visibility.sees(post) or list.appliesMutes and visibility.mutes(post.author) then
     return nil
   elseif list.hasFollowees and visibility.followees[post.author] or has_author(ctx, list, post.author)
-    or has_space(ctx, list, post.space) or topics_of(ctx, list)[1] and has_topic(ctx, list, Posts.topic_keys(ctx, post)) then
+    or has_space(ctx, list, post.space)
+    or topics_of(ctx, list)[1] and has_topic(ctx, list, Posts.topic_keys(ctx, post)) then
     return post.time + 0
   elseif list.hasReposts and post.generation then
     return first_reposters(ctx, list, post)

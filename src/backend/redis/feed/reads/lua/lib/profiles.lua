@@ -24,7 +24,8 @@ function Profiles.append(ctx, reply, id, home)
   end
   local n, user = #reply, home and Visibility.finds(home, id) and Users.read(home, id)
   -- `me`'s own shard is the first, if this script has it.
-  reply[n + 1], reply[n + 2], reply[n + 3] = tostring(following), flag(me and Relationships.follows(ctx, id, me)), flag(user)
+  reply[n + 1], reply[n + 2] = tostring(following), flag(me and Relationships.follows(ctx, id, me))
+  reply[n + 3] = flag(user)
   if user then
     Users.append(home, reply, id)
     n = #reply
