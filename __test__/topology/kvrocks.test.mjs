@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { buffer } from 'node:stream/consumers'
 import { finished } from 'node:stream/promises'
 import { after, before, describe, it } from 'node:test'
-import { createClient, openFeedStore } from 'feedwire'
+import { createClient, defineJob, openFeedStore } from 'feedwire'
 import { numbered } from '../support/feed-stores.mjs'
 import { startKvrocks } from '../support/redis-server.mjs'
 import { allPages } from '../support/viewers.mjs'
@@ -31,7 +31,14 @@ describe('Kvrocks', () => {
   it('is refused streams, jobs, sinks, large values and SORT, and stores nothing of them', async (t) => {
     const client = connect(t, { url: server.url, keyPrefix: 'refused:' })
     const source = { stream: 'shop', topic: 'orders', partition: 0 }
+    const mail = defineJob({ name: 'mail' })
     const calls = {
+      job: () => client.jobs(mail).add(),
+      worker: () =>
+        client
+          .createWorker()
+          .handle(mail, () => {})
+          .start(),
       add: () => client.createProducer().add('orders', { n: 1 }),
       delayed: () => client.createProducer().add('orders', { n: 1 }, { delay: '1h' }),
       listen: () => client.createConsumer({ group: 'workers' }).listen({ name: 'orders', executable() {} }),
@@ -44,6 +51,15 @@ describe('Kvrocks', () => {
       await assert.rejects(call, { code: 'unsupported', message: /is Kvrocks/ }, name)
     }
     assert.deepEqual(await server.cli('KEYS', 'refused:*'), [])
+  })
+
+  it('is refused a migration, in which its SCAN would miss keys', async (t) => {
+    await server.cli('HSET', 'old:feed:format', 'version', 3, 'shards', 1)
+    await assert.rejects(openFeedStore(connect(t, { url: server.url, keyPrefix: 'old:' })), {
+      code: 'unsupported',
+      message: /is Kvrocks.*feed copy/,
+    })
+    assert.equal(await server.cli('HGET', 'old:feed:format', 'version'), '3')
   })
 
   it('is refused a database, which it would accept and ignore', async (t) => {

@@ -47,6 +47,7 @@ pub enum NotOnKvrocks {
     Streams,
     LargeValues,
     Sort,
+    Migration,
 }
 
 /// A client's way to its servers.

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use redis::Value;
 
 use super::shards::{count_on_cluster, is_known_count};
-use crate::backend::redis::connection::Effect;
+use crate::backend::redis::connection::{Effect, NotOnKvrocks};
 use crate::backend::redis::lua::feed as lua;
 use crate::backend::redis::{Link, reply};
 use crate::error::{Error, Result, quoted};
@@ -37,7 +37,7 @@ impl Format {
         let read = redis::cmd("HMGET").arg(&format.key).arg(&["version", "migrated", "shards"]).take();
         let mut stored = format.parse(format.link.run(Effect::Repeatable, read).await?)?;
         if stored.is_none() {
-            match format.write(0).await {
+            match format.write(&format.link, 0).await {
                 Err(error) if reply::refuses_writes(&error) => {}
                 written => stored = written?,
             }
@@ -52,7 +52,7 @@ impl Format {
     /// Comes before any change, in case the store was new and could not be recorded when it was opened.
     pub async fn record(&self) -> Result<()> {
         if !self.is_recorded.load(Ordering::Relaxed) {
-            if self.write(0).await? != Some((VERSION, self.shards)) {
+            if self.write(&self.link, 0).await? != Some((VERSION, self.shards)) {
                 return Err(Error::unsupported(format!(
                     "Another process has created the feed store at {} in another format. Open it again.",
                     quoted(&self.key)
@@ -65,12 +65,13 @@ impl Format {
 
     /// Notes that the store has reached `version`, and is on its way to the latest.
     pub async fn note_migrated(&self, version: u32) -> Result<()> {
-        self.write(version).await.map(drop)
+        let link = self.link.not_on_kvrocks(NotOnKvrocks::Migration);
+        self.write(&link, version).await.map(drop)
     }
 
-    async fn write(&self, migrated: u32) -> Result<Option<(u32, usize)>> {
+    async fn write(&self, link: &Link, migrated: u32) -> Result<Option<(u32, usize)>> {
         let args = (VERSION, migrated, self.shards);
-        self.parse(self.link.eval(&lua::WRITE_FORMAT, &[self.key.as_bytes()], &args).await?)
+        self.parse(link.eval(&lua::WRITE_FORMAT, &[self.key.as_bytes()], &args).await?)
     }
 
     /// The version that the store has reached and its number of shards, or `None` if there is no store.

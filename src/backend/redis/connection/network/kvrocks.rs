@@ -36,6 +36,11 @@ pub fn refusal(server: &Address, feature: NotOnKvrocks) -> Error {
         NotOnKvrocks::LargeValues => {
             "which cannot read or write a value in pieces. Use get and set, or a client for Redis or Valkey."
         }
+        // SCAN passes over a key whenever the last one that it gave has been deleted.
+        NotOnKvrocks::Migration => {
+            "which cannot migrate a feed store of an earlier format. Open the store on Redis, and bring it over with \
+             `feedwire feed copy`."
+        }
         NotOnKvrocks::Sort => "whose SORT orders differently, and takes only 512 elements.",
     };
     Error::unsupported(format!("The server at {server} is Kvrocks, {reason}"))
