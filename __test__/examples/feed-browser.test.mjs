@@ -329,6 +329,75 @@ describe('the example in a browser', { skip: skipWithoutBrowser() }, () => {
     await settles(() => page.getByLabel('Act as').inputValue(), unlisted)
   })
 
+  it('keeps a club’s posts to its members, for as long as they are members', async () => {
+    const [member, admin] = await pair('club')
+    const [page, guest] = [await openTab(`${admin}/clubs`), await openTab(`${member}/club/chess-night`)]
+    await page.getByLabel('Name of a new club').fill(' Chess Night ')
+    await press(page, 'Start')
+    await shows(page, '#view', 'You are its admin')
+    await write(page, 'Board one')
+    await lists(page, 'Board one')
+    await guest.reload()
+    await shows(guest, '#view', 'There is no such club, or you are not in it.')
+    await goTo(guest, 'Home')
+    await shows(guest, '#view', 'Nothing here yet. Follow someone, or write a post.')
+
+    await page.getByRole('link', { name: 'Members' }).click()
+    await page.getByLabel('Handle of a new member').fill(`@${member}`)
+    await press(page, 'Add member')
+    await lists(guest, 'Board one')
+    await goTo(guest, 'Notifications, 1 unread')
+    await guest.getByRole('link', { name: 'chess-night' }).click()
+    await write(guest, 'Board two')
+    await lists(guest, 'Board two', 'Board one')
+    assert.equal(await guest.getByRole('button', { name: /^(Repost|Hide)/ }).count(), 0)
+    assert.equal((await app.send('PUT', `/as/${member}/clubs/chess-night/members/alice`)).status, 403)
+
+    await press(page, `Remove ${member}`)
+    await shows(guest, '#view', 'There is no such club, or you are not in it.')
+    await lists(guest)
+  })
+
+  it('shows a followers-only post to followers alone, and lists who they are', async () => {
+    const [reader, writer] = await pair('circle')
+    const page = await openTab(writer)
+    await page.getByLabel('Audience').selectOption('Followers')
+    await write(page, 'Between us')
+    await shows(page, '.post', 'Followers only')
+    const stranger = await openTab(`carol/user/${writer}`)
+    await shows(stranger, '#view', 'No posts to show.')
+    await press(stranger.locator('#view'), `Follow ${writer}`)
+    await lists(stranger, 'Between us')
+
+    const names = () => stranger.locator('#view .row .name').allTextContents()
+    await stranger.getByRole('link', { name: '2 followers' }).click()
+    await settles(names, ['carol', reader])
+    await stranger.locator('#view').getByRole('link', { name: reader }).click()
+    await stranger.getByRole('link', { name: '1 following' }).click()
+    await settles(names, [writer])
+  })
+
+  it('shows a whole thread, in which its author hides a reply and all beneath it', async () => {
+    const [reader, writer] = await pair('tree')
+    const reply = async (user, body, replyTo) => (await as(user, 'POST', '/posts', { body, replyTo })).id
+    const { id } = await publish(writer, 'Root')
+    await reply('bob', 'Ruder', await reply('carol', 'Rude', id))
+    let parent = id
+    for (const body of ['One', 'Two', 'Three', 'Four']) parent = await reply('bob', body, parent)
+    const [page, other] = [await openTab(`${writer}/post/${id}`), await openTab(`${reader}/post/${id}`)]
+    await lists(other, 'Root', 'Rude', 'Ruder', 'One', 'Two', 'Three')
+    const leftOf = async (body) => (await postWith(other, body).locator('.body').boundingBox()).x
+    assert.ok((await leftOf('Two')) > (await leftOf('One')))
+    assert.equal(await buttonIn(other, 'Hide').count(), 0)
+
+    await press(postWith(page, 'Rude'), 'Hide')
+    await lists(other, 'Root', 'One', 'Two', 'Three')
+    await press(postWith(page, 'Rude'), 'Unhide')
+    await lists(other, 'Root', 'Rude', 'Ruder', 'One', 'Two', 'Three')
+    await other.getByRole('link', { name: 'More replies' }).click()
+    await lists(other, 'Root', 'One', 'Two', 'Three', 'Four')
+  })
+
   it('works in seven tabs', async () => {
     const [reader, writer] = await pair('seven')
     const pages = []

@@ -8,8 +8,8 @@ export const PLAIN_ROUTES: Routes<{ store: FeedStore; myId: string }> = {
   'GET /home': ({ store, myId }, input) =>
     slice(store, input, (page) => store.feed(myId, { ...page, includeOwn: true })),
 
-  'POST /posts': async ({ store, myId }, { id, body, replyTo }) => {
-    if (replyTo) throw new FeedwireError('unsupported', 'A store on Cassandra has no replies.')
+  'POST /posts': async ({ store, myId }, { id, body, replyTo, audience }) => {
+    if (replyTo || audience) throw new FeedwireError('unsupported', 'A store on Cassandra has no replies or audiences.')
     const publishing = store.publish({ id, authorId: myId, body })
     return withAuthor(store, await publishOnce(myId, publishing, () => store.getPost(id ?? '')))
   },

@@ -1,5 +1,12 @@
-// What the two tables of routes share.
-import { FeedwireError, type Post } from 'feedwire'
+// What the tables of routes share.
+import { type FeedStore, FeedwireError, type Post, type Viewer, type ViewerPostInput } from 'feedwire'
+
+export interface Actor {
+  store: FeedStore
+  myId: string
+  /** `store.as(myId)` */
+  me: Viewer
+}
 
 /** A request's path, query and body in one. The store judges each value, so they are passed on as they came. */
 export interface Input {
@@ -7,10 +14,12 @@ export interface Input {
   handle: string
   postId: string
   topic: string
+  clubId: string
   /** A new post's id. The sender chooses it, which makes the request safe to repeat. */
   id?: string
   body: string
   replyTo?: string
+  audience?: ViewerPostInput['audience']
   isPrivate: boolean
   search?: string
   upTo?: string
@@ -20,6 +29,8 @@ export interface Input {
 
 /** Keyed by method and path, as in `'GET /posts/:postId'`. */
 export type Routes<Actor> = Record<string, (me: Actor, input: Input) => Promise<unknown>>
+
+export const page = ({ limit, cursor }: Input) => ({ limit, cursor })
 
 export function found<Thing>(kind: 'user' | 'post', thing: Thing | null): Thing {
   if (thing === null) throw new FeedwireError(`${kind}_not_found`, `There is no such ${kind}.`)

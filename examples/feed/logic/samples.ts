@@ -42,6 +42,23 @@ async function addSocialPosts(store: FeedStore, tip: string): Promise<void> {
   await bob.follow('sample_private')
   await bob.repost('sample-top', minutesAgo(15))
   await carol.publish({ id: 'sample-reply', body: 'It did.', replyTo: 'sample-1' }, minutesAgo(20))
+  await alice.publish(
+    { id: 'sample-answer', body: 'A thread shows replies to replies too.', replyTo: 'sample-reply' },
+    minutesAgo(18),
+  )
+  await bob.publish(
+    { id: 'sample-followers', body: 'This one is for my followers only.', audience: 'followers' },
+    minutesAgo(200),
+  )
+
+  const space = (await store.createSpace({ id: 'sample-club' })).id
+  await store.addMember(space, 'alice', { role: 'admin' })
+  await store.addMember(space, 'carol')
+  await carol.publish(
+    { id: 'sample-in-club', body: 'Only this club’s members can read this.', audience: { space } },
+    minutesAgo(240),
+  )
+
   for (const fan of [bob, carol]) await fan.react('sample-1', 'like', minutesAgo(12))
   for (const fan of [alice, bob, carol]) await fan.react('sample-top', 'like', minutesAgo(14))
 }

@@ -1,17 +1,7 @@
 // The social network. Who may see and do what is the viewer's business, so most routes are one call.
-import type { FeedStore, Viewer } from 'feedwire'
-import { found, type Input, publishOnce, type Routes } from './route-parts.js'
+import { type Actor, found, page, publishOnce, type Routes } from './route-parts.js'
 import { withLinks } from './text.js'
 import { idOf, listUsers } from './users.js'
-
-export interface Actor {
-  store: FeedStore
-  myId: string
-  /** `store.as(myId)` */
-  me: Viewer
-}
-
-const page = ({ limit, cursor }: Input) => ({ limit, cursor })
 
 export const VIEWER_ROUTES: Routes<Actor> = {
   'GET /me': async ({ me, myId }) => {
@@ -23,14 +13,17 @@ export const VIEWER_ROUTES: Routes<Actor> = {
   'GET /home': ({ me }, input) => me.home(page(input)),
   'GET /top': ({ me }, input) => me.top(page(input)),
 
-  'POST /posts': async ({ me, myId, store }, { id, body, replyTo }) => {
-    const publishing = me.publish({ id, replyTo, ...(await withLinks(store, body)) })
+  'POST /posts': async ({ me, myId, store }, { id, body, replyTo, audience }) => {
+    const publishing = me.publish({ id, replyTo, audience, ...(await withLinks(store, body)) })
     return publishOnce(myId, publishing, () => me.post(id ?? ''))
   },
   'GET /posts/:postId': async ({ me }, { postId }) => found('post', await me.post(postId)),
   'PATCH /posts/:postId': async ({ me, store }, { postId, body }) => me.edit(postId, await withLinks(store, body)),
   'DELETE /posts/:postId': ({ me }, { postId }) => me.delete(postId),
   'GET /posts/:postId/replies': ({ me }, input) => me.replies(input.postId, page(input)),
+  'GET /posts/:postId/thread': async ({ me }, input) => found('post', await me.thread(input.postId, page(input))),
+  'PUT /posts/:postId/hidden': ({ me }, { postId }) => me.setHidden(postId, true),
+  'DELETE /posts/:postId/hidden': ({ me }, { postId }) => me.setHidden(postId, false),
   'PUT /posts/:postId/like': ({ me }, { postId }) => me.react(postId),
   'DELETE /posts/:postId/like': async ({ me }, { postId }) => found('post', await me.unreact(postId)),
   'PUT /posts/:postId/repost': ({ me }, { postId }) => me.repost(postId),
@@ -42,11 +35,15 @@ export const VIEWER_ROUTES: Routes<Actor> = {
   'DELETE /topics/:topic': ({ me }, { topic }) => me.unfollowTopic(topic),
 
   'GET /people': async ({ me, myId, store }, { search }) => {
-    const people = await Promise.all((await listUsers(store, search)).map(({ id }) => me.user(id)))
+    const people = await me.getUsers((await listUsers(store, search)).map(({ id }) => id))
     return { items: people.filter((user) => user && user.id !== myId), next: null }
   },
-  'GET /profiles/:handle': async ({ me, store }, { handle }) => found('user', await me.user(await idOf(store, handle))),
+  'GET /profiles/:handle': async ({ me }, { handle }) => found('user', await me.userByHandle(handle)),
   'GET /profiles/:handle/posts': async ({ me, store }, input) => me.posts(await idOf(store, input.handle), page(input)),
+  'GET /profiles/:handle/followers': async ({ me, store }, input) =>
+    me.followers(await idOf(store, input.handle), page(input)),
+  'GET /profiles/:handle/following': async ({ me, store }, input) =>
+    me.following(await idOf(store, input.handle), page(input)),
   'PUT /following/:userId': async ({ me }, { userId }) => ({ state: await me.follow(userId) }),
   'DELETE /following/:userId': ({ me }, { userId }) => me.unfollow(userId),
   'DELETE /followers/:userId': ({ me }, { userId }) => me.removeFollower(userId),

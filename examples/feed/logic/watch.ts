@@ -7,6 +7,7 @@ import type { Pulse } from './pulse.js'
  * | -------------------------------------------- | ------------------------------------------------------- |
  * | `start`                                      | Nothing is missed from now on. Read what came before    |
  * | `post`, `updated`, `deleted`, `notification` | From `me.live`                                          |
+ * | `reset`                                      | Also from `me.live`: read home again                    |
  * | `posts`, `counts`, `people`, `up`            | A beat of the pulse                                     |
  * | `down`, `gone`                               | The last message: Redis is down, or the user is unknown |
  */

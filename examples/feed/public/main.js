@@ -9,7 +9,10 @@ import { markPlace } from './navigation.js'
 import { directory } from './parts/directory.js'
 import { openSession } from './session.js'
 import { showStatus } from './status.js'
+import { club } from './views/club.js'
+import { clubs } from './views/clubs.js'
 import { consumer } from './views/consumer.js'
+import { followers, following } from './views/follows.js'
 import { home } from './views/home.js'
 import { notifications } from './views/notifications.js'
 import { profile } from './views/profile.js'
@@ -22,7 +25,7 @@ let about, firstUserId, session, people, leaving, visit
 
 /** A view takes the screen and the rest of the address, and gives `{ title, nodes }`. */
 const PLAIN_VIEWS = { home, user: profile, people: () => ({ title: 'People', nodes: [people] }) }
-const VIEWS = { ...PLAIN_VIEWS, top, topic, post: thread, notifications, consumer }
+const VIEWS = { ...PLAIN_VIEWS, top, topic, post: thread, notifications, clubs, club, followers, following, consumer }
 
 function viewNamed(name) {
   if (Object.hasOwn(about.socialOff ? PLAIN_VIEWS : VIEWS, name)) return VIEWS[name]

@@ -6,6 +6,7 @@ const PLACES = [
   { view: 'home', label: 'Home', symbol: 'home' },
   { view: 'top', label: 'Top', symbol: 'top', isSocial: true },
   { view: 'notifications', label: 'Notifications', symbol: 'bell', isSocial: true },
+  { view: 'clubs', label: 'Clubs', symbol: 'lock', isSocial: true },
   { view: 'people', label: 'People', symbol: 'people' },
   { view: 'user', label: 'Profile', symbol: 'person' },
   { view: 'consumer', label: 'Consumer', symbol: 'pulse', isSocial: true },

@@ -4,6 +4,7 @@ import * as api from '../api.js'
 import { element } from '../lib/dom.js'
 import { List, onePage } from '../lib/list.js'
 import { drawnRow } from '../lib/rows.js'
+import { nameForm } from './name-form.js'
 import { followButton, personRow } from './person.js'
 import { followedTopics, topicRow } from './topics.js'
 
@@ -43,32 +44,17 @@ function topics(session) {
   return new List(session, { label: 'Topics', load, createRow: topicRow(session), staleOn: ['people'], missing: '' })
 }
 
-function newUserForm() {
-  const input = element('input', {
-    ariaLabel: 'Handle',
+const newUserForm = () =>
+  nameForm({
+    label: 'Handle',
     placeholder: 'New handle',
-    autocomplete: 'off',
-    autocapitalize: 'none',
-    required: true,
-  })
-  const problem = element('p.problem', { role: 'alert' })
-  input.oninput = () => problem.replaceChildren()
-
-  async function onsubmit(event) {
-    event.preventDefault()
-    const handle = input.value.trim().replace(/^@/, '').toLowerCase()
-    try {
+    confirm: 'Add',
+    async action(handle) {
       location.hash = addressOf((await api.createUser({ id: handle, handle })).id)
-    } catch (error) {
-      problem.textContent = explain(error, handle)
-    }
-  }
-  return element('form.new-user', { onsubmit }, input, element('button', {}, 'Add'), problem)
-}
-
-function explain({ code, message }, handle) {
-  if (code === 'user_exists' || code === 'handle_taken') return `@${handle} is taken. Choose another handle.`
-  if (code === 'invalid_id' || code === 'invalid_handle')
-    return 'A handle is a letter, then up to 19 letters, digits or _.'
-  return message
-}
+    },
+    explain({ code }, handle) {
+      if (code === 'user_exists' || code === 'handle_taken') return `@${handle} is taken. Choose another handle.`
+      if (code === 'invalid_id' || code === 'invalid_handle')
+        return 'A handle is a letter, then up to 19 letters, digits or _.'
+    },
+  })

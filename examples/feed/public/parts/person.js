@@ -37,9 +37,10 @@ export function followButton(screen, user) {
 }
 
 /** What is worth knowing of a user at a glance. */
-export function traitsOf(screen, { id, isPrivate, viewer }) {
+export function traitsOf(screen, { id, isPrivate, role, viewer }) {
   return [
     screen.about.sampleUsers.includes(id) && 'sample',
+    role === 'admin' && 'admin',
     isPrivate && 'private',
     viewer?.requested && 'requested',
     viewer?.followedBy && 'follows you',

@@ -26,6 +26,6 @@ export class PostList extends List {
   }
 }
 
-/** A post that was read alone does not say whose repost brought it here. */
+/** A post that was read alone does not say whose repost brought it here, or where it stands in a thread. */
 const replaced = (posts, post) =>
-  posts.map((old) => (old.id === post.id ? { repostedBy: old.repostedBy, ...post } : old))
+  posts.map((old) => (old.id === post.id ? { repostedBy: old.repostedBy, place: old.place, ...post } : old))

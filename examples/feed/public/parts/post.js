@@ -6,7 +6,10 @@ import { bodyNodes } from './body.js'
 import { askForEdit } from './editor.js'
 import { avatar, nameLink, sampleTag } from './person.js'
 
-/** `list` is told of this user's own changes, by `replace(post)` and `remove(postId)`. */
+/**
+ * `list` is told of this user's own changes, by `replace(post)` and `remove(postId)`. A view may add `place` to a post:
+ * its `depth` in a thread, whether it `hasMore` replies than are shown, and whether this user `mayHide` it.
+ */
 export function postRow(screen, list, post) {
   const { id: postId, author } = post
 
@@ -50,17 +53,25 @@ export function postRow(screen, list, post) {
   const like = counter(button('button.action.like', { action: () => toggle('like', isLiked()) }), 'Like')
   const tool = (label, action) =>
     button('button.action', { ariaLabel: label, title: label, action }, icon(label.toLowerCase()))
-  const tools =
-    author.id === screen.myId &&
-    element('span.tools', {}, screen.isSocial && tool('Edit', edit), tool('Delete', remove))
+  async function toggleHidden() {
+    await screen.call(`${post.isHidden ? 'DELETE' : 'PUT'} /posts/:postId/hidden`, { postId })
+    list.refresh()
+  }
+  const hide = button('button.action', { action: toggleHidden })
+  const isMine = author.id === screen.myId
+  const ownTools = [screen.isSocial && tool('Edit', edit), tool('Delete', remove)]
+  const tools = element('span.tools', {}, ...(isMine ? ownTools : [hide]))
 
   const reposters = element('p.reposters')
   const edited = element('span.quiet')
+  const hidden = element('span.tag', {}, 'hidden')
+  const more = element('a.link.more', { href: screen.link('post', postId) }, 'More replies')
   const text = element('p.body', { dir: 'auto' })
   const age = screen.isSocial
     ? element('a.quiet', { href: screen.link('post', postId) }, time(post.createdAt))
     : time(post.createdAt)
-  const counters = screen.isSocial ? [reply.node, !post.replyTo && repost.node, like.node] : []
+  const mayRepost = !post.replyTo && post.audience === 'public'
+  const counters = screen.isSocial ? [reply.node, mayRepost && repost.node, like.node] : []
   const node = element(
     'li.post',
     {},
@@ -69,9 +80,19 @@ export function postRow(screen, list, post) {
     element(
       'div',
       {},
-      element('header', {}, nameLink(screen, author), sampleTag(screen, author), age, edited),
+      element(
+        'header',
+        {},
+        nameLink(screen, author),
+        sampleTag(screen, author),
+        age,
+        edited,
+        audienceTag(screen, post),
+        hidden,
+      ),
       text,
       element('footer', {}, ...counters, tools),
+      more,
     ),
   )
 
@@ -81,12 +102,25 @@ export function postRow(screen, list, post) {
     edited.textContent = post.editedAt ? 'edited' : ''
     const names = post.repostedBy?.map(({ id, handle }) => (id === screen.myId ? 'You' : handle)) ?? []
     reposters.replaceChildren(...(names.length > 0 ? [icon('repost'), `${names.join(', ')} reposted`] : []))
+    const { depth = 0, hasMore, mayHide } = post.place ?? {}
+    node.style.setProperty('--depth', depth)
+    more.hidden = !hasMore
+    hidden.hidden = !post.isHidden
+    node.classList.toggle('hidden', Boolean(post.isHidden))
+    Object.assign(hide, { hidden: !mayHide, textContent: post.isHidden ? 'Unhide' : 'Hide' })
     if (!screen.isSocial) return
     reply.show(post.counts.replies)
     repost.show(post.counts.reposts, post.viewer.reposted)
     like.show(post.counts.reactions.like ?? 0, isLiked())
   }
   return { node, show }
+}
+
+function audienceTag(screen, { audience, replyTo }) {
+  if (replyTo) return
+  if (audience === 'followers') return element('span.audience', {}, icon('lock'), 'Followers only')
+  if (audience?.space)
+    return element('a.audience', { href: screen.link('club', audience.space) }, icon('lock'), audience.space)
 }
 
 function counter(node, label) {
@@ -102,5 +136,5 @@ function counter(node, label) {
 }
 
 export function unlessGone(error) {
-  if (error.code !== 'post_not_found') throw error
+  if (error.code !== 'post_not_found' && error.code !== 'space_not_found') throw error
 }

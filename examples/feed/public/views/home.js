@@ -5,7 +5,7 @@ export function home(screen) {
   const posts = new PostList(screen, {
     route: 'GET /home',
     // Posts come, change and go one by one, from `me.live`.
-    staleOn: ['counts', 'people'],
+    staleOn: ['counts', 'people', 'reset'],
     empty: 'Nothing here yet. Follow someone, or write a post.',
     end: 'No older posts.',
     missing: '',

@@ -11,6 +11,8 @@ const KINDS = {
   mention: ['mention', 'mentioned you'],
   follow: ['person', 'followed you'],
   follow_request: ['lock', 'asked to follow you'],
+  follow_accepted: ['person', 'accepted your request'],
+  club: ['lock', 'added you to a club'],
 }
 
 export function notifications(screen) {
@@ -58,7 +60,7 @@ export function notifications(screen) {
   return { title: 'Notifications', nodes: [requests.node, element('div.intro', {}, summary, markRead), groups.node] }
 }
 
-function describe(screen, { type, actors, actorCount, post, at, isUnread }) {
+function describe(screen, { type, actors, actorCount, post, data, at, isUnread }) {
   const [symbol, deed] = KINDS[type]
   const others = actorCount - actors.length
   const who = [...actors.map((actor) => nameLink(screen, actor)), ...(others > 0 ? [plural(others, 'other')] : [])]
@@ -70,6 +72,7 @@ function describe(screen, { type, actors, actorCount, post, at, isUnread }) {
       {},
       element('p', {}, ...names, ` ${deed} `, time(at)),
       post && element('a.excerpt', { href: screen.link('post', post.id), dir: 'auto' }, post.body),
+      type === 'club' && element('a.excerpt', { href: screen.link('club', data.clubId) }, data.clubId),
     ),
     isUnread && element('span.dot', { role: 'img', ariaLabel: 'Unread' }),
   ]

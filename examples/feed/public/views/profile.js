@@ -27,6 +27,8 @@ export function profile(screen, handle) {
 function card(screen, user) {
   const isMe = user.id === screen.myId
   const { following, followers } = user.counts
+  const count = (view, text) =>
+    screen.isSocial ? element('a.link', { href: screen.link(view, user.handle) }, text) : text
   const explanation = !isMe && explain(user)
   return [
     avatar(user),
@@ -34,7 +36,13 @@ function card(screen, user) {
       'div',
       {},
       element('h2', {}, user.handle, ...traitsOf(screen, user).map((trait) => element('span.tag', {}, trait))),
-      element('p.quiet', {}, `${plural(followers, 'follower')} · ${following.toLocaleString()} following`),
+      element(
+        'p.quiet',
+        {},
+        count('followers', plural(followers, 'follower')),
+        ' · ',
+        count('following', `${following.toLocaleString()} following`),
+      ),
       !isMe && element('a.link', { href: addressOf(user.id) }, 'Act as this user'),
     ),
     element('footer', {}, ...(isMe ? [screen.isSocial && privacySwitch(screen, user)] : relations(screen, user))),
