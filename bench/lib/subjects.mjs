@@ -6,6 +6,7 @@ const SUBJECTS = {
   'Order and timers': ['ordered', 'limits', 'timers'],
   Feeds: ['feed', 'cassandra-feed', 'long-reads', 'publish', 'scale', 'import', 'live-delay', 'subscribers'],
   'The viewer': ['feed-writes', 'home', 'viewer-large', 'inbox'],
+  Sizing: ['sizing', 'home-kvrocks'],
   'Entities and the rest': ['entity-selective', 'entity-sorted', 'entity-heavy-search', 'load-related', 'large-value'],
 }
 
