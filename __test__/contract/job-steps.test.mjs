@@ -276,6 +276,22 @@ forEachBackend((backend) => {
     assert.deepEqual(log, ['refund 7', 'onFailure'])
   })
 
+  it('finds an undo behind the steps that a deploy has put ahead of it, and runs none of those', async (t) => {
+    const log = []
+    let isDeployed = false
+    const handler = async (_, { step }) => {
+      if (isDeployed) await step.sleep('new wait', '1h').then(() => step.run('new', () => log.push('new')))
+      await step.run('charge', () => 7, { undo: (id) => log.push(`refund ${id}`) })
+      await step.sleep('nap', '1h')
+    }
+    const { job } = await begin(t, handler, { onFailure: () => log.push('onFailure') })
+    await inState(job, 'sleeping')
+    isDeployed = true
+    await job.cancel()
+    await until(() => log.includes('onFailure'))
+    assert.deepEqual(log, ['refund 7', 'onFailure'])
+  })
+
   it('makes a dead letter of an undo that keeps failing or is gone, and still runs the rest', async (t) => {
     const log = []
     let hasGone = false

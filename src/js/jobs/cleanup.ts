@@ -13,7 +13,10 @@ export async function cleanUp(attempt: Attempt, input: unknown): Promise<void> {
   const failures: unknown[] = []
   if (record.hasUndo) {
     await attempt.steps.load()
-    for (const { name, undo } of await attempt.steps.findUndos(async () => handling.handler(input, context))) {
+    const { tenant, isLastAttempt, signal, headers, progress } = context
+    const common = { id, tenant, attempt: context.attempt, isLastAttempt, signal, headers, progress }
+    const undos = await attempt.steps.findUndos(async (step) => handling.handler(input, { ...common, step }))
+    for (const { name, undo } of undos) {
       try {
         const message = `The step ${JSON.stringify(name)} cannot be undone, since the handler no longer reaches it.`
         if (undo === undefined) throw new UnrecoverableError(message)

@@ -3,13 +3,12 @@ import { FeedwireError } from '../core/errors.js'
 import { refuseExtra } from '../core/extra-arguments.js'
 import { classOf, judgeable, wellFormed } from '../core/json.js'
 import type { Variable } from '../core/observing.js'
-import { Packer } from '../core/packed.js'
 import { type NewJob, newJob, newJobs } from './adder.js'
+import { makeCall, outcomesOf } from './children.js'
 import { judge } from './definition.js'
 import { Journal, never, type StepHost, type StoredStep, stepName } from './journal.js'
-import { endingError, priorityOf } from './records.js'
 import { traceStep } from './tracing.js'
-import type { FailedJobState, JobDefinition, JobShape, Step, StepContext, StepOptions } from './types.js'
+import type { JobDefinition, JobShape, Step, StepContext, StepOptions } from './types.js'
 import { UndoSearch } from './undos.js'
 import { fromText, MAX_OUTPUT, splitAt, toText } from './values.js'
 
@@ -19,8 +18,8 @@ type Undo = NonNullable<StepOptions<unknown>['undo']>
 
 const MAX_NAME = 512
 
-/** The steps whose `work` is running in this asynchronous context. */
-let inStep: Variable<Steps> | undefined
+/** The attempt whose step or undo is running in this asynchronous context. */
+let inStep: Variable<StepHost> | undefined
 
 /** One pass of a handler through its steps. */
 export class Steps {
@@ -30,11 +29,13 @@ export class Steps {
   /** How often each key has come in this pass. */
   readonly #counts = new Map<string, number>()
   readonly #childErrors = new WeakSet<object>()
-  #search: UndoSearch<Undo> | undefined
+  /** Set in the pass of a cleanup. */
+  readonly #search: UndoSearch<Undo> | undefined
 
-  constructor(host: StepHost) {
+  constructor(host: StepHost, journal = new Journal(host), search?: UndoSearch<Undo>) {
     this.#host = host
-    this.#journal = new Journal(host)
+    this.#journal = journal
+    this.#search = search
     this.api = {
       run: this.#run.bind(this),
       sleep: this.#sleep.bind(this),
@@ -58,19 +59,21 @@ export class Steps {
   }
 
   /** The steps that are yet to be undone, last first. `undo` is missing where the handler did not reach the step. */
-  async findUndos(handler: () => Promise<unknown>): Promise<{ name: string; undo?: () => Promise<unknown> }[]> {
+  async findUndos(handler: (step: Step) => Promise<unknown>): Promise<{ name: string; undo?: () => Promise<unknown> }[]> {
     const journal = this.#journal
     const steps = [...journal.stored].filter(([, { state, hasUndo }]) => state === 'completed' && hasUndo)
-    this.#search = new UndoSearch(steps.map(([key]) => key))
-    await this.#search.through(handler)
-    const { found } = this.#search
+    const [wanted, found] = [new Set(steps.map(([key]) => key)), new Map<string, Undo | undefined>()]
+    for (const skips of [false, true]) {
+      const search = new UndoSearch(wanted, found, skips)
+      await search.through(() => handler(new Steps(this.#host, journal, search).api))
+    }
     steps.sort(([, a], [, b]) => (b.order ?? 0) - (a.order ?? 0))
     return steps.flatMap(([key, step]) => {
       const [name, undo] = [splitAt(key, ':')[1], found.get(key)]
       if (undo === undefined) return found.has(key) ? [] : { name }
       const work = async () => {
         this.#host.signal.throwIfAborted()
-        await traceStep(key, () => undo(fromText(step.value), this.#contextOf(key, 'undo')), 'undo')
+        await this.#inside(() => traceStep(key, () => undo(fromText(step.value), this.#contextOf(key, 'undo')), 'undo'))
         return journal.request(key, { kind: 'undo' })
       }
       return { name, undo: () => journal.busy(work) }
@@ -86,27 +89,20 @@ export class Steps {
     const key = this.#enter('run', name, () => {
       refuseExtra('step.run(name, work, { undo })', extra)
       const { undo = () => {}, ...others } = options ?? {}
-      if (
-        typeof work === 'function' &&
-        typeof undo === 'function' &&
-        classOf(options ?? {}) === 'Object' &&
-        isEmpty(others)
-      )
-        return
-      throw new FeedwireError('invalid_option', 'The call is step.run(name, work, { undo }), with two functions.')
+      const areOptions = classOf(options ?? {}) === 'Object' && typeof undo === 'function' && isEmpty(others)
+      if (typeof work !== 'function' || !areOptions) {
+        throw new FeedwireError('invalid_option', 'The call is step.run(name, work, { undo }), with two functions.')
+      }
     })
     const step = await this.#recall(key, options?.undo)
     if (step) return fromText(step.value)
 
     const { value } = await this.#journal.busy(async () => {
       const began = performance.now()
-      inStep ??= platform.observing.createVariable()
-      const result = await inStep.run(this, () =>
-        traceStep(key as string, () => work(this.#contextOf(key as string, 'run'))),
-      )
-      const value = this.#checked(key as string, () => toText(result, 'Its result', MAX_OUTPUT))
+      const result = await this.#inside(() => traceStep(key, () => work(this.#contextOf(key, 'run'))))
+      const value = this.#checked(key, () => toText(result, 'Its result', MAX_OUTPUT))
       const request = { kind: 'run', hasUndo: options?.undo !== undefined, took: Math.floor(performance.now() - began) }
-      return value !== undefined && (await this.#journal.request(key as string, request, value)) ? { value } : undefined
+      return value !== undefined && (await this.#journal.request(key, request, value)) ? { value } : undefined
     })
     // As a later pass will see it.
     return fromText(value)
@@ -122,7 +118,7 @@ export class Steps {
           ? { at: gateway.ask('job.stepTime', ['Its time', judgeable(Number(time))]) }
           : { wait: gateway.ask('job.stepWait', ['Its time', judgeable(time)]) }
     })
-    await this.#outcome(key, (key) => this.#journal.request(key, { kind: 'sleep', ...until }))
+    await this.#outcome(key, () => this.#journal.request(key, { kind: 'sleep', ...until }))
   }
 
   async #waitFor(names: string | readonly string[], options: { timeout: unknown }, ...extra: unknown[]) {
@@ -138,7 +134,7 @@ export class Steps {
       }
       wait = gateway.ask('job.stepWait', ['timeout', judgeable(timeout)])
     })
-    const { value } = await this.#outcome(key, (key) => this.#journal.request(key, { kind: 'waitFor', signals, wait }))
+    const { value } = await this.#outcome(key, () => this.#journal.request(key, { kind: 'waitFor', signals, wait }))
     if (value === '') return null
     const [name, data] = splitAt(value, '\0')
     return { name: JSON.parse(name), data: fromText(data) }
@@ -152,8 +148,8 @@ export class Steps {
   ): Promise<unknown> {
     const key = this.#enter('call', name, () => refuseExtra('step.call(name, definition, input)', extra))
     const [outcome] = await this.#children(key, true, () => [newJob(judge(this.#host.gateway, definition), input)])
-    if (outcome?.status === 'fulfilled') return outcome.value
-    throw outcome?.reason
+    if (outcome?.status === 'rejected') throw outcome.reason
+    return outcome?.value
   }
 
   async #callMany(name: string, definition: JobDefinition<JobShape>, inputs: readonly unknown[], ...extra: unknown[]) {
@@ -168,70 +164,39 @@ export class Steps {
     })
   }
 
-  async #children(entered: string | undefined, isSingle: boolean, prepare: () => NewJob[]) {
-    const [{ gateway, queue, run, record }, journal] = [this.#host, this.#journal]
+  async #children(key: string, isSingle: boolean, prepare: () => NewJob[]): Promise<PromiseSettledResult<unknown>[]> {
     let jobs: NewJob[] | undefined
-    const { value } = await this.#outcome(entered, async (key) => {
+    const { value } = await this.#outcome(key, async () => {
       try {
         jobs ??= prepare()
         await Promise.all(jobs.map(({ check }) => check))
       } catch (thrown) {
         return this.#refuse(key, thrown)
       }
-      const kind = jobs[0]?.kind
-      const request = { kind: 'call', queue: kind?.queue, count: jobs.length, isSingle }
-      const step = await journal.request(key, { ...request, prefix: gateway.ask('job.newPrefix', null) })
-      if (step?.state !== 'waiting' || step.areAdded) return step
-      if (kind === undefined || step.count !== jobs.length) {
-        return this.#refuse(key, new FeedwireError('invalid_option', 'Its inputs must be the same in each pass.'))
-      }
-      const packer = new Packer()
-      for (const { input } of jobs) packer.text(input)
-      const options = {
-        tenant: record.tenant ?? null,
-        priority: priorityOf(record),
-        headers: JSON.parse(record.headers ?? '{}'),
-      }
-      const [children, inputs] = [
-        { kind, options, parent: { queue, run }, prefix: step.prefix as string },
-        packer.take(),
-      ]
-      try {
-        await journal.persist(() => gateway.callPacked('job.addChildren', children, inputs))
-        gateway.tally.ofJobs(kind).added += jobs.length
-      } catch (error) {
-        this.#host.fail(error)
-        return undefined
-      }
-      return journal.request(key, { ...request, prefix: step.prefix, areAdded: true })
+      return makeCall(this.#host, this.#journal, { key, jobs, isSingle })
     })
-    return (value === '' ? [] : value.split('\0')).map((report): PromiseSettledResult<unknown> => {
-      const [state, outcome] = splitAt(report, '\n')
-      if (state === 'completed') return { status: 'fulfilled', value: fromText(outcome) }
-      const reason = endingError(`${stepName(entered as string)} has a child that`, state as FailedJobState, outcome)
-      this.#childErrors.add(reason)
-      return { status: 'rejected', reason }
-    })
+    const outcomes = outcomesOf(key, value)
+    for (const outcome of outcomes) if (outcome.status === 'rejected') this.#childErrors.add(outcome.reason)
+    return outcomes
   }
 
   /** The stored step if it has finished. Otherwise it asks until the step has, which is usually in a later pass. */
-  async #outcome(key: string | undefined, ask: (key: string) => Promise<StoredStep | undefined>): Promise<StoredStep> {
+  async #outcome(key: string, ask: () => Promise<StoredStep | undefined>): Promise<StoredStep> {
     let step = await this.#recall(key)
     while (step === undefined || step.state === 'waiting') {
       if (step) await this.#journal.wait(step)
-      step = await this.#journal.busy(() => traceStep(key as string, () => ask(key as string)))
+      step = await this.#journal.busy(() => traceStep(key, ask))
     }
     return step
   }
 
   /** The step's stored result, or undefined if it is to be done now. */
-  async #recall(key: string | undefined, undo?: Undo): Promise<StoredStep | undefined> {
-    if (key === undefined || this.#journal.isClosed) return never()
-    const step = this.#journal.stored.get(key)
-    if (this.#search) await this.#search.reach(key, step, undo)
-    const isKept =
-      step?.state === 'completed' || (step?.state === 'failed' && step.round === (this.#host.record.round ?? 0))
-    if (step && (isKept || this.#search)) {
+  async #recall(key: string, undo?: Undo): Promise<StoredStep | undefined> {
+    if (this.#journal.isClosed) return never()
+    const stored = this.#journal.stored.get(key)
+    const step = this.#search ? await this.#search.reach(key, stored, undo) : stored
+    const hasFailed = step?.state === 'failed' && step.round === (this.#host.record.round ?? 0)
+    if (step && (step.state === 'completed' || hasFailed || this.#search)) {
       await this.#journal.replay(step)
       return step
     }
@@ -239,15 +204,16 @@ export class Steps {
     return undefined
   }
 
-  /** Gives the step's key, in which a name that comes again is counted. Undefined if the call has failed the job. */
-  #enter(kind: string, name: unknown, check: () => void): string | undefined {
+  /** Gives the step's key, in which a name that comes again is counted. A call that has failed the job gets no further than `#recall`. */
+  #enter(kind: string, name: unknown, check: () => void): string {
     const first = `${kind}:${typeof name === 'string' ? JSON.parse(wellFormed(JSON.stringify(name))) : ''}`
-    return this.#checked(first, () => {
+    const counted = this.#checked(first, () => {
       if (typeof name !== 'string' || name === '' || name.length > MAX_NAME) {
         throw new FeedwireError('invalid_option', `A step's name must be text of 1 to ${MAX_NAME} characters.`)
       }
-      if (inStep?.getStore() === this)
+      if (inStep?.getStore() === this.#host) {
         throw new FeedwireError('invalid_option', 'A step cannot be inside another step.')
+      }
       check()
       let key = first
       while (this.#counts.has(key)) {
@@ -258,6 +224,12 @@ export class Steps {
       this.#counts.set(key, 1)
       return key
     })
+    return counted ?? first
+  }
+
+  #inside(work: () => unknown): unknown {
+    inStep ??= platform.observing.createVariable()
+    return inStep.run(this.#host, work)
   }
 
   #checked<Result>(key: string, work: () => Result): Result | undefined {
@@ -273,7 +245,7 @@ export class Steps {
     const { code = 'invalid_option', message } = cause as FeedwireError
     const thrown = new FeedwireError(code, `${stepName(key)} cannot go on. ${message}`)
     // From inside a step's own work it must throw, since the attempt waits for that work to end.
-    const isInStep = inStep?.getStore() === this
+    const isInStep = inStep?.getStore() === this.#host
     if (this.#search === undefined) this.#host.conclude({ is: 'fail', thrown })
     if (isInStep || this.#search) throw thrown
     return undefined

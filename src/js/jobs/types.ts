@@ -233,10 +233,14 @@ export interface JobContext<Shape extends JobShape = UntypedJob> {
   readonly step: Step<Shape['signals']>
 }
 
+/** A handler whose output may be `undefined` need have no `return`. */
+// biome-ignore lint/suspicious/noConfusingVoidType: that is the type of such a handler's result
+export type Returned<Output> = undefined extends Output ? Output | void : Output
+
 export type JobHandler<Shape extends JobShape = UntypedJob> = (
   input: Shape['parsedInput'],
   context: JobContext<Shape>,
-) => Shape['returned'] | PromiseLike<Shape['returned']>
+) => Returned<Shape['returned']> | PromiseLike<Returned<Shape['returned']>>
 
 export interface FailureContext {
   readonly id: string
