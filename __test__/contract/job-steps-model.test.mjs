@@ -97,7 +97,8 @@ async function compare(t, options, seed) {
   for (let round = 0; stop.gate !== undefined; round++) {
     await until(async () => {
       const { state, steps } = await job.status()
-      const isAtGate = state === 'sleeping' && steps.some(({ name, state }) => name === stop.gate && state === 'waiting')
+      const isAtGate =
+        state === 'sleeping' && steps.some(({ name, state }) => name === stop.gate && state === 'waiting')
       return isAtGate && steps.filter(({ state }) => state === 'completed').length === model.finished.length
     })
     assert.deepEqual(log, model.log)
@@ -117,7 +118,11 @@ async function compare(t, options, seed) {
 
   await until(async () => (await job.status()).state === stop.state && log.length >= model.log.length)
   assert.deepEqual(log, model.log)
-  if (stop.state === 'completed') assert.deepEqual(await job.result(), program.map(({ name }) => name))
+  if (stop.state === 'completed')
+    assert.deepEqual(
+      await job.result(),
+      program.map(({ name }) => name),
+    )
   if (stop.isDeadLetter) await until(async () => (await client.queue('default').deadLetters()).length === 1)
 }
 

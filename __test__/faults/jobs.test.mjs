@@ -38,8 +38,14 @@ describeFaults('jobs', () => {
     const stage = await setStage(t)
     const proxy = await stage.proxy()
     const [child, ran] = [defineJob({ name: 'child', queue: 'children' }), []]
-    const handler = async (_, { step }) => [await step.run('one', () => ran.push('step')), await step.call('two', child)]
-    await startWorker(stage.connect({ url: proxy.url, logger: false }), [[task, handler], [child, () => ran.push('child')]])
+    const handler = async (_, { step }) => [
+      await step.run('one', () => ran.push('step')),
+      await step.call('two', child),
+    ]
+    await startWorker(stage.connect({ url: proxy.url, logger: false }), [
+      [task, handler],
+      [child, () => ran.push('child')],
+    ])
     const dropped = [/"name":"run:one"/, /"parent":\{/, /"child":"/].map((pattern) => proxy.dropReplyTo(pattern))
     assert.deepEqual(await (await stage.client.jobs(task).add()).result(), [1, 2])
     await Promise.all(dropped)
@@ -49,7 +55,10 @@ describeFaults('jobs', () => {
   it('answers waiters whose jobs ended while they were cut off and the events were lost', async (t) => {
     const stage = await setStage(t)
     const proxy = await stage.proxy()
-    const jobs = await stage.connect({ url: proxy.url, logger: false, commandTimeout: 500 }).jobs(task).addMany(many(50, { input: 1 }))
+    const jobs = await stage
+      .connect({ url: proxy.url, logger: false, commandTimeout: 500 })
+      .jobs(task)
+      .addMany(many(50, { input: 1 }))
     const results = Promise.all(jobs.map((job) => job.result()))
     const events = await until(async () => (await stage.client.keys('*:events'))[0])
     proxy.goSilent({ newOnesToo: true })
@@ -83,9 +92,13 @@ describeFaults('jobs', () => {
   it('serves ten thousand waiters on one more connection, and reads no job while they wait', async (t) => {
     const stage = await setStage(t)
     const proxy = await stage.proxy()
-    const jobs = await stage.connect({ url: proxy.url }).jobs(task).addMany(many(10_000, { delay: '1h' }))
+    const jobs = await stage
+      .connect({ url: proxy.url })
+      .jobs(task)
+      .addMany(many(10_000, { delay: '1h' }))
     const results = Promise.allSettled(jobs.map((job) => job.result()))
-    const reads = async () => (await stage.server.cli('INFO', 'commandstats')).match(/cmdstat_(hmget|xtrim):calls=\d+/g).sort()
+    const reads = async () =>
+      (await stage.server.cli('INFO', 'commandstats')).match(/cmdstat_(hmget|xtrim):calls=\d+/g).sort()
     // A waiter's process trims the events once a second, so this holds only after a second with no read.
     let before = []
     await until(async () => {
@@ -96,7 +109,7 @@ describeFaults('jobs', () => {
       return isStill
     })
     assert.ok(proxy.accepted <= 2)
-    await Promise.all(jobs.map((job) => job.cancel()))
+    while (jobs.length > 0) await Promise.all(jobs.splice(0, 500).map((job) => job.cancel()))
     assert.deepEqual(new Set((await results).map(({ reason }) => reason.code)), new Set(['job_cancelled']))
   })
 

@@ -30,7 +30,8 @@ async function play(t, options, fatalPoint) {
       return result
     }
     const handler = async (_, { step }) => {
-      const undoable = (name, result) => step.run(name, effect(name, 'completed', result), { undo: effect(name, 'undone') })
+      const undoable = (name, result) =>
+        step.run(name, effect(name, 'completed', result), { undo: effect(name, 'undone') })
       const charge = await undoable('charge', 'c1')
       await step.sleep('cool off', 10)
       const paid = await step.waitFor('paid', { timeout: '1h' })
@@ -47,7 +48,12 @@ async function play(t, options, fatalPoint) {
     const outcome = '["c1",5,[10,20,30]]'
     await until(() => log.includes(outcome))
     const expected = ['charge completed', 'label completed', 'label undone', 'charge undone', outcome]
-    const seen = { log: [...new Set(log)], packed: packed.sort(), repeats, isBounded: log.length <= expected.length + 1 }
+    const seen = {
+      log: [...new Set(log)],
+      packed: packed.sort(),
+      repeats,
+      isBounded: log.length <= expected.length + 1,
+    }
     assert.deepEqual(seen, { log: expected, packed: [1, 2, 3], repeats: [], isBounded: true }, `at point ${fatalPoint}`)
     return points
   } finally {

@@ -27,7 +27,9 @@ it('cancels a parent of 10,000 children in short scripts, and leaves no key afte
 
   // The log has times by the clock, so a busy machine makes a few look long. One that did all the work would have no peers.
   const times = (await server.cli('SLOWLOG', 'GET', '-1')).map(([, , micros]) => micros / 1000).sort((a, b) => b - a)
-  t.diagnostic(`The longest scripts took ${times.slice(0, 3).join(', ')} ms, and the median of those over 2 ms ${times[times.length >> 1]}.`)
+  t.diagnostic(
+    `The longest scripts took ${times.slice(0, 3).join(', ')} ms, and the median of those over 2 ms ${times[times.length >> 1]}.`,
+  )
   assert.ok((times[0] ?? 0) < 50 || times[0] < times.reduce((sum, time) => sum + time) / 15)
 })
 
@@ -36,7 +38,9 @@ it('fails a job at its 10,001st step, and at 32 MiB', async (t) => {
   const client = connect({ logger: false })
   const [big, mib] = [defineJob({ name: 'big' }), 'x'.repeat(2 ** 20 - 2)]
   const handler = (input, { step }) =>
-    Promise.all(Array.from({ length: input.count }, () => step.run('one', () => (input.isLarge ? mib : 0)))).then(() => 'done')
+    Promise.all(Array.from({ length: input.count }, () => step.run('one', () => (input.isLarge ? mib : 0)))).then(
+      () => 'done',
+    )
   await startWorker(client, [[big, handler]])
   const resultOf = async (count, isLarge) => (await client.jobs(big).add({ count, isLarge })).result()
   assert.deepEqual([await resultOf(10_000), await resultOf(32, true)], ['done', 'done'])

@@ -59,7 +59,9 @@ export class Steps {
   }
 
   /** The steps that are yet to be undone, last first. `undo` is missing where the handler did not reach the step. */
-  async findUndos(handler: (step: Step) => Promise<unknown>): Promise<{ name: string; undo?: () => Promise<unknown> }[]> {
+  async findUndos(
+    handler: (step: Step) => Promise<unknown>,
+  ): Promise<{ name: string; undo?: () => Promise<unknown> }[]> {
     const journal = this.#journal
     const steps = [...journal.stored].filter(([, { state, hasUndo }]) => state === 'completed' && hasUndo)
     const [wanted, found] = [new Set(steps.map(([key]) => key)), new Map<string, Undo | undefined>()]
