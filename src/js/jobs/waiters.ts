@@ -11,6 +11,8 @@ const MAX_CONNECTIONS = 4
 /** A queue is followed for this long after its last waiter, since the next is often near. */
 const LINGER_MS = 5000
 const READ_AGAIN_MS = 250
+/** After a gap all waiters read at once, which must not hold up the client's other calls until they time out. */
+const MAX_READS = 512
 
 const connectionsOf = new WeakMap<Gateway, Set<Waiters>>()
 
@@ -21,6 +23,9 @@ export class Waiters {
   readonly #reads: Gatherer<Lookup, View | undefined>
   readonly #all = new Set<Waiter>()
   readonly #byRun = new Map<string, Set<Waiter>>()
+  /** The waiters' reads that await their turn, and how many are under way. */
+  readonly #turns: (() => void)[] = []
+  #reading = 0
   #following: { handle: number; listener: number } | undefined
   #linger: ReturnType<typeof setTimeout> | undefined
 
@@ -35,6 +40,18 @@ export class Waiters {
 
   read(lookup: Lookup): Promise<View | undefined> {
     return this.#reads.call(lookup)
+  }
+
+  async readInTurn(lookup: Lookup): Promise<View | undefined> {
+    if (this.#reading < MAX_READS) this.#reading++
+    else await new Promise<void>((resolve) => this.#turns.push(resolve))
+    try {
+      return await this.read(lookup)
+    } finally {
+      const next = this.#turns.shift()
+      if (next) next()
+      else this.#reading--
+    }
   }
 
   /** May be called again, once the waiter knows its run. */
@@ -148,7 +165,7 @@ export class Waiter {
     } else if (this.#isStale && !this.#isReading) {
       this.#isStale = false
       this.#isReading = true
-      this.#waiters.read({ ...this.#lookup }).then(this.#onRead, this.#onFailure)
+      this.#waiters.readInTurn({ ...this.#lookup }).then(this.#onRead, this.#onFailure)
     }
   }
 
