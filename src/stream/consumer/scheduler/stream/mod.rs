@@ -221,13 +221,15 @@ impl Stream {
         }
         match (step, reply) {
             (GroupStep::Join, Ok(Reply::Joined(joined))) => {
-                if self.membership.on_joined(&joined, &mut self.steps, cx.now) && joined.created_group {
+                let was_awaited = self.membership.on_joined(&joined, &mut self.steps, cx.now);
+                if was_awaited && joined.created_group {
                     cx.tell(Notice::GroupRecreated { stream: self.name.to_string() });
                 }
             }
             (GroupStep::Recover(_), Ok(Reply::Recovered(recovered))) => {
                 // The poll finds what was recovered, which then runs before anything new.
-                if self.membership.on_recovered(&recovered, &mut self.steps, cx.now) {
+                let is_open = self.membership.on_recovered(&recovered, &mut self.steps, cx.now);
+                if is_open {
                     self.poller.poll_before_reading();
                 }
             }

@@ -102,7 +102,11 @@ impl Agreement {
                 "finished" => (said == "done" && progress.has_succeeded) || said == "skipped",
                 _ => said == *state,
             };
-            assert!(is_true, "seed {seed}: explain calls job {job} {said}, and by the keys it is {state}");
+            assert!(
+                is_true,
+                "seed {seed}: explain calls job {job} {said}, by the keys it is {state}, and it has succeeded: {}",
+                progress.has_succeeded
+            );
         }
     }
 }

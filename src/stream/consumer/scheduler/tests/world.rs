@@ -324,7 +324,7 @@ impl<'a> World<'a> {
             Seek::End => ReadFrom::End,
             Seek::Back { keeps } => {
                 let (ids, position) = (entries.keys().copied(), self.server.position(0));
-                let after = ids.take(keeps).last().unwrap_or(EntryId::ZERO).min(position);
+                let after = ids.take(keeps).next_back().unwrap_or(EntryId::ZERO).min(position);
                 self.judge.rewind(entries.iter().filter(|(id, _)| **id > after).map(|(_, job)| *job));
                 ReadFrom::After(after)
             }
