@@ -69,6 +69,9 @@ export async function eventsAfter(client, least, work) {
 /** The ids of a subscription's next `count` posts. */
 export async function takeIds(subscription, count) {
   const ids = []
-  while (ids.length < count) ids.push((await subscription.next()).value.post.id)
+  while (ids.length < count) {
+    const { value } = await subscription.next()
+    if (value.type !== 'reset') ids.push(value.post.id)
+  }
   return ids
 }
