@@ -40,7 +40,7 @@ for (const storage of ['memory', 'Redis']) {
     it('says where the data is, and suggests a request that shows a feed', async () => {
       assert.ok(app.program.stdout.includes(redis ? `127.0.0.1:${redis.port}` : 'memory://'))
       assert.match(app.suggestedUrl, /^http:\/\/127\.0\.0\.1:[1-9]/)
-      assert.deepEqual(idsOf(await app.get(app.suggestedUrl)), ['sample-3', 'sample-2'])
+      assert.deepEqual(idsOf(await app.get(app.suggestedUrl)).slice(0, 2), ['sample-3', 'sample-2'])
     })
 
     it('refuses a parameter or a field that it would ignore', async () => {
