@@ -97,7 +97,7 @@ forEachBackend((backend) => {
       const [store, model] = [await openFeedStore(client, { strict: false }), new SocialModel()]
       const stage = { store, model, pass: (ms) => backend.pass(client, ms), seen: new Map() }
       const random = createRandom(seed)
-      const nextCall = createHistory(random, STEPS, () => [...model.posts.keys()])
+      const nextCall = createHistory(random, STEPS, () => [...model.posts.keys()], { hasAudiences: true })
       const [history, answers] = [[], []]
       let hasPassed = false
       t.after(() => hasPassed || console.error(`The history of the seed "${seed}":\n${history.join('\n')}`))

@@ -16,9 +16,10 @@ const SPELLINGS = [...NAMES.topics, 'NEWS', 'Cafe\u0301']
 /**
  * Gives a function that makes up the next call, as `{ by, method, args }`, where `by` is a user, or undefined for the
  * store. `existing()` gives the ids of the posts that exist, which most calls go to. Each call has an hour of its own
- * in the past, so that there are many days, and a plain post may go back to share another's.
+ * in the past, so that there are many days, and a plain post may go back to share another's. `hasAudiences` adds
+ * audiences, spaces, moderation and the application's own notifications.
  */
-export function createHistory({ int, pick, chance }, steps, existing) {
+export function createHistory({ int, pick, chance }, steps, existing, { hasAudiences = false } = {}) {
   const start = (Math.floor(Date.now() / DAY) - 1) * DAY - steps * HOUR
   const made = []
   let step = 0
@@ -58,7 +59,8 @@ export function createHistory({ int, pick, chance }, steps, existing) {
   }
   const profile = (id) => ({ id, handle: `h${NAMES.users.indexOf(id)}` })
   const space = () => pick(NAMES.spaces)
-  const audience = () => some('audience', 0.25, pick(['public', 'followers', 'followers', { space: space() }]))
+  const audience = () =>
+    some('audience', hasAudiences ? 0.25 : 0, pick(['public', 'followers', 'followers', { space: space() }]))
   const joining = trusted('addMember', () => [space(), user(), { role: pick(['member', 'admin']) }])
   /** As `after`, for the store's calls. */
   const afterTrusted = (earlier, answer) => () => {
@@ -77,6 +79,21 @@ export function createHistory({ int, pick, chance }, steps, existing) {
     own('publish', () => [draft({ ...topics(), ...some('ttl', 0.3, '1h') }), now() - int(6) * HOUR]),
     own('publish', () => [draft({ ...topics(), ...mentions(), ...audience() }), now()]),
     own('publish', () => [draft({ replyTo: post(), ...topics(), ...mentions() }), now()]),
+  ]
+  const restricting = [
+    [2, trusted('createSpace', () => [{ id: space(), isPrivate: chance(0.5) }])],
+    [1, trusted('deleteSpace', () => [space()])],
+    [5, joining],
+    [3, trusted('notify', () => [user(), { type: 'rsvp', actorId: user(), postId: post() }])],
+    [3, afterTrusted('addMember', (args) => ({ method: 'removeMember', args: args.slice(0, 2) }))],
+    [8, asMember('publish', (id) => [draft({ ...topics(), ...mentions(), audience: { space: id } }), now()])],
+    [2, asMember('setHidden', () => [post(), true])],
+    [4, hideReply],
+    [3, after('setHidden', (by, [id]) => ({ by, method: 'setHidden', args: [id, false] }))],
+    [2, trusted('setHidden', () => [post(), true])],
+    [2, lift('setHidden')],
+    [2, trusted('setSuspended', () => [user(), true])],
+    [5, lift('setSuspended')],
   ]
   const weighted = [
     ...publishing.map((call) => [6, call]),
@@ -116,26 +133,14 @@ export function createHistory({ int, pick, chance }, steps, existing) {
     [1, trusted('unfollow', pair)],
     [1, trusted('deletePost', () => [post()])],
     [1, trusted('lapse', () => [post()])],
-    [2, trusted('createSpace', () => [{ id: space(), isPrivate: chance(0.5) }])],
-    [1, trusted('deleteSpace', () => [space()])],
-    [5, joining],
-    [3, trusted('notify', () => [user(), { type: 'rsvp', actorId: user(), postId: post() }])],
-    [3, afterTrusted('addMember', (args) => ({ method: 'removeMember', args: args.slice(0, 2) }))],
-    [8, asMember('publish', (id) => [draft({ ...topics(), ...mentions(), audience: { space: id } }), now()])],
-    [2, asMember('setHidden', () => [post(), true])],
-    [4, hideReply],
-    [3, after('setHidden', (by, [id]) => ({ by, method: 'setHidden', args: [id, false] }))],
-    [2, trusted('setHidden', () => [post(), true])],
-    [2, lift('setHidden')],
-    [2, trusted('setSuspended', () => [user(), true])],
-    [5, lift('setSuspended')],
+    ...(hasAudiences ? restricting : []),
   ].flatMap(([weight, call]) => Array(weight).fill(call))
 
+  const founding = NAMES.spaces.map((id, n) => trusted('createSpace', () => [{ id, isPrivate: n === 0 }]))
   const opening = [
     ...NAMES.users.map((id) => trusted('createUser', () => [profile(id), now()])),
     own('setPrivate', () => [true]),
-    ...NAMES.spaces.map((id, n) => trusted('createSpace', () => [{ id, isPrivate: n === 0 }])),
-    ...Array(4).fill(joining),
+    ...(hasAudiences ? [...founding, ...Array(4).fill(joining)] : []),
   ]
   return () => {
     const isBare = existing().length < 5 && chance(0.5)
