@@ -4,7 +4,7 @@ import { capitalised, times } from './report.mjs'
 const [WIDTH, ROW, TOP, AXIS_LEFT, AXIS_RIGHT] = [1240, 22, 56, 730, 1090]
 const TICKS = [0.5, 1, 2, 5, 10, 20, 50, 100, 200]
 /** Other rows compare feedwire with itself, or with an ideal. */
-const PEER = /^(node-redis|ioredis|GLIDE|BullMQ|GroupMQ|cassandra-driver)/
+const PEER = /^(node-redis|ioredis|GLIDE|BullMQ|GroupMQ|pg-boss|Graphile|DBOS|Restate|cassandra-driver)/
 
 const xOf = (ratio) => {
   const [least, most] = [TICKS[0], TICKS.at(-1)]

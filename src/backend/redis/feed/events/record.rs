@@ -34,7 +34,7 @@ pub struct Recorded {
 
 impl EventRecord {
     pub fn new(link: Arc<Link>, prefix: &str) -> Self {
-        Self { key: link.key(&format!("{prefix}event-settings")), link }
+        Self { key: link.key(format!("{prefix}event-settings")), link }
     }
 
     pub async fn read(&self) -> Result<Option<Recorded>> {
