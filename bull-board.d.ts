@@ -20,6 +20,7 @@ declare abstract class BoardQueue extends BaseAdapter {
     getName(): string;
     /** The board always offers its Redis button, and its page goes blank on any answer but figures. */
     getRedisInfo(): Promise<string>;
+    getJobSchedulersCount(): Promise<number>;
     getJobLogs(_id: string): Promise<string[]>;
     getGlobalConcurrency(): Promise<null>;
     getMetrics(): Promise<never>;
@@ -48,18 +49,41 @@ export declare class FeedwireAdapter extends BoardQueue {
     clean(status: JobCleanStatus, graceTimeMs: number): Promise<void>;
     obliterate(): Promise<void>;
     getJobSchedulers(): Promise<Omit<AppJobScheduler, 'queueName'>[]>;
-    getJobSchedulersCount(): Promise<number>;
     removeJobScheduler(name: string): Promise<boolean>;
     setGlobalConcurrency(): Promise<never>;
     addJob(): Promise<never>;
     empty(): Promise<never>;
 }
 
-export declare type FeedwireAdapterOptions = Partial<Omit<QueueAdapterOptions, 'jobDataSchema'>>;
+export declare type FeedwireAdapterOptions = Partial<Omit<QueueAdapterOptions, 'jobDataSchema' | 'allowCompletedRetries'>>;
 
 /** An adapter for each group that exists now, of the given streams or of all. */
 export declare function groupAdapters(client: RedisClient, given?: Omit<FeedwireAdapterOptions, 'displayName'> & {
     streams?: readonly string[];
 }): Promise<FeedwireAdapter[]>;
+
+/** Shows a queue of jobs in bull-board. It needs no worker, and no job's definition, in this process. */
+export declare class QueueAdapter extends BoardQueue {
+    #private;
+    constructor(client: RedisClient, queue?: string, options?: FeedwireAdapterOptions);
+    getStatuses(): Status[];
+    getJobStatuses(): JobStatus[];
+    getJobCounts(): Promise<JobCounts>;
+    getJobs(tabs: JobStatus[], start?: number, end?: number): Promise<QueueJob[]>;
+    getJob(id: string): Promise<QueueJob | undefined>;
+    /** The board has no place for steps, so they are the job's log. */
+    getJobLogs(id: string): Promise<string[]>;
+    isPaused(): Promise<boolean>;
+    pause(): Promise<void>;
+    resume(): Promise<void>;
+    promoteAll(): Promise<void>;
+    clean(tab: JobCleanStatus): Promise<void>;
+    empty(): Promise<void>;
+    getJobSchedulers(): Promise<Omit<AppJobScheduler, 'queueName'>[]>;
+    removeJobScheduler(): Promise<never>;
+    setGlobalConcurrency(): Promise<never>;
+    addJob(): Promise<never>;
+    obliterate(): Promise<never>;
+}
 
 export { }

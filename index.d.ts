@@ -4,6 +4,31 @@ import type { Readable } from 'node:stream';
 import type { Transform } from 'node:stream';
 import type { Writable } from 'node:stream';
 
+export declare type ActiveJobState = 'delayed' | 'waiting' | 'running' | 'retrying' | 'sleeping';
+
+export declare interface AddJobOptions {
+    /** Taken until its job ends. Any text up to 512 bytes. Without it, one is generated. */
+    id?: string | number | bigint | undefined;
+    /**
+     * When the id is taken, `'skip'` (the default) gives the existing job. `'replace'` and `'again'` give one that has
+     * not started this input, time and priority. If it has started, `'again'` queues one run to follow it.
+     */
+    ifExists?: 'skip' | 'replace' | 'again' | undefined;
+    /** Keeps the id taken for this long from the add, even after the job has ended. */
+    dedupeFor?: Duration | undefined;
+    /** Whose job it is. Tenants take turns, and each has the worker's tenant limits. */
+    tenant?: string | number | bigint | undefined;
+    /** Default: the definition's. */
+    priority?: JobPriority | undefined;
+    delay?: Duration | undefined;
+    /** A `Date`, epoch milliseconds or ISO text with a zone, on the server's clock. */
+    at?: Date | number | string | undefined;
+    /** A job that has not started this long after it was due is `expired`. */
+    expiresIn?: Duration | undefined;
+    /** For the handler's context, apart from the input. Up to 8 KiB. */
+    headers?: Readonly<Record<string, string>> | undefined;
+}
+
 export declare interface AddManyOptions {
     /** The message waits this long as a timer, and `add` resolves with the timer's key. If negative, it is due at once. */
     delay?: Duration | undefined;
@@ -59,6 +84,8 @@ export declare interface Batch<Result = unknown[]> extends ChainedMethods<Batch<
     addCommand(words: readonly RedisValue[]): this;
     /** Queues what a producer's `add` does. Its reply is the entry's id, or a timer's key. */
     add(stream: string, message: object, options?: AddOptions): this;
+    /** Queues what `add` on a definition's jobs does. Its reply is the job's handle. */
+    addJob<Shape extends JobShape>(definition: JobDefinition<Shape>, ...args: ValueAnd<NoInfer<Shape>['input'], [options?: AddJobOptions]>): this;
     exec(): Promise<Result>;
     /** Sends the commands with no transaction around them. */
     execAsPipeline(): Promise<Result>;
@@ -507,7 +534,7 @@ export declare interface ClusterOptions extends ClientOptions {
     defaults?: ClientOptions | undefined;
 }
 
-declare type Code = "invalid_option" | "invalid_message" | "too_large" | "queue_full" | "connection_failed" | "auth_failed" | "timeout" | "outcome_unknown" | "client_closed" | "unsupported" | "server_error" | "internal_error" | "invalid_id" | "invalid_handle" | "invalid_body" | "user_exists" | "handle_taken" | "post_exists" | "self_follow" | "user_not_found" | "position_lost" | "post_not_found" | "space_not_found" | "forbidden" | "invalid_cursor" | "cursor_expired" | "group_not_found" | "group_in_use" | "sink_out_of_order" | "key_not_found" | "value_changed" | "invalid_entity" | "invalid_query" | "index_missing";
+declare type Code = "invalid_option" | "invalid_message" | "too_large" | "queue_full" | "connection_failed" | "auth_failed" | "timeout" | "outcome_unknown" | "client_closed" | "unsupported" | "server_error" | "internal_error" | "invalid_id" | "invalid_handle" | "invalid_body" | "user_exists" | "handle_taken" | "post_exists" | "self_follow" | "user_not_found" | "position_lost" | "post_not_found" | "space_not_found" | "space_exists" | "forbidden" | "invalid_cursor" | "cursor_expired" | "group_not_found" | "group_in_use" | "sink_out_of_order" | "key_not_found" | "value_changed" | "invalid_entity" | "invalid_query" | "index_missing";
 
 /** What `defineCommand` takes. */
 export declare interface CommandDefinition {
@@ -632,7 +659,7 @@ export declare interface ConsumerOptions<T = unknown> {
     maxStalls?: number | undefined;
     /** The most entries in one read. By default it follows the handlers' speed. */
     COUNT?: number | undefined;
-    /** The longest that one read blocks. Values above 400 ms, and 0, mean 400 ms. */
+    /** The longest that one read blocks, up to the default of 10 s, which 0 also means. A busy consumer blocks for less. */
     BLOCK?: Duration | undefined;
     /** What the consumer removes from its streams in the background. By default, nothing. */
     retention?: RetentionOptions | undefined;
@@ -709,6 +736,31 @@ export declare class DeadLetters<T = Message> {
     purge(ids: string | readonly string[]): Promise<number>;
 }
 
+/**
+ * Describes a kind of job, for the processes that add it and those that run it. It opens no connection. Its types come
+ * from its schemas, or are given: `defineJob<{ input: Order; output: Receipt }>({ name })`.
+ */
+export declare function defineJob<Types extends JobTypes = never, Input = unknown, Parsed = Input, Returned = unknown, Output = Returned>(options: JobOptions & {
+    input?: JobSchema<Input, [Types] extends [never] ? Parsed : TypeIn<NoInfer<Types>, 'input'>> | undefined;
+    output?: JobSchema<Returned, [Types] extends [never] ? Output : TypeIn<NoInfer<Types>, 'output'>> | undefined;
+}): JobDefinition<[
+Types
+] extends [never] ? {
+    input: Input;
+    parsedInput: Parsed;
+    returned: Returned;
+    output: Output;
+    progress: unknown;
+    signals: Record<string, unknown>;
+} : {
+    input: TypeIn<Types, 'input'>;
+    parsedInput: TypeIn<Types, 'input'>;
+    returned: TypeIn<Types, 'output'>;
+    output: TypeIn<Types, 'output'>;
+    progress: TypeIn<Types, 'progress'>;
+    signals: TypeIn<Types, 'signals', Record<string, unknown>> & object;
+}>;
+
 /** What becomes of the pending lists' references to a removed entry. From Redis 8.2. */
 declare type DeletionPolicy = 'KEEPREF' | 'DELREF' | 'ACKED';
 
@@ -747,6 +799,13 @@ export declare class Emitter<Events extends {
     emit<Name extends keyof Events>(event: Name, ...args: Events[Name]): boolean;
 }
 
+export declare interface EndedJob {
+    queue: string;
+    name: string;
+    id: string;
+    tenant: string | undefined;
+}
+
 export declare interface EntryExplanation<T = Message> extends Partial<GroupEntry<T>> {
     id: string;
     /**
@@ -759,7 +818,7 @@ export declare interface EntryExplanation<T = Message> extends Partial<GroupEntr
 }
 
 /** The stable name of a failure. Later releases may add codes, and never rename one. */
-export declare type ErrorCode = Code | 'stalled' | 'handler_timeout' | 'lease_lost' | 'unrecoverable' | 'retry_later';
+export declare type ErrorCode = Code | 'stalled' | 'handler_timeout' | 'lease_lost' | 'unrecoverable' | 'retry_later' | 'job_failed' | 'job_cancelled' | 'job_expired' | 'job_not_found';
 
 declare type EvalForms = Form<[script: RedisKey, options?: EvalOptions | undefined], unknown> | Form<[script: RedisKey, keyCount: Numeric, ...keysAndArguments: Words], unknown>;
 
@@ -775,6 +834,14 @@ export declare interface ExportOptions {
     userId?: IdInput;
 }
 
+export declare type FailedJobState = 'failed' | 'cancelled' | 'expired';
+
+export declare interface FailureContext {
+    readonly id: string;
+    readonly tenant: string | undefined;
+    readonly state: FailedJobState;
+}
+
 /** What a store's back end can do besides users, follows, posts and feeds, whichever options the store was given. */
 export declare interface FeedCapabilities {
     /** It takes the option `events`, which `subscribe` needs. */
@@ -784,7 +851,7 @@ export declare interface FeedCapabilities {
 }
 
 /** The message that a consumer of a store's events stream gets. */
-export declare type FeedEvent = UserEvent<'user.created'> | UserEvent<'user.updated'> | UserEvent<'user.deleted'> | FollowEvent<'followed'> | FollowEvent<'unfollowed'> | PostPublishedEvent | PostUpdatedEvent | PostDeletedEvent | FollowEvent<'follow.requested'> | FollowEvent<'follow.withdrawn'> | FollowEvent<'follow.rejected'> | RepliedEvent | ReactionEvent | RepostEvent | BlockOrMuteEvent | TopicEvent | PrivacyEvent | NotificationEvent;
+export declare type FeedEvent = UserEvent<'user.created'> | UserEvent<'user.updated'> | UserEvent<'user.deleted'> | UserEvent<'user.suspended'> | UserEvent<'user.unsuspended'> | FollowEvent<'followed'> | FollowEvent<'unfollowed'> | PostPublishedEvent | PostUpdatedEvent | PostDeletedEvent | PostHiddenEvent | SpaceEvent | MemberEvent | FollowEvent<'follow.requested'> | FollowEvent<'follow.withdrawn'> | FollowEvent<'follow.rejected'> | RepliedEvent | ReactionEvent | RepostEvent | BlockOrMuteEvent | TopicEvent | PrivacyEvent | NotificationEvent;
 
 /** What every entry of a store's events stream has. */
 export declare interface FeedEventBase {
@@ -842,6 +909,25 @@ export declare class FeedStore<Types extends FeedTypes = object> {
     expirePost(id: IdInput, ttl: Duration, ...extra: []): Promise<boolean>;
     /** False if there is no such post. */
     deletePost(id: IdInput, ...extra: []): Promise<boolean>;
+    /** Hides a post and all beneath it from everyone but its author, or brings it back. No viewer can undo it. */
+    setHidden(postId: IdInput, isHidden: boolean, ...extra: []): Promise<void>;
+    /** A suspended user and their posts exist for no viewer, and the user cannot write. Lifting it restores everything. */
+    setSuspended(userId: IdInput, isSuspended: boolean, ...extra: []): Promise<void>;
+    /** `now` becomes `createdAt`, and defaults to the server's clock. */
+    createSpace(space: SpaceInput<DataInput<DataOf<Types, 'space'>>>, now?: number | Date, ...extra: []): Promise<Space<DataOf<Types, 'space'>>>;
+    getSpace(id: IdInput, ...extra: []): Promise<Space<DataOf<Types, 'space'>> | null>;
+    /** Replaces the space's `data`, and `null` removes it. Whether a space is private cannot be changed. */
+    updateSpace(id: IdInput, changes: {
+        data?: DataInput<DataOf<Types, 'space'>> | null | undefined;
+    }, ...extra: []): Promise<Space<DataOf<Types, 'space'>>>;
+    /** Removes the space with its posts and memberships. False if there is no such space. */
+    deleteSpace(id: IdInput, ...extra: []): Promise<boolean>;
+    /** `role` is `'member'` by default. One who is a member already gets this role. A user can be in 1,000 spaces. */
+    addMember(spaceId: IdInput, userId: IdInput, options?: {
+        role?: SpaceRole | undefined;
+    }, ...extra: []): Promise<void>;
+    /** What the user has posted there stays. May be repeated. */
+    removeMember(spaceId: IdInput, userId: IdInput, ...extra: []): Promise<void>;
     /** One author's posts, newest first. */
     postsByAuthor(authorId: IdInput, page?: Page): Promise<Post<DataOf<Types, 'post'>>[]>;
     /** The posts of those whom the user follows, newest first. A page is short only when nothing is left. */
@@ -881,6 +967,11 @@ export declare interface FeedStoreOptions {
     eventsMaxLen?: number | undefined;
     /** How long that stream keeps a finished entry, or `Infinity`. The store remembers it. At first `'30d'`. */
     eventsMaxAge?: Duration | undefined;
+    /**
+     * On a Cluster, spreads `feed` and a viewer's timelines over the masters and their replicas. A page can then lack the
+     * latest writes, blocks and deletions too, by as much as a replica lags. Default false.
+     */
+    readFromReplicas?: boolean | undefined;
 }
 
 /** The types of a store's `data`, as in `openFeedStore<{ post: Attachment; user: Profile }>(url)`. */
@@ -1085,6 +1176,11 @@ export declare interface GroupStats {
     oldestAge: number | null;
 }
 
+export declare interface HandleOptions<Shape extends JobShape = UntypedJob> {
+    /** Runs at least once, on some worker, when a job ends as failed, cancelled or expired. It has retries of its own. */
+    onFailure?: ((input: Shape['parsedInput'], error: Error, context: FailureContext) => unknown) | undefined;
+}
+
 export declare interface HandlerContext {
     /** 1 at first, and one more after each failure. */
     readonly attempt: number;
@@ -1240,6 +1336,250 @@ declare type IoredisRows = {
     [Name in keyof typeof BOTH as Lowercase<Name>]: (typeof BOTH)[Name];
 } & typeof IOREDIS;
 
+/** A job, which any process can ask about. One from `add` stays with that run of its id, and one from `get` means the latest. */
+export declare class Job<Shape extends JobShape = UntypedJob> {
+    #private;
+    readonly id: string;
+    /** Whether the call that gave this handle added a job. */
+    readonly isNew: boolean;
+    private constructor();
+    /** Null if there is no such job, or its `keep` is over. */
+    status(...none: []): Promise<JobStatus<Shape> | null>;
+    /** Waits for the job's output. It rejects with `job_failed`, `job_cancelled`, `job_expired`, `job_not_found` or `timeout`. */
+    result(options?: ResultOptions): Promise<Shape['output']>;
+    /** Gives the status now and then each change, until the job ends. A slow reader skips to the latest. */
+    watch(options?: WatchOptions): AsyncGenerator<JobStatus<Shape>, void, undefined>;
+    /** Ends the job in any state, and aborts its handler's signal. False if it had ended. */
+    cancel(...none: []): Promise<boolean>;
+    /** Runs a failed, cancelled or expired job again, with fresh retries. False for any other, or if its id has been taken since. */
+    retry(...none: []): Promise<boolean>;
+    /** Makes a delayed or retrying job due now. False for any other. */
+    promote(...none: []): Promise<boolean>;
+    /** Sends a signal for `step.waitFor`, which is kept until a step takes it. False if the job has ended. */
+    send<Name extends keyof Shape['signals'] & string>(name: Name, ...data: ValueAnd<Shape['signals'][Name], []>): Promise<boolean>;
+}
+
+export declare interface JobContext<Shape extends JobShape = UntypedJob> {
+    readonly id: string;
+    readonly tenant: string | undefined;
+    /** 1 at first, and one more after each failure. */
+    readonly attempt: number;
+    /** True if a failure now would be the job's last. */
+    readonly isLastAttempt: boolean;
+    /** Aborts when the job is cancelled, at its `timeout`, when the lease is lost, and when `close` stops waiting. */
+    readonly signal: AbortSignal;
+    readonly headers: Readonly<Record<string, string>>;
+    /** Returns at once, and may be called in a tight loop. The latest value is stored within 100 ms. */
+    readonly progress: (value: Shape['progress']) => void;
+    readonly step: Step<Shape['signals']>;
+}
+
+export declare type JobCounts = Record<JobState, number>;
+
+/** A kind of job, from `defineJob`. */
+export declare interface JobDefinition<Shape extends JobShape = UntypedJob> extends Readonly<JobOptions> {
+    readonly input?: JobSchema | undefined;
+    readonly output?: JobSchema | undefined;
+    /** Only ever a type. */
+    readonly shape?: Shape;
+}
+
+export declare interface JobError extends StoredError {
+    /** The thrown error's `code`, if that was text. */
+    code?: string;
+}
+
+export declare type JobHandler<Shape extends JobShape = UntypedJob> = (input: Shape['parsedInput'], context: JobContext<Shape>) => Returned<Shape['returned']> | PromiseLike<Returned<Shape['returned']>>;
+
+export declare interface JobOptions {
+    /** Unique in its queue. Any text up to 512 bytes. */
+    name: string;
+    /** Many kinds of job may share one. Default `'default'`. */
+    queue?: string | undefined;
+    /** Default `'normal'`. */
+    priority?: JobPriority | undefined;
+    /** Default 3, or as many as `retryTime` lists if that is more. */
+    retries?: number | undefined;
+    /** The wait before each retry, of which the last repeats, or a function. Default `['15s', '1m', '15m']`. */
+    retryTime?: readonly Duration[] | Duration | RetryTimeFunction | undefined;
+    /** Each wait is longer or shorter by up to this share of it, from 0 to 1. Default 0. */
+    retryJitter?: number | undefined;
+    /** After this, an attempt has failed and its slot is free. By default there is no limit. */
+    timeout?: Duration | undefined;
+    /** How long a job is kept after its end. Cancelled and expired jobs count as failed. Defaults `'1h'` and `'30d'`. */
+    keep?: {
+        completed?: Duration | undefined;
+        failed?: Duration | undefined;
+    } | undefined;
+}
+
+export declare interface JobPage {
+    state: JobState;
+    /** Default 100, and up to 1,000. */
+    limit?: number | undefined;
+    /** The `next` of the page before. */
+    cursor?: string | null | undefined;
+}
+
+export declare type JobPriority = 'critical' | 'high' | 'normal' | 'low';
+
+/** One queue, with all its kinds of job, to look into and to steer. Get it from `client.queue()`. */
+export declare class JobQueue {
+    #private;
+    readonly name: string;
+    /** No more jobs start until `resume`. Those that are running finish, and jobs can still be added. */
+    pause(...none: []): Promise<void>;
+    resume(...none: []): Promise<void>;
+    /** How many jobs are in each state. */
+    counts(...none: []): Promise<JobCounts>;
+    /** The counts of each kind of job, the number of workers, and whether the queue is paused. */
+    stats(...none: []): Promise<QueueStats>;
+    /** A page of the jobs in one state, kind after kind. */
+    list(page: QueuePage & {
+        state: JobState;
+    }): Promise<JobStatus[]>;
+    /** The jobs whose `onFailure` or `undo` has run out of retries. Each one's `error` is the last of those. */
+    deadLetters(page?: QueuePage): Promise<JobStatus[]>;
+    /** Gives a dead letter's `undo` and `onFailure` fresh retries. False if the job has none. */
+    retryDeadLetter(name: string, id: string): Promise<boolean>;
+    /** A handle on the latest run of an id, for a caller that has the name of its definition only. */
+    job(name: string, id: string): Job;
+    schedules(...none: []): Promise<JobSchedule[]>;
+}
+
+export declare interface JobRateLimit {
+    max: number;
+    per: Duration;
+}
+
+/** The jobs of one definition. Get them from `client.jobs()`. */
+export declare class Jobs<Shape extends JobShape = UntypedJob> {
+    #private;
+    /** Resolves once the job is stored. A bad input or option stores nothing. */
+    add(...args: ValueAnd<Shape['input'], [options?: AddJobOptions]>): Promise<Job<Shape>>;
+    /** Adds the jobs in order, and none of them if any is invalid. */
+    addMany(jobs: readonly (WithInput<Shape['input']> & AddJobOptions)[]): Promise<Job<Shape>[]>;
+    /** A handle on the latest run of this id. It asks nothing of the server. */
+    get(id: string | number | bigint): Job<Shape>;
+    /** A page of the jobs in one state. `next` is the cursor for the page after it, or null. */
+    list(page: JobPage): Promise<{
+        items: JobStatus<Shape>[];
+        next: string | null;
+    }>;
+    /** Adds a job at set times. Its next tick stays as it is unless the timing has changed, so every replica can call this at boot. */
+    schedule(name: string, schedule: JobScheduleOptions<Shape['input']>): Promise<void>;
+    /** False if there was no schedule of that name. Jobs that it has added are left as they are. */
+    unschedule(name: string): Promise<boolean>;
+}
+
+export declare interface JobSchedule {
+    /** The name of its definition. */
+    job: string;
+    name: string;
+    cron?: string;
+    timeZone?: string;
+    /** In milliseconds. */
+    every?: number;
+    /** Absent for `'once'`. */
+    missed?: MissedTicks;
+    nextAt: number;
+}
+
+export declare type JobScheduleOptions<Input = unknown> = WithInput<Input> & {
+    tenant?: AddJobOptions['tenant'];
+    /** Default `'once'`. */
+    missed?: MissedTicks | undefined;
+} & ({
+    cron: string;
+    timeZone?: string | undefined;
+    every?: undefined;
+} | {
+    every: Duration;
+    cron?: undefined;
+    timeZone?: undefined;
+});
+
+/** A validator that follows Standard Schema, version 1, as those of zod, valibot and ArkType do. */
+export declare interface JobSchema<Given = unknown, Parsed = Given> {
+    readonly '~standard': {
+        readonly version: 1;
+        readonly validate: (value: unknown) => SchemaResult<Parsed> | Promise<SchemaResult<Parsed>>;
+        readonly types?: {
+            readonly input: Given;
+            readonly output: Parsed;
+        } | undefined;
+    };
+}
+
+/** The types that follow a definition. A schema may give another type than it takes, so those have two each. */
+export declare interface JobShape {
+    /** What `add` takes. */
+    input: unknown;
+    /** What the handler is given. */
+    parsedInput: unknown;
+    /** What the handler returns. */
+    returned: unknown;
+    /** What `result` gives. */
+    output: unknown;
+    progress: unknown;
+    signals: object;
+}
+
+export declare type JobState = ActiveJobState | 'completed' | FailedJobState;
+
+/** All times are epoch milliseconds, on the server's clock. */
+export declare type JobStatus<Shape extends JobShape = UntypedJob> = {
+    id: string;
+    name: string;
+    input: Shape['input'];
+    tenant?: string;
+    priority: JobPriority;
+    /** How many attempts have started. Waking from a sleep or a `RetryLater` is no new attempt. */
+    attempts: number;
+    addedAt: number;
+    /** When its first attempt started. */
+    startedAt?: number;
+    endedAt?: number;
+    dueAt?: number;
+    progress?: Shape['progress'];
+    steps?: StepStatus[];
+} & ({
+    state: ActiveJobState;
+    reason?: WaitReason;
+    error?: JobError;
+} | {
+    state: 'completed';
+    output: Shape['output'];
+} | {
+    state: FailedJobState;
+    error?: JobError;
+});
+
+/** The types that `defineJob` may be given. Each one that is left out is `unknown`. */
+export declare interface JobTypes {
+    input?: unknown;
+    output?: unknown;
+    progress?: unknown;
+    /** Each signal's data, by its name. */
+    signals?: object;
+}
+
+/** Runs handlers for jobs, each at least once. Get one from `client.createWorker()`. */
+export declare class JobWorker extends Emitter<WorkerEvents> {
+    #private;
+    /** True while the worker is running, and its last steps on the server all worked. */
+    get isHealthy(): boolean;
+    /** Says how to run one kind of job. What the handler returns is the job's output. Call it before `start`. */
+    handle<Shape extends JobShape>(definition: JobDefinition<Shape>, handler: JobHandler<NoInfer<Shape>>, options?: HandleOptions<NoInfer<Shape>>): this;
+    /** Resolves once the worker is taking jobs. Its limits become those of its queues. */
+    start(...none: []): Promise<void>;
+    /** Resolves once its queues have nothing running, and nothing of its kinds waiting. What is due later is not waited for. */
+    drain(options?: DrainOptions): Promise<void>;
+    /** Takes no more jobs, and waits up to `timeout` for running handlers. Any that it then aborts spend no attempt. */
+    close(options?: CloseOptions): Promise<void>;
+    [Symbol.asyncDispose](): Promise<void>;
+}
+
 export declare type Json = string | number | boolean | null | Json[] | {
     [key: string]: Json;
 };
@@ -1356,6 +1696,17 @@ export declare type Member<Types extends FeedTypes = object> = User<DataOf<Types
     role: SpaceRole;
 };
 
+/** A change of role is a `member.added` too. The members of a deleted space have no events of their own. */
+export declare type MemberEvent = FeedEventBase & {
+    spaceId: string;
+    userId: string;
+} & ({
+    type: 'member.added';
+    role: 'member' | 'admin';
+} | {
+    type: 'member.removed';
+});
+
 export declare type Membership<Types extends FeedTypes = object> = Space<DataOf<Types, 'space'>> & {
     role: SpaceRole;
 };
@@ -1381,6 +1732,8 @@ declare type Method<Forms> = [Forms] extends [BlockingForm<infer Args, infer Rep
 export declare interface MetricsOptions {
     /** Streams whose gauges to give, for all their groups, whether or not this client consumes them. */
     streams?: string | readonly string[] | undefined;
+    /** Queues whose gauges to give, whether or not this client has a worker for them. */
+    queues?: string | readonly string[] | undefined;
 }
 
 /** For the ticks that passed while nothing ran: one entry for all of them, none, or each of the last 1,000. */
@@ -2037,6 +2390,12 @@ export declare interface Post<Data = Json> {
     mentions?: string[];
 }
 
+/** Who may see a post's thread. Both are absent if it was published for everybody. */
+export declare interface PostAudience {
+    audience?: 'followers';
+    spaceId?: string;
+}
+
 /** A field that is left out stays as it is. */
 export declare interface PostChanges<Data = Json> {
     body?: string | undefined;
@@ -2048,13 +2407,21 @@ export declare interface PostChanges<Data = Json> {
     data?: Data | null | undefined;
 }
 
-/** An expiry has no event, nor have the replies that go with a post. */
+/** Every post that goes has one. */
 export declare interface PostDeletedEvent extends FeedEventBase, PostReach {
     type: 'post.deleted';
     /** It was deleted itself, its `ttl` ran out, or it went with a post above it, with its author or with its space. */
     cause: 'deleted' | 'expired' | 'parent' | 'user' | 'space';
     postId: string;
     authorId: string;
+}
+
+export declare interface PostHiddenEvent extends FeedEventBase, PostReach {
+    type: 'post.hidden' | 'post.unhidden';
+    postId: string;
+    authorId: string;
+    /** The viewer who did it. Absent if the store did. */
+    userId?: string;
 }
 
 /** A post as `publish` takes one. */
@@ -2077,10 +2444,17 @@ export declare interface PostInput<Data = Json> {
      * left out. Not on Cassandra.
      */
     mentions?: readonly IdInput[] | undefined;
+    /**
+     * Who may see it, which cannot be changed later. Default: `'public'`, or `'followers'` for a private user. A reply has
+     * its thread's. Not on Cassandra.
+     */
+    audience?: 'public' | 'followers' | {
+        space: IdInput;
+    } | null | undefined;
 }
 
 /** It has no body, which would outlive the post. `getPost` gives that. */
-export declare interface PostPublishedEvent extends FeedEventBase {
+export declare interface PostPublishedEvent extends FeedEventBase, PostAudience {
     type: 'post.published';
     postId: string;
     authorId: string;
@@ -2091,8 +2465,8 @@ export declare interface PostPublishedEvent extends FeedEventBase {
     mentions?: string[];
 }
 
-/** Where a post that was edited or deleted may have shown. */
-export declare interface PostReach {
+/** Where a post that was edited, hidden or deleted may have shown. */
+export declare interface PostReach extends PostAudience {
     replyTo?: string;
     /** `store.topicsOf(event)` gives their names. */
     topicRefs?: string[];
@@ -2106,6 +2480,11 @@ export declare interface PostRow<Types extends FeedTypes = object> extends Post<
     type: 'post';
     /** When the post expires, in milliseconds since the Unix epoch. */
     expiresAt?: number;
+    /** Absent for a public post and for a reply. */
+    audience?: 'followers' | {
+        space: string;
+    };
+    hiddenBy?: 'store' | 'viewer';
 }
 
 export declare interface PostRowInput<Types extends FeedTypes = object> {
@@ -2122,6 +2501,11 @@ export declare interface PostRowInput<Types extends FeedTypes = object> {
     replyTo?: IdInput | null | undefined;
     topics?: readonly string[] | null | undefined;
     mentions?: readonly IdInput[] | null | undefined;
+    /** Default `'public'`, whether or not the author is private. A space's row comes before its posts. */
+    audience?: 'public' | 'followers' | {
+        space: IdInput;
+    } | null | undefined;
+    hiddenBy?: 'store' | 'viewer' | null | undefined;
 }
 
 /** An edit of the body or the data. `getPost` gives those. */
@@ -2195,6 +2579,24 @@ export declare interface ProducerOptions {
     maxLen?: number | undefined;
 }
 
+export declare interface QueuePage {
+    /** Default 100, and up to 1,000. */
+    limit?: number | undefined;
+    offset?: number | undefined;
+}
+
+export declare interface QueueStats {
+    isPaused: boolean;
+    /** How many are alive. */
+    workers: number;
+    /** In the order of their names. */
+    kinds: {
+        name: string;
+        counts: JobCounts;
+        deadLetters: number;
+    }[];
+}
+
 declare type RangeArgs = [key: RedisKey, from: RedisValue, to: RedisValue];
 
 declare type RangeForm = Form<[key: RedisKey, from: RedisValue, to: RedisValue] | [key: RedisKey, from: RedisValue, to: RedisValue, countWord: Keyword<'COUNT'>, count: Numeric], RawEntry[]>;
@@ -2240,6 +2642,13 @@ export declare interface ReactorsPage extends SlicePage {
     kind?: string | undefined;
 }
 
+export declare type ReceivedSignal<Signals, Name extends keyof Signals> = {
+    [One in Name]: {
+        name: One;
+        data: Signals[One];
+    };
+}[Name];
+
 /** A client with ioredis's habits: it connects at once, it has a `status`, and `exec` gives `[error, reply]` pairs. */
 declare class Redis extends RedisClient {
     constructor(...target: ClientTarget);
@@ -2275,6 +2684,13 @@ export declare class RedisClient extends Commands<ClientEvents> {
     duplicate(overrides?: ClientOptions): this;
     /** In memory only: moves the clock, expires keys, and runs the retries, timers and ticks that fall due, in order. */
     advanceTime(by: Duration): Promise<void>;
+    /** The jobs of one definition, to add, find and list. */
+    jobs<Shape extends JobShape>(definition: JobDefinition<Shape>, ...extra: []): Jobs<Shape>;
+    /** A queue of jobs, to look into and to steer. */
+    queue(name?: string, ...extra: []): JobQueue;
+    /** The names of the queues that are in use under `keyPrefix`, in order. It scans all keys to find them. */
+    queues(): Promise<string[]>;
+    createWorker(options?: WorkerOptions, ...extra: []): JobWorker;
     createProducer<T extends object = object>(options?: ProducerOptions): RedisProducer<T>;
     /** The messages that wait to enter a stream. */
     timers<T = Message>(stream: string): Timers<T>;
@@ -2308,7 +2724,7 @@ export declare class RedisClient extends Commands<ClientEvents> {
     streamStats(stream: string, ...extra: []): Promise<StreamStats>;
     /** Removes the entries before the first that any group has yet to read, holds or will retry. Gives their number. */
     trimAcknowledged(stream: string, ...extra: []): Promise<number>;
-    /** Prometheus text: this client's counters and handler times, and the gauges of what it consumes and of `streams`. */
+    /** Prometheus text: this client's counters and handler times, and the gauges of what it works on or is asked for. */
     metrics(options?: MetricsOptions): Promise<string>;
 }
 
@@ -2394,6 +2810,11 @@ export declare interface RepostEvent extends FeedEventBase {
     authorId: string;
 }
 
+export declare interface ResultOptions extends WatchOptions {
+    /** Ends the wait with the code `timeout`. The job goes on. */
+    timeout?: Duration | undefined;
+}
+
 export declare interface RetentionOptions {
     /** Entries of this age are removed once every group has finished them. */
     finished?: Duration | undefined;
@@ -2442,11 +2863,14 @@ export declare type RetryStrategy = (times: number, cause: Error) => unknown;
 /** Gives the wait after a failed attempt. The first attempt is 1, and `error` is whatever the handler threw. */
 export declare type RetryTimeFunction = (attempt: number, error: Error) => Duration;
 
+/** A handler whose output may be `undefined` need have no `return`. */
+export declare type Returned<Output> = undefined extends Output ? Output | void : Output;
+
 /** What `export` gives. Later releases may add types of row. */
-export declare type Row<Types extends FeedTypes = object> = UserRow<Types> | FollowRow | PostRow<Types> | ViewerRow | NotificationRow;
+export declare type Row<Types extends FeedTypes = object> = UserRow<Types> | FollowRow | PostRow<Types> | SpaceRow<Types> | ViewerRow | NotificationRow;
 
 /** What `import` takes. Each `Row` is one. */
-export declare type RowInput<Types extends FeedTypes = object> = Row<Types> | UserRowInput<Types> | FollowRowInput | PostRowInput<Types> | ViewerRow<IdInput, DateInput | null | undefined> | NotificationRow<IdInput, DateInput>;
+export declare type RowInput<Types extends FeedTypes = object> = Row<Types> | UserRowInput<Types> | FollowRowInput | PostRowInput<Types> | SpaceRowInput<Types> | ViewerRow<IdInput, DateInput | null | undefined> | NotificationRow<IdInput, DateInput>;
 
 export declare type ScanIteratorOptions = ScanOptions & Optional<{
     cursor: RedisKey;
@@ -2548,7 +2972,7 @@ export declare class Schedules<T extends object = object> {
     remove(name: string): Promise<boolean>;
 }
 
-/** Why a message that does not fit its stream's `schema` became a dead letter. */
+/** A message does not fit its stream's `schema`, or a job's input or output does not fit its definition's. */
 export declare class SchemaError extends FeedwireError {
     name: string;
     /** As the schema gave them. */
@@ -2762,7 +3186,80 @@ export declare interface Space<Data = Json> {
     data?: Data;
 }
 
+export declare interface SpaceEvent extends FeedEventBase {
+    type: 'space.created' | 'space.updated' | 'space.deleted';
+    spaceId: string;
+}
+
+/** A space as `createSpace` takes one. */
+export declare interface SpaceInput<Data = Json> {
+    /** It obeys the same rules as a user's id. */
+    id: IdInput;
+    /** Default: true. Anybody can read a space that is not private, but only members write in it. */
+    isPrivate?: boolean | undefined;
+    /** Up to 64 KiB as JSON, and 128 levels deep. */
+    data?: Data | undefined;
+}
+
 export declare type SpaceRole = 'member' | 'admin';
+
+export declare interface SpaceRow<Types extends FeedTypes = object> {
+    type: 'space';
+    id: string;
+    isPrivate: boolean;
+    createdAt: number;
+    data?: DataOf<Types, 'space'>;
+}
+
+export declare interface SpaceRowInput<Types extends FeedTypes = object> {
+    type: 'space';
+    id: IdInput;
+    /** Default `true`. */
+    isPrivate?: boolean | null | undefined;
+    /** Default: the time of the import. */
+    createdAt?: DateInput | null | undefined;
+    data?: DataInput<DataOf<Types, 'space'>> | undefined;
+}
+
+/** Durable steps. A handler runs again from the top after each sleep or failure, and finished steps return at once. */
+export declare interface Step<Signals extends object = Record<string, unknown>> {
+    /** Runs `work` and stores its result. It runs at least once, and never again after its result is stored. */
+    run<Result>(name: string, work: (context: StepContext) => Result | PromiseLike<Result>, options?: StepOptions<Result>): Promise<Result>;
+    /** The job holds no slot and no memory while it sleeps. */
+    sleep(name: string, time: Duration | Date): Promise<void>;
+    /** Takes the oldest unread signal of these names, or gives `null` at the timeout. */
+    waitFor<Name extends keyof Signals & string>(signals: Name | readonly Name[], options: {
+        timeout: Duration;
+    }): Promise<ReceivedSignal<Signals, Name> | null>;
+    /** Runs a child job and gives its output. It throws if the child fails, is cancelled or expires. */
+    call<Child extends JobShape>(name: string, definition: JobDefinition<Child>, ...input: ValueAnd<NoInfer<Child>['input'], []>): Promise<Child['output']>;
+    /** Runs a child job for each input, and gives their outcomes in order, as `Promise.allSettled` does. */
+    callMany<Child extends JobShape>(name: string, definition: JobDefinition<Child>, inputs: readonly NoInfer<Child>['input'][]): Promise<PromiseSettledResult<Child['output']>[]>;
+}
+
+export declare interface StepContext {
+    /** The same for each attempt of this step, and unique to it and to this run of the job. Use it for idempotency. */
+    readonly key: string;
+    readonly signal: AbortSignal;
+}
+
+export declare interface StepOptions<Result> {
+    /** Runs if the job later fails for good or is cancelled. Its `key` differs from the step's. */
+    undo?: ((result: Result, context: StepContext) => unknown) | undefined;
+}
+
+export declare interface StepStatus {
+    name: string;
+    kind: 'run' | 'sleep' | 'waitFor' | 'call';
+    /** Only a `call` is ever `'failed'`. A `run` is listed once it has finished. */
+    state: 'waiting' | 'completed' | 'failed' | 'undone';
+    startedAt: number;
+    endedAt?: number;
+    /** When a sleep ends, or a wait times out. */
+    dueAt?: number;
+    /** The signals that it waits for. */
+    signals?: string[];
+}
 
 export declare interface StoredError {
     name: string;
@@ -2992,12 +3489,19 @@ export declare interface TransportOptions {
     keepAlive?: Duration | boolean | undefined;
 }
 
+export declare type TypeIn<Types, Name extends string, Otherwise = unknown> = Name extends keyof Types ? Types[Name] : Otherwise;
+
 /** Thrown by a handler to make its entry a dead letter at once, without the remaining retries. */
 export declare class UnrecoverableError extends FeedwireError {
     name: string;
     constructor(message?: string, options?: {
         cause?: unknown;
     });
+}
+
+/** A job whose types are not known. */
+export declare interface UntypedJob extends JobShape {
+    signals: Record<string, unknown>;
 }
 
 export declare interface User<Data = Json> {
@@ -3017,7 +3521,7 @@ export declare interface UserChanges<Data = Json> {
     data?: Data | null | undefined;
 }
 
-/** It has no handle, which would outlive the user. A deletion is one event: the posts and follows that go with the user have none. */
+/** It has no handle, which would outlive the user. The follows and reactions that go with a deleted user have no events. */
 export declare interface UserEvent<Type extends `user.${'created' | 'updated' | 'deleted' | 'suspended' | 'unsuspended'}`> extends FeedEventBase {
     type: Type;
     userId: string;
@@ -3064,6 +3568,9 @@ export declare interface UserView<Types extends FeedTypes = object> extends User
     };
 }
 
+/** A value and what follows it, where a value that may be `undefined` can be left out. */
+export declare type ValueAnd<Value, Rest extends unknown[]> = undefined extends Value ? [value?: Value, ...rest: Rest] : [value: Value, ...rest: Rest];
+
 /**
  * Acts and reads as one user, under the rules of a social network. `store.as` gives one. What the user may not see
  * does not exist for them. Every write but `publish` may be repeated, and then changes nothing.
@@ -3078,11 +3585,16 @@ export declare class Viewer<Types extends FeedTypes = object> {
     edit(postId: IdInput, changes: ViewerPostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<PostView<Types>>;
     /** Only for the viewer's own posts. It takes all the replies beneath the post too. */
     delete(postId: IdInput): Promise<void>;
+    /**
+     * Hides a reply under the viewer's own post, or any post in a space of which the viewer is an admin, or brings it
+     * back. It is then seen only by its author and by those who may bring it back.
+     */
+    setHidden(postId: IdInput, isHidden: boolean): Promise<void>;
     /** `kind` is up to 64 bytes, and `'like'` by default. A user may hold several. */
     react(postId: IdInput, kind?: string, now?: number | Date): Promise<PostView<Types>>;
     /** Also works on a post that the viewer can no longer see. It then gives `null`, as for one that does not exist. */
     unreact(postId: IdInput, kind?: string): Promise<PostView<Types> | null>;
-    /** A reply cannot be reposted, nor can a private user's post. */
+    /** Only a first post that everyone can see can be reposted. */
     repost(postId: IdInput, now?: number | Date): Promise<PostView<Types>>;
     /** As `unreact`. */
     unrepost(postId: IdInput): Promise<PostView<Types> | null>;
@@ -3196,7 +3708,12 @@ export declare type ViewerRow<Id = string, Time = number> = {
     type: 'topic';
     topic: string;
 } | {
-    type: 'private';
+    type: 'private' | 'suspended';
+} | {
+    type: 'member';
+    spaceId: Id;
+    role?: 'member' | 'admin';
+    createdAt?: Time;
 } | {
     type: 'notificationsOff';
     notificationType: string;
@@ -3212,13 +3729,58 @@ export declare type Visitor<Types extends FeedTypes = object> = {
     readonly id: null;
 } & Pick<Viewer<Types>, 'home' | 'countNew' | 'posts' | 'topic' | 'top' | 'space' | 'members' | 'spaces' | 'post' | 'getPosts' | 'thread' | 'replies' | 'repliesBy' | 'reactors' | 'user' | 'userByHandle' | 'getUsers' | 'followers' | 'following' | 'requests' | 'blocked' | 'muted' | 'topics' | 'notifications' | 'notificationSettings' | 'unreadCount' | 'live'>;
 
+/** Why a job that is due is not running. */
+export declare type WaitReason = 'paused' | 'no_worker' | 'no_handler' | 'concurrency' | 'tenant_concurrency' | 'rate_limit';
+
+export declare interface WatchOptions {
+    /** Ends the wait with the signal's reason. The job goes on. */
+    signal?: AbortSignal | undefined;
+}
+
 declare type WeightedKeys = OneOrMany<RedisKey> | OneOrMany<{
     key: RedisKey;
     weight: number;
 }>;
 
+export declare type WithInput<Input> = undefined extends Input ? {
+    input?: Input;
+} : {
+    input: Input;
+};
+
 /** A command's remaining words. An array may stand only where the command takes a list. */
 declare type Words = OneOrMany<RedisValue>[];
+
+export declare interface WorkerEvents {
+    completed: [job: EndedJob & {
+        output: unknown;
+    }];
+    /** The job has failed for good. An attempt that will be retried is no event. */
+    failed: [job: EndedJob & {
+        error: Error;
+    }];
+    /** A step on the server has failed, and will be tried again. */
+    error: [error: FeedwireError];
+}
+
+export declare interface WorkerOptions {
+    /** How many handlers run at once in this worker. Default 10. */
+    concurrency?: number | undefined;
+    /** How many run at once in each queue, over all workers. */
+    queueConcurrency?: number | undefined;
+    /** How many of one tenant's run at once in each queue, over all workers, kinds and priorities. */
+    tenantConcurrency?: number | undefined;
+    /** How often handlers start in each queue, over all workers. */
+    rateLimit?: JobRateLimit | undefined;
+    /** The same for each tenant. */
+    tenantRateLimit?: JobRateLimit | undefined;
+    /** A lease that is not renewed for this long is taken over. Default `'30s'`. */
+    claimAfter?: Duration | undefined;
+    /** How many take-overs run a job again. The next fails it. Default 2. */
+    maxStalls?: number | undefined;
+    /** `start` waits for a server that is down, and does not reject. */
+    waitForServer?: boolean | undefined;
+}
 
 export declare type XAddOptions = Optional<{
     TRIM: {

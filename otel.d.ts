@@ -3,7 +3,7 @@
 import { TracerProvider } from '@opentelemetry/api';
 
 /**
- * Makes a span for each `add` and each attempt, of every client in this process. Gives a function that stops it.
+ * Makes a span for each `add`, each attempt and each step, of every client in this process. Gives a function that stops it.
  * A second call takes the place of the first.
  */
 export declare function instrument(options?: InstrumentOptions): () => void;

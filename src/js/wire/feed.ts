@@ -1,5 +1,7 @@
 // Generated from src/api by `npm run types`. Do not edit.
 
+export type AddMember = { store: number, space: string, user: string, options: JsonValue, };
+
 export type Capabilities = { 
 /**
  * It appends an event for each change, and has an [`EventPort`](super::EventPort) to read them back.
@@ -12,9 +14,13 @@ social: boolean, };
 
 export type CountFollows = { store: number, user: string, };
 
+export type CreateSpace = { store: number, fields: JsonValue, now: JsonValue, };
+
 export type CreateUser = { store: number, draft: UserDraft, now: JsonValue, };
 
 export type DeletePost = { store: number, id: string, };
+
+export type DeleteSpace = { store: number, id: string, };
 
 export type DeleteUser = { store: number, id: string, };
 
@@ -41,6 +47,8 @@ export type FollowCounts = { following: number, followers: number, };
 export type GetPost = { store: number, id: string, };
 
 export type GetPosts = { store: number, ids: Array<string>, };
+
+export type GetSpace = { store: number, id: string, };
 
 export type GetUser = { store: number, id: string, };
 
@@ -70,11 +78,21 @@ export type PostsByAuthor = { store: number, author: string, page: JsonValue, };
 
 export type Publish = { store: number, draft: Draft, now: JsonValue, };
 
+export type RemoveMember = { store: number, space: string, user: string, };
+
+export type SetHidden = { store: number, post: string, value: JsonValue, };
+
+export type SetSuspended = { store: number, user: string, value: JsonValue, };
+
 export type Side = "following" | "followers";
+
+export type Space = { id: string, isPrivate: boolean, createdAt: number, data?: JsonValue, };
 
 export type Unfollow = { store: number, follower: string, followee: string, };
 
 export type UpdatePost = { store: number, id: string, changes: JsonValue, };
+
+export type UpdateSpace = { store: number, id: string, changes: JsonValue, };
 
 export type UpdateUser = { store: number, id: string, changes: JsonValue, };
 
@@ -89,24 +107,6 @@ export type UserDraft = { id: string, handle: JsonValue,
  * JSON text.
  */
 data: string | null, isPrivate: boolean, };
-
-export type Space = { id: string, isPrivate: boolean, createdAt: number, data?: JsonValue, };
-
-export type SetHidden = { store: number, post: string, value: JsonValue, };
-
-export type SetSuspended = { store: number, user: string, value: JsonValue, };
-
-export type CreateSpace = { store: number, fields: JsonValue, now: JsonValue, };
-
-export type GetSpace = { store: number, id: string, };
-
-export type UpdateSpace = { store: number, id: string, changes: JsonValue, };
-
-export type DeleteSpace = { store: number, id: string, };
-
-export type AddMember = { store: number, space: string, user: string, options: JsonValue, };
-
-export type RemoveMember = { store: number, space: string, user: string, };
 
 export interface Calls {
   'feed.open': { request: JsonValue; reply: Opened }

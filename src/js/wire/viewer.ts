@@ -124,6 +124,8 @@ export type RemoveFollower = { store: number, viewer: string | null, user: strin
 
 export type Repost = { store: number, viewer: string | null, post: string, now: JsonValue, };
 
+export type SetHidden = { store: number, viewer: string | null, post: string, value: JsonValue, };
+
 export type SetNotifications = { store: number, viewer: string | null, types: JsonValue, };
 
 export type SetPrivate = { store: number, viewer: string | null, value: JsonValue, };
@@ -177,8 +179,6 @@ export type UserView = { isPrivate: boolean, counts: FollowCounts, viewer: Relat
 handle: string, createdAt: number, data?: JsonValue, };
 
 export type WithRole<T> = { role: string, } & T;
-
-export type SetHidden = { store: number, viewer: string | null, post: string, value: JsonValue, };
 
 export interface Calls {
   'viewer.publish': { request: Publish; reply: PostView }
