@@ -17,8 +17,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 
-pub use self::rounds::Round;
 use self::replicas::Replicas;
+pub use self::rounds::Round;
 use self::rounds::Rounds;
 pub use self::views::{drop_unfetched_of_view, is_fetched, people_in_view};
 use self::window::Group;
