@@ -16,7 +16,7 @@ const FILES_AT_ONCE = 4
 const FILE_TIMEOUT_MS = 10 * 60_000
 
 /** These need a browser, Cassandra, Kvrocks or the WebAssembly build, or put a server under load. */
-const SLOW = /browser|cassandra|kvrocks|\/wasm\/|load\.test|soak\//
+const SLOW = /browser|cassandra|kvrocks|\/wasm\/|load|soak\//
 
 const FILES = listFiles('__test__', '.test.mjs').filter((file) => !file.includes('/packaging/'))
 const CONTRACT = FILES.filter((file) => file.includes('/contract/'))

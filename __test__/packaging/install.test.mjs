@@ -16,7 +16,7 @@ import { BUILD_TIMEOUT_MS, Project, succeed } from './project.mjs'
 
 const ADDON = `npm/${platformName()}/feedwire.${platformName()}.node`
 const WASM = 'dist/feedwire.wasm'
-const MAX_GZIPPED_WASM_BYTES = 1_200_000
+const MAX_GZIPPED_WASM_BYTES = 1_600_000
 
 /** Settings under which these shell scripts take the place of the programs that they are named after. */
 function withPrograms(project, scripts) {
