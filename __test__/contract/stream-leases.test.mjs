@@ -125,7 +125,9 @@ forEachBackend((backend) => {
     const client = backend.connect(t)
     const gate = deferred()
     await client.createProducer().addMany('jobs', numbered(2))
-    await crashHolding(client, 1, { name: 'owner' })
+    // Not a crashed consumer, which counts as alive for many seconds if its last poll found it idle.
+    await client.xGroupCreate('jobs', 'workers', '0')
+    await client.xReadGroup('workers', 'owner', { key: 'jobs', id: '>' }, { COUNT: 1 })
     // Its one slot is busy, so it sweeps and takes nothing over.
     const { messages } = await consume(client, 'jobs', { claimAfter: '2s', handler: () => gate.promise })
     await messages(1)

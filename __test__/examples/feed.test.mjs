@@ -188,7 +188,7 @@ describe('the example across restarts', () => {
 
     const second = await startExample(settings)
     t.after(() => second.program.end('SIGKILL'))
-    assert.deepEqual(idsOf(await second.get('/users/alice/feed')), ['sample-4', 'sample-2'])
+    assert.deepEqual(idsOf(await second.get('/users/alice/feed')), ['sample-4', 'sample-2', 'sample-followers'])
     await until(() => attemptsAt('sample-4') === 2)
     assert.doesNotMatch(first.program.stdout + first.program.stderr, /sample-secret/)
   })

@@ -11,6 +11,8 @@ const MAX_CONNECTIONS = 4
 /** A queue is followed for this long after its last waiter, since the next is often near. */
 const LINGER_MS = 5000
 const READ_AGAIN_MS = 250
+/** Events come on another connection than reads, so the event of a job's end may trail the read that finds it gone. */
+const ENDING_DELAY_MS = 2000
 /** After a gap all waiters read at once, which must not hold up the client's other calls until they time out. */
 const MAX_READS = 512
 
@@ -116,6 +118,8 @@ export class Waiter {
   #asker: { resolve(view: View | undefined): void; reject(reason: unknown): void } | undefined
   #isStale = true
   #isReading = false
+  /** The last read found the job, so its end will have an event. */
+  #isWatched = false
   /** From the event of its end. It serves if the job's `keep` is over before it can be read. */
   #ending: View | undefined
   #stopped: { reason: unknown } | undefined
@@ -172,6 +176,9 @@ export class Waiter {
   readonly #onRead = (view: View | undefined): void => {
     this.#isReading = false
     if (this.#stopped) return
+    const awaitsEnding = this.#isWatched && !view && !this.#ending
+    this.#isWatched = view !== undefined
+    if (awaitsEnding) return this.#readAgainIn(ENDING_DELAY_MS)
     if (view && this.#lookup.run === undefined) {
       // An event of this run may have come before the reply that names it.
       this.#lookup.run = view[0]
@@ -183,8 +190,12 @@ export class Waiter {
 
   readonly #onFailure = (error: FeedwireError): void => {
     this.#isReading = false
-    if (error.retryable) setTimeout(() => this.onChange(''), READ_AGAIN_MS).unref?.()
+    if (error.retryable) this.#readAgainIn(READ_AGAIN_MS)
     else this.stop(error)
+  }
+
+  #readAgainIn(ms: number): void {
+    setTimeout(() => this.onChange(''), ms).unref?.()
   }
 
   #answer(view: View | undefined): void {
