@@ -1,5 +1,5 @@
 //! Feeds on Cassandra. [`feed`] is written once, in CQL, over an [`Engine`]: the driver or tables in memory.
-//! `docs/cassandra.md` describes the tables and each write's steps.
+//! `docs/internals/storage-cassandra.md` describes the tables and each write's steps.
 
 #[cfg(feature = "network")]
 pub mod driver;

@@ -1,4 +1,4 @@
-//! The entity port on Redis: one script for each step. docs/entities.md describes the keys.
+//! The entity port on Redis: one script for each step. docs/internals/storage-entities.md describes the keys.
 
 use std::sync::Arc;
 use std::vec::IntoIter;
