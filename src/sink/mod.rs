@@ -1,4 +1,4 @@
-//! Feeds streams from an offset-ordered log. `docs/sink.md` has the stored format.
+//! Feeds streams from an offset-ordered log. `docs/internals/storage-streams.md` has the stored format.
 
 mod entry;
 mod payload;

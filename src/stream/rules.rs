@@ -55,7 +55,7 @@ impl Rules {
         Ok((rules.order.is_some() || rules.limits_starts()).then_some(rules))
     }
 
-    /// Whether each start must be granted by the back end, so that nothing can be read ahead.
+    /// Whether each start must be granted by the back end.
     pub fn limits_starts(&self) -> bool {
         self.rate.is_some() || self.concurrency.is_some()
     }

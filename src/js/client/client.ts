@@ -28,7 +28,7 @@ import { type ConnectionEvents, SESSION, Session } from './session.js'
 
 export interface ClientEvents extends ConnectionEvents, ProcessingEvents {}
 
-/** A stream's bell and its add times, and a feed store's outbox. */
+/** A stream's wake-up signal and its add times, and a feed store's outbox. */
 const OWN_STREAM = /:feedwire1.*:(bell|added)$|\{[^}]+\}:outbox:/s
 
 const FAMILY = Symbol('family')
