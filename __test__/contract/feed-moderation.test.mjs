@@ -20,6 +20,14 @@ forEachViewerStore((setUp) => {
     return { ...cast, counts }
   }
 
+  it("lets nobody bring back their own reply that the thread's author has hidden", async (t) => {
+    const { ann, ben, cat } = await withThread(t)
+    await say(ben, 'own', { replyTo: 'r1' })
+    await ann.setHidden('own', true)
+    await assert.rejects(ben.setHidden('own', false), refusal('forbidden'))
+    assert.equal(await cat.post('own'), null)
+  })
+
   it('keeps the counts right however hiding, replying and deleting are nested', async (t) => {
     const { store, ann, ben, cat, counts } = await withThread(t)
     assert.deepEqual(await counts(ann, 'p'), [1, 3])

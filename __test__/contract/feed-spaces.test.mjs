@@ -15,6 +15,15 @@ forEachViewerStore((setUp) => {
     return cast
   }
 
+  it('lets a former member delete their post, but not edit it', async (t) => {
+    const { store, ann, ben } = await withClub(t)
+    await say(ben, 'old', CLUB)
+    await store.removeMember('club', 'ben')
+    await assert.rejects(ben.edit('old', { body: 'New', mentions: ['ann'] }), refusal('forbidden'))
+    await ben.delete('old')
+    assert.equal(await ann.post('old'), null)
+  })
+
   it('creates, reads, changes and deletes a space', async (t) => {
     const { store } = await setUp(t)
     const club = await store.createSpace({ id: 7, data: { name: 'Sevens', tags: [] } }, 5)

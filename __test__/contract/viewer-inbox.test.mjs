@@ -18,6 +18,15 @@ forEachViewerStore((setUp) => {
     assert.deepEqual([await inboxOf(ann), await inboxOf(cat)], [['badge* ', 'badge* ', 'follow* ben'], ['badge* ']])
   })
 
+  it('drops the data that came with an actor who is then blocked', async (t) => {
+    const { store, ann } = await setUp(t)
+    for (const actorId of ['ben', 'cat'])
+      await store.notify('ann', { type: 'note', groupBy: 'g', actorId, data: actorId })
+    await ann.block('cat')
+    const { actors, data } = await firstOf(ann)
+    assert.deepEqual([actors.map(({ id }) => id), data], [['ben'], undefined])
+  })
+
   it('adds nothing for the repeat of a key, which holds for one user and one type', async (t) => {
     const { store, ann, ben } = await setUp(t)
     await Promise.all([1, 2].map(() => store.notify('ann', { type: 'shipped', key: 7, data: 'first' })))

@@ -136,6 +136,7 @@ export class SocialModel {
 
   mayModerate(user, post) {
     const { author, space } = firstOf(post)
+    if (post.author === user && (space ? space.members.get(user) !== 'admin' : author !== user)) return false
     return (post.parent && [author, post.parent.author].includes(user)) || space?.members.get(user) === 'admin'
   }
 
@@ -198,7 +199,8 @@ class ViewerModel {
 
   edit(id, { body, topics, mentions }) {
     const [me, post] = [this.#writer, this.#visible(id)]
-    if (post.author !== me) refuse('forbidden')
+    const { space } = firstOf(post)
+    if (post.author !== me || (space && !space.members.has(me))) refuse('forbidden')
     const before = [post.shown, post.mentions]
     post.shown = { ...post.shown, ...(body && { body }), ...(topics && { topics }) }
     if (topics?.length === 0) delete post.shown.topics

@@ -102,7 +102,7 @@ pub mod refusal {
             "not_own" => (Code::Forbidden, "Only its author may edit or delete a post."),
             "repost_reply" => (Code::Forbidden, "A reply cannot be reposted."),
             "repost_closed" => (Code::Forbidden, "Only a post that everyone can see can be reposted."),
-            "not_member" => (Code::Forbidden, "Only a space's members may post and reply in it."),
+            "not_member" => (Code::Forbidden, "Only a space's members may post, reply and edit in it."),
             "not_moderator" => (
                 Code::Forbidden,
                 "A viewer may hide only replies under their own post, and posts in a space of which they are an admin. \

@@ -2,7 +2,7 @@
 -- @effect once
 -- @include time, feed/shard, feed/call, feed/events, feed/posts, feed/reads/views, feed/reads/visibility
 -- @include feed/inbox/alerts, feed/inbox/inbox, feed/writes/listing, feed/writes/mentions, feed/writes/post-events
--- @include feed/writes/records
+-- @include feed/writes/records, feed/spaces
 
 -- Changes a post. A user who is newly mentioned is told, and one who no longer is loses the notification.
 --
@@ -16,6 +16,10 @@ if not early then
 end
 if early or not (ctx.is_trusted or post.author == ctx.me) then
   return early or { 'refused', 'not_own' }
+end
+local first = Posts.first_of(ctx, post)
+if first and first.space and not ctx.is_trusted and not Spaces.is_member(ctx, first.space, ctx.me) then
+  return { 'refused', 'not_member' }
 end
 
 local body_at = Posts.details(post).content:find('\1', 1, true) + 1

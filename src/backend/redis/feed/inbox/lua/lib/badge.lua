@@ -43,7 +43,7 @@ local function awaits_cleanup(ctx, depends)
     end
   end
   local due = digits(Shard.now(ctx) - OVERDUE_MS)
-  return redis.call('ZRANGEBYSCORE', ctx.root .. 'expiring', '-inf', due, 'LIMIT', 0, 1)[1] ~= nil
+  return redis.call('ZRANGEBYSCORE', ctx.root .. 'expiries', '-inf', due, 'LIMIT', 0, 1)[1] ~= nil
 end
 
 -- It compares the notes with the inbox's authors from whichever side has few. If both have many it says true without

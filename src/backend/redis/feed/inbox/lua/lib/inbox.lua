@@ -13,7 +13,13 @@ function Inbox.take_out(ctx, user, group, actor, is_deleted)
   Work.spend(ctx, 25)
   if not stamp then
     return record and record:match('\t(.+)') == actor and Groups.drop(ctx, user, group)
-  elseif is_deleted then
+  end
+  -- The data is the newest actor's, and must not pass for another's.
+  local payloads = group:find('^app:') and Shard.key(ctx, 'payloads', user)
+  if payloads and redis.call('ZREVRANGE', actors, 0, 0)[1] == actor then
+    redis.call('HSET', payloads, group, (redis.call('HGET', payloads, group):match('[^\t]*\t')))
+  end
+  if is_deleted then
     redis.call('ZREM', actors, actor)
   else
     redis.call('ZADD', actors, digits(-math.abs(stamp)), actor)

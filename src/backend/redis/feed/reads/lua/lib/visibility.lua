@@ -50,8 +50,16 @@ function Visibility.may_moderate(ctx, user, post)
     or first.space and Spaces.is_admin(ctx, first.space, user))
 end
 
+-- Nobody has a say over their own reply, or they could undo a moderator's work. Only the highest moderator has.
 function Visibility.may_unhide(ctx, user, post)
-  return post.hidden ~= 'store' and Visibility.may_moderate(ctx, user, post)
+  if post.hidden == 'store' or not Visibility.may_moderate(ctx, user, post) then
+    return false
+  end
+  local first = Posts.first_of(ctx, post)
+  if first.space then
+    return post.author ~= user or Spaces.is_admin(ctx, first.space, user)
+  end
+  return post.author ~= user or first.author == user
 end
 
 -- Each says whether it keeps a post from a viewer who is not its author. `first` is the first post of the thread, and
