@@ -39,7 +39,7 @@ describeFaults('a lost reply', () => {
       const { stage, proxy, client } = await behindProxy(t, { logger: false })
       await consume(client, 'jobs', { claimAfter: '1h', ...rules })
       // A watch sees the entry first, and takes nothing.
-      const dropped = proxy.dropReplyWith(step === 'read' ? /__feedwire/ : /^\*7\r\n.*__feedwire/s)
+      const dropped = proxy.dropReplyWith(step === 'read' ? /__feedwire/ : /(^|\n)\*7\r\n.*__feedwire/s)
       await Promise.all([stage.add(1), dropped])
       await client.close()
       assert.equal((await stage.stats()).pending, 0)

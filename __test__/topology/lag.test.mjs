@@ -20,11 +20,7 @@ async function fill(server) {
   await client.close()
 }
 
-for (const [name, keepsCount] of [
-  ['redis-server-7.0', false],
-  ['redis-server', true],
-  ['valkey-server', true],
-]) {
+for (const name of ['redis-server-7.0', 'redis-server', 'valkey-server']) {
   describe(`the lag on ${name}`, { concurrency: true }, () => {
     async function start(t, ...args) {
       const server = await startRedis({ binary: tool(name), args })
@@ -40,11 +36,11 @@ for (const [name, keepsCount] of [
         drained: 0,
         early: LENGTH - 1000,
         late: 1000,
-        middle: keepsCount ? LENGTH / 2 : null,
+        middle: LENGTH / 2,
       })
     }
 
-    it('is exact or null after a failover', async (t) => {
+    it('is exact after a failover', async (t) => {
       const primary = await start(t, '--repl-diskless-sync-delay', 0)
       const replica = await start(t, '--replicaof', '127.0.0.1', primary.port)
       await until(async () => (await replica.cli('INFO', 'replication')).includes('master_link_status:up'))
@@ -54,7 +50,7 @@ for (const [name, keepsCount] of [
       await assertLags(t, replica)
     })
 
-    it('is exact or null after a restart from the append-only file', async (t) => {
+    it('is exact after a restart from the append-only file', async (t) => {
       const server = await start(t, '--appendonly', 'yes')
       await fill(server)
       await server.restart()

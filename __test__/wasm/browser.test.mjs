@@ -77,7 +77,7 @@ describe('the WebAssembly build in a browser', { skip: skipWithoutBrowser() }, (
     await page.locator('.post', { hasText: 'Hello @carol' }).getByRole('button', { name: 'Like, 0' }).click()
     await page.getByRole('button', { name: 'Like, 1', pressed: true }).waitFor()
     await page.getByLabel('Act as').selectOption('carol')
-    await page.getByRole('link', { name: 'Notifications, 2 unread' }).click()
+    await page.getByRole('link', { name: 'Notifications, 3 unread' }).click()
     await shown('.notification', /alice mentioned you.*Hello @carol/)
   })
 

@@ -11,7 +11,7 @@ export async function reading(): Promise<void> {
   const { items, head } = await either.home()
   expect<number>(await visitor.countNew(head))
   expect<(PostView<Types> | null)[]>(await either.getPosts([1, 'a']))
-  expect<UserView[]>((await me.followers('ben')).items)
+  expect<UserView<Types>[]>((await me.followers('ben')).items)
   expect<Reply<Types> | undefined>((await me.thread('p'))?.items[0]?.replies[0])
   expect<string | undefined>((await me.spaces()).items[0]?.data?.name)
 
