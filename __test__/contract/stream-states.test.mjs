@@ -114,21 +114,17 @@ forEachBackend((backend) => {
     const { client, group, add } = open(t)
     await add(keyed('a'.repeat(1200)))
     const handler = ({ message }) => message.n === 0 && fail()
-    const { consumer, events, messages } = await consume(client, 'jobs', { orderBy: 'key', retryTime: '1h', handler })
+    const { events, messages } = await consume(client, 'jobs', { orderBy: 'key', retryTime: '1h', handler })
     await counted(client, { held: 1199, retrying: 1 })
-    let [turns, isCounting] = [0, false]
-    consumer.on('entry-lost', () => {
-      turns += isCounting ? 0 : 1
-      isCounting = true
-      setImmediate(() => {
-        isCounting = false
-      })
-    })
+    await backend.server?.cli('CONFIG', 'RESETSTAT')
     await client.createProducer({ maxLen: 1 }).add('jobs', { key: 'a', n: 1200 })
     await group.retryNow()
     assert.equal((await messages(2))[1].n, 1200)
     await until(() => events['entry-lost'].length === 1200)
-    assert.ok(turns < 100, `${turns} turns of the event loop`)
+    if (backend.server) {
+      const [, scripts] = (await backend.server.cli('INFO', 'commandstats')).match(/cmdstat_evalsha:calls=(\d+)/)
+      assert.ok(scripts < 100, `${scripts} scripts`)
+    }
     assert.equal((await statsOf(client)).held, 0)
   })
 })
