@@ -254,7 +254,7 @@ forEachBackend((backend) => {
       "undo charge's",
       'onFailure',
     ])
-    assert.deepEqual(await stepsOf(job), ['charge undone', 'note completed', 'reserve undone'])
+    assert.deepEqual(await stepsOf(job), ['charge undone', 'note completed', 'optional failed', 'reserve undone'])
     isBroken = false
     await job.retry()
     await job.result()

@@ -19,6 +19,9 @@ import { fromText, MAX_OUTPUT, toText } from './values.js'
 import { INTERRUPTED, judgeFailure, outcomeOf, retriesOf, type Verdict } from './verdicts.js'
 import type { Write } from './writer.js'
 
+/** How long a step may run past its job's timeout and still be stored, so that it is neither repeated nor left undone. */
+const STEP_GRACE_MS = 5000
+
 /** What a worker has been given for one kind of job. */
 export interface Handling extends HandleOptions {
   readonly judged: Judged
@@ -39,6 +42,8 @@ export class Attempt implements StepHost {
   readonly context: Context
   /** Since the job's last new step. */
   failures: number
+  /** Set while a cleanup runs an `undo`. */
+  isUndoing = false
   readonly #input: string
   #onEnd: ((attempt: Attempt, verdict: Verdict) => void) | undefined
   #steps: Steps | undefined
@@ -123,6 +128,7 @@ export class Attempt implements StepHost {
   }
 
   fail(thrown: unknown): void {
+    this.#steps?.noteUncaught(thrown)
     this.#whenQuiet(this.#steps?.close(), () => this.#judge(thrown))
   }
 
@@ -176,9 +182,17 @@ export class Attempt implements StepHost {
   #timeOut(timeout: number): void {
     const message = `The handler did not finish within ${timeout} ms. Make it faster, or raise the job's timeout.`
     const thrown = new FeedwireError('handler_timeout', message, { retryable: true })
-    this.#steps?.close()
+    const running = this.#steps?.close()
     this.#abort(thrown)
-    this.#end(() => this.#judge(thrown))
+    // An undo that hangs must not cost the other undos and `onFailure` their turn.
+    const goesOn = this.isUndoing && this.context.isLastAttempt
+    const end = () => this.#end(() => (goesOn ? { is: 'retry', thrown, wait: 0 } : this.#judge(thrown)))
+    if (running === undefined || this.record.of !== undefined) {
+      end()
+    } else {
+      this.#stopTimer = setLongTimeout(end, STEP_GRACE_MS)
+      running.then(end)
+    }
   }
 
   #whenQuiet(steps: Promise<void> | undefined, verdict: () => Verdict): void {

@@ -1,4 +1,4 @@
-import { UnrecoverableError } from '../core/errors.js'
+import { FeedwireError, UnrecoverableError } from '../core/errors.js'
 import { isUnrecoverable } from '../stream/failures.js'
 import type { Attempt } from './attempt.js'
 import { revivedError } from './records.js'
@@ -16,7 +16,13 @@ export async function cleanUp(attempt: Attempt, input: unknown): Promise<void> {
     const { tenant, isLastAttempt, signal, headers, progress } = context
     const common = { id, tenant, attempt: context.attempt, isLastAttempt, signal, headers, progress }
     const undos = await attempt.steps.findUndos(async (step) => handling.handler(input, { ...common, step }))
+    // Each attempt past the last follows a timeout, and passes over one more undo.
+    for (const { name } of undos.splice(0, Math.max(attempt.failures - attempt.retries, 0))) {
+      const message = `The undo of the step ${JSON.stringify(name)} did not finish within the job's timeout.`
+      failures.push(new FeedwireError('handler_timeout', message))
+    }
     for (const { name, undo } of undos) {
+      attempt.isUndoing = true
       try {
         const message = `The step ${JSON.stringify(name)} cannot be undone, since the handler no longer reaches it.`
         if (undo === undefined) throw new UnrecoverableError(message)
@@ -26,6 +32,7 @@ export async function cleanUp(attempt: Attempt, input: unknown): Promise<void> {
         failures.push(thrown)
       }
     }
+    attempt.isUndoing = false
   }
   context.signal.throwIfAborted()
   await handling.onFailure?.(input, revivedError(state, error), { id, tenant: record.tenant, state })

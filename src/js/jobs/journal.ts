@@ -1,5 +1,6 @@
 import { FeedwireError } from '../core/errors.js'
 import type { Gateway } from '../core/gateway.js'
+import { type Caught, caughtOf } from './caught.js'
 import { type JobRecord, pairsOf, type StepRecord, unpackLists } from './records.js'
 import { splitAt } from './values.js'
 import type { Verdict } from './verdicts.js'
@@ -27,6 +28,9 @@ export interface StoredStep extends StepRecord {
 /** While other steps run, those that wait are asked about this often. */
 const ASK_AGAIN_MS = 250
 
+/** The microtasks that one replayed step is given before the next ends. */
+const REPLAY_TURNS = 32
+
 const LIMITS: Record<string, string> = {
   steps: 'a job may have 10,000 steps',
   children: 'a job may have 10,000 children',
@@ -50,6 +54,10 @@ export class Journal {
   readonly #host: StepHost
   readonly #waiting = new Map<() => void, StepRecord>()
   #replays: { order: number; resolve(): void }[] = []
+  /** Steps that have thrown, and are stored only if the handler goes on past them. */
+  readonly #unstored = new Map<string, Caught>()
+  /** The step that each error came from. */
+  readonly #sources = new Map<unknown, [key: string, caught: Caught]>()
   #busy = 0
   #quiet: { promise: Promise<void>; resolve(): void } | undefined
   #timer: ReturnType<typeof setTimeout> | undefined
@@ -72,8 +80,15 @@ export class Journal {
   replay({ order = 0 }: StoredStep): Promise<void> {
     return new Promise((resolve) => {
       if (this.#replays.push({ order, resolve }) > 1) return
-      Promise.resolve().then(() => {
-        for (const replay of this.#replays.splice(0).sort((a, b) => a.order - b.order)) replay.resolve()
+      Promise.resolve().then(async () => {
+        for (const [place, replay] of this.#replays
+          .splice(0)
+          .sort((a, b) => a.order - b.order)
+          .entries()) {
+          // Some kinds of step take more awaits than others to reach the handler.
+          if (place > 0) for (let turn = 0; turn < REPLAY_TURNS; turn++) await undefined
+          replay.resolve()
+        }
       })
     })
   }
@@ -93,16 +108,57 @@ export class Journal {
     return result === undefined || this.isClosed ? never() : result
   }
 
+  noteThrown(key: string, thrown: unknown): void {
+    const caught = caughtOf(thrown)
+    this.#unstored.set(key, caught)
+    this.#sources.set(thrown, [key, caught])
+  }
+
+  /** The error that a stored step threw. */
+  revive(key: string, step: StoredStep): Error {
+    const caught: Caught = JSON.parse(step.value)
+    const error = Object.assign(new Error(), caught.error)
+    this.#sources.set(error, [key, caught])
+    return error
+  }
+
+  /** Whether a failure stands. After `job.retry()`, that of a `run` does only if a later step, which may rest on it, is kept. */
+  hasFailed({ state, kind, round, order = 0, value }: StoredStep): boolean {
+    if (state !== 'failed' || (kind === 'run' && JSON.parse(value).isRetried)) return false
+    if (round === (this.#host.record.round ?? 0)) return true
+    const isLater = (step: StoredStep) => step.state === 'completed' && (step.order ?? 0) > order
+    return kind === 'run' && [...this.stored.values()].some(isLater)
+  }
+
+  /** An error that ends the attempt is retried, even if the handler did other steps before it threw that on. */
+  noteUncaught(thrown: unknown): void {
+    const source = this.#sources.get(thrown) ?? this.#sources.get(thrown instanceof Error ? thrown.cause : thrown)
+    if (source === undefined || this.isClosed || this.#unstored.has(source[0])) return
+    this.#storeFailure(source[0], { ...source[1], isRetried: true })
+  }
+
+  #storeCaught(): void {
+    if (this.isClosed || this.#unstored.size === 0) return
+    const steps = [...this.#unstored]
+    this.#unstored.clear()
+    for (const [key, caught] of steps) this.#storeFailure(key, caught)
+  }
+
+  #storeFailure(key: string, caught: Caught): void {
+    this.busy(() => this.request(key, { kind: 'run', hasFailed: true, took: 0 }, JSON.stringify(caught)))
+  }
+
   /** Gives the step as it is stored after the request, or ends the attempt and gives undefined. */
   async request(key: string, request: object, value = ''): Promise<StoredStep | undefined> {
     const host = this.#host
+    this.#storeCaught()
     const written = await this.persist(() => host.write({ name: key, ...request }, value)).catch((error) =>
       host.fail(error),
     )
     if (!written) return undefined
     const { refusal, ...step } = JSON.parse(written[0])
     if (refusal === undefined) {
-      if (step.state !== 'waiting') host.failures = 0
+      if (step.state !== 'waiting' && !('hasFailed' in request)) host.failures = 0
       return { ...step, value: written[1] }
     }
     if (refusal === 'lease') host.interrupt(leaseLost())
@@ -155,6 +211,7 @@ export class Journal {
   }
 
   readonly #sleepOrAsk = (): void => {
+    this.#storeCaught()
     if (this.#busy === 0) {
       const steps = [...this.#waiting.values()]
       const times = steps.flatMap(({ dueAt }) => dueAt ?? [])

@@ -53,6 +53,10 @@ export class Steps {
     return this.#journal.close()
   }
 
+  noteUncaught(thrown: unknown): void {
+    this.#journal.noteUncaught(thrown)
+  }
+
   /** A child's failure is stored, so another attempt would only meet it again. */
   isFinal(thrown: unknown): boolean {
     return this.#childErrors.has(thrown as object)
@@ -97,11 +101,19 @@ export class Steps {
       }
     })
     const step = await this.#recall(key, options?.undo)
+    if (step?.state === 'failed') throw this.#journal.revive(key, step)
     if (step) return fromText(step.value)
 
     const { value } = await this.#journal.busy(async () => {
       const began = performance.now()
-      const result = await this.#inside(() => traceStep(key, () => work(this.#contextOf(key, 'run'))))
+      let result: unknown
+      try {
+        result = await this.#inside(() => traceStep(key, () => work(this.#contextOf(key, 'run'))))
+      } catch (thrown) {
+        // Work that was aborted has not failed.
+        if (!this.#host.signal.aborted) this.#journal.noteThrown(key, thrown)
+        throw thrown
+      }
       const value = this.#checked(key, () => toText(result, 'Its result', MAX_OUTPUT))
       const request = { kind: 'run', hasUndo: options?.undo !== undefined, took: Math.floor(performance.now() - began) }
       return value !== undefined && (await this.#journal.request(key, request, value)) ? { value } : undefined
@@ -197,8 +209,7 @@ export class Steps {
     if (this.#journal.isClosed) return never()
     const stored = this.#journal.stored.get(key)
     const step = this.#search ? await this.#search.reach(key, stored, undo) : stored
-    const hasFailed = step?.state === 'failed' && step.round === (this.#host.record.round ?? 0)
-    if (step && (step.state === 'completed' || hasFailed || this.#search)) {
+    if (step && (step.state === 'completed' || this.#search || this.#journal.hasFailed(step))) {
       await this.#journal.replay(step)
       return step
     }

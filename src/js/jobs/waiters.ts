@@ -178,7 +178,10 @@ export class Waiter {
     if (this.#stopped) return
     const awaitsEnding = this.#isWatched && !view && !this.#ending
     this.#isWatched = view !== undefined
-    if (awaitsEnding) return this.#readAgainIn(ENDING_DELAY_MS)
+    if (awaitsEnding) {
+      this.#readAgainIn(ENDING_DELAY_MS)
+      return
+    }
     if (view && this.#lookup.run === undefined) {
       // An event of this run may have come before the reply that names it.
       this.#lookup.run = view[0]

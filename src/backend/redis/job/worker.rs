@@ -20,7 +20,7 @@ use crate::backend::redis::stream::scripts::flag;
 use crate::clock::Clock;
 use crate::duration::millis;
 use crate::error::{Error, Result};
-use crate::job::maintenance::Maintenance;
+use crate::job::maintenance::{self, Maintenance};
 use crate::job::port::script_json;
 use crate::job::queue_of;
 use crate::job::worker::{JobNotice, Worker};
@@ -253,7 +253,9 @@ impl GroupPort for WorkerInQueue {
     }
 
     async fn leave(&self) -> Result<()> {
-        self.run(&scripts::LEAVE, json!({})).await.map(drop)
+        // This may be the queue's last worker, and parents in other queues wait for its children's reports.
+        let carried = maintenance::carry_all(Arc::new(self.queue.clone())).await;
+        self.run(&scripts::LEAVE, json!({})).await.and(carried)
     }
 
     async fn prospects(&self) -> Result<Prospects> {

@@ -37,7 +37,8 @@ local function existing(queue, options, input)
     return existing(queue, options, input)
   elseif not run or not options.ifExists then
     return run
-  elseif job and not job.startedAt and not job.endedAt then
+  elseif job and not job.startedAt and not job.endedAt and not job.steps then
+    -- A retried job that has steps counts as started, since their results belong to its input.
     Jobs.move(queue, job, 'new')
     fill(queue, job, options, input)
     return run

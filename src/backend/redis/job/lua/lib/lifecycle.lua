@@ -79,7 +79,8 @@ end
 -- Without an outcome, the job keeps its last error.
 function Lifecycle.finish(queue, job, state, outcome)
   local is_completed = state == 'completed'
-  if job.of and is_completed then
+  -- A job that was retried meanwhile waits for its cleanup, which must not stay as a dead letter.
+  if job.of and (is_completed or not Jobs.load(queue, job.of).endedAt) then
     return drop_cleanup(queue, job)
   end
   if outcome then
@@ -117,7 +118,12 @@ local function cancel_children(queue, job)
   if job.children then
     Outbox.cancel_children(queue, job)
     if not job.token then
-      redis.call('UNLINK', Jobs.step_key(queue, 'calls', job.run))
+      local calls = Jobs.step_key(queue, 'calls', job.run)
+      for _, call in ipairs(redis.call('HVALS', calls)) do
+        job.children = job.children - cjson.decode(call).count
+      end
+      Jobs.save(queue, job)
+      redis.call('UNLINK', calls)
     end
   end
 end

@@ -30,8 +30,8 @@ local function finish(queue, job, name, step, value)
   step.endedAt, step.order, job.bytes = queue.now, Queue.next_number(queue), bytes
   store(queue, job, name, step)
   redis.call('HSET', values, name, value)
-  -- A cancelled job's attempt may still store a step, so that it is undone.
-  if job.state == 'running' then
+  -- A cancelled job's attempt may still store a step, so that it is undone. Work that threw earns no retries.
+  if job.state == 'running' and not (step.kind == 'run' and step.state == 'failed') then
     job.failures, job.stalls, job.isPoison = nil, nil, nil
   end
   return step, value
@@ -41,6 +41,7 @@ local requests = {}
 
 function requests.run(queue, job, request, step, value)
   step.startedAt, step.hasUndo = queue.now - request.took, request.hasUndo or nil
+  step.state = request.hasFailed and 'failed' or step.state
   job.hasUndo = job.hasUndo or step.hasUndo
   return finish(queue, job, request.name, step, value)
 end
@@ -128,7 +129,10 @@ function Steps.request(queue, job, request, value)
   local step, round = load(queue, job, request.name), job.round or 0
   if not step and (job.steps or 0) >= MAX_STEPS then
     return { refusal = 'steps' }, ''
-  elseif step and (step.state == 'completed' or step.state == 'failed' and step.round == round) then
+  end
+  -- Whether work that threw runs again is for the attempt to say.
+  local has_failed = step and step.state == 'failed' and step.round == round and step.kind ~= 'run'
+  if has_failed or step and step.state == 'completed' then
     return step, redis.call('HGET', Jobs.step_key(queue, 'values', job.run), request.name)
   end
   -- After `retry`, a wait starts again. A call goes on, if its children were not cancelled.
