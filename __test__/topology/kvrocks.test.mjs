@@ -161,3 +161,21 @@ describe('Kvrocks under kill -9', () => {
     }
   })
 })
+
+it('never leaves a read blocked on Kvrocks, which can crash when such a connection closes', async (t) => {
+  const client = connect(t, { url: (await ownServer(t)).url })
+  const store = await openFeedStore(client, { events: 'events' })
+  await store.createUser({ id: 'ann', handle: 'ann' })
+  await store.createUser({ id: 'ben', handle: 'ben' })
+  await store.follow('ann', 'ben')
+  const subscription = store.subscribe('ann')
+  await subscription.ready()
+  const waiting = [subscription.next(), client.tail('plain', { from: '0' })[Symbol.asyncIterator]().next()]
+  await until(async () => Number(/cmdstat_xread:calls=(\d+)/.exec(await client.info('commandstats'))?.[1]) > 6)
+  assert.match(await client.info('clients'), /blocked_clients:0/)
+
+  await store.publish({ id: 'p1', authorId: 'ben', body: 'Hello' })
+  await client.xAdd('plain', '1-1', { a: 'b' })
+  const [{ value: news }, { value: entry }] = await Promise.all(waiting)
+  assert.deepEqual([news.post.id, entry.id], ['p1', '1-1'])
+})

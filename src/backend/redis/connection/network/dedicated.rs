@@ -8,8 +8,8 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::cluster::{Cluster, Redirect, pause_after};
 use super::dial::Private;
-use super::failure;
 use super::request::Request;
+use super::{failure, kvrocks};
 use crate::backend::redis::reply;
 use crate::error::{Code, Error, Result};
 
@@ -37,11 +37,29 @@ impl Dedicated {
     pub async fn run(&mut self, command: &Cmd, block: Duration) -> Result<Value> {
         let limit = self.timeout.saturating_add(block);
         let answer = match (self.cluster.clone(), self.hold) {
+            (None, _) if self.home.0.traits.is_kvrocks => timeout(limit, self.poll(command, block)).await,
             (None, _) => timeout(limit, send(&mut self.home, command)).await,
             (Some(_), Some(hold)) => timeout(limit, self.stay(hold, command)).await,
             (Some(cluster), None) => timeout(limit, self.follow(&cluster, command)).await,
         };
         reply::checked(answer.map_err(|_| silent())??)
+    }
+
+    /// Waits for a stream on Kvrocks without blocking there. `kvrocks.rs` says why.
+    async fn poll(&mut self, command: &Cmd, block: Duration) -> Result<Value> {
+        let Some(read) = kvrocks::unblocked(command) else { return send(&mut self.home, command).await };
+        let start = Instant::now();
+        loop {
+            let answer = send(&mut self.home, &read).await?;
+            let is_empty = answer == Value::Nil || answer.as_sequence().is_some_and(<[_]>::is_empty);
+            if !is_empty {
+                return Ok(answer);
+            }
+            if start.elapsed() >= block {
+                return Ok(Value::Nil);
+            }
+            sleep(kvrocks::POLL_INTERVAL).await;
+        }
     }
 
     pub async fn run_pair(

@@ -4,15 +4,17 @@
 //!   stored in one piece, whatever the server's settings. Every script that may write is therefore sent inside MULTI.
 //! - Such a script stops all other work. One with the flag `no-writes` is sent as `EVALSHA_RO`, and runs beside others.
 //! - It refuses the flag `allow-oom`, which means nothing on disk. Without it a script has another text and hash.
+//! - It can crash when a connection closes during a blocked `XREAD`. Such a read is therefore repeated without `BLOCK`.
 //! - It puts words of its own before the name of an error.
 //!
 //! What no translation would make safe is refused.
 
 use std::collections::HashMap;
 use std::io::Result;
+use std::time::Duration;
 
 use parking_lot::Mutex;
-use redis::{Pipeline, Value};
+use redis::{Arg, Cmd, Pipeline, Value};
 
 use super::request::Request;
 use super::wire::Wire;
@@ -44,6 +46,23 @@ pub fn refusal(server: &Address, feature: NotOnKvrocks) -> Error {
         NotOnKvrocks::Sort => "whose SORT orders differently, and takes only 512 elements.",
     };
     Error::unsupported(format!("The server at {server} is Kvrocks, {reason}"))
+}
+
+/// The pause between two reads that stand for a blocked one.
+pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+/// A blocking `XREAD` without its `BLOCK`. `None` for other commands, and for the id `$`, which moves between two reads.
+pub fn unblocked(command: &Cmd) -> Option<Cmd> {
+    let words =
+        command.args_iter().filter_map(|word| if let Arg::Simple(word) = word { Some(word) } else { None });
+    let mut words: Vec<&[u8]> = words.collect();
+    let place = |name: &[u8]| words.iter().position(|word| word.eq_ignore_ascii_case(name));
+    let (block, streams) = (place(b"BLOCK")?, place(b"STREAMS")?);
+    if place(b"XREAD") != Some(0) || block + 2 > streams || place(b"$").is_some() {
+        return None;
+    }
+    words.drain(block..block + 2);
+    Some(Cmd::new().arg(words).take())
 }
 
 /// One connection's translator.
