@@ -1,6 +1,6 @@
 // npm run test:install
 import assert from 'node:assert/strict'
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, join, resolve } from 'node:path'
 import { before, describe, it } from 'node:test'
 import { pathToFileURL } from 'node:url'
@@ -137,7 +137,9 @@ describe('a git URL, where Rust lacks the WebAssembly target', () => {
 
   it('installs with pnpm too', async () => {
     const withPnpm = new Project('from-git-pnpm', { ...NEWEST, CARGO_TARGET_DIR, FEEDWIRE_DEBUG_BUILD: '1' })
-    await withPnpm.run('pnpm', ['add', '--allow-build=feedwire', url], { timeout: BUILD_TIMEOUT_MS })
+    const [commit] = (await succeed('git', ['ls-remote', url.replace('git+', ''), 'HEAD'], {})).stdout.split('\t')
+    writeFileSync(withPnpm.path('pnpm-workspace.yaml'), `allowBuilds:\n  "feedwire@${url}#${commit}": true\n`)
+    await withPnpm.run('pnpm', ['add', url], { timeout: BUILD_TIMEOUT_MS })
     await assertSampleRuns(withPnpm)
   })
 })
