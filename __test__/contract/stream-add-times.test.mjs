@@ -7,6 +7,11 @@ import { until } from '../support/wait.mjs'
 const SOURCE = { stream: 'shop', topic: 'orders', partition: 0 }
 const [MINUTE, DAY] = [60_000, 86_400_000]
 
+/** The stream of add times. SCAN finds it, since a limited user may not run KEYS. */
+async function indexOf(client) {
+  for await (const keys of client.scanIterator({ MATCH: '*:added' })) if (keys.length > 0) return [keys].flat()[0]
+}
+
 forEachBackend((backend) => {
   async function open(t) {
     const client = backend.connect(t, { groupName: 'g' })
@@ -83,7 +88,7 @@ forEachBackend((backend) => {
   it('trims what is old, and leaves what is young', async (t) => {
     const { client, key, write, retain } = await open(t)
     await write(1, 2)
-    const [index] = await client.keys('*:added')
+    const index = await indexOf(client)
     await client.del(index)
     await client.xadd(index, `${Date.now() - 8 * DAY}-0`, 'last', '2-1')
     await write(3)
@@ -95,7 +100,7 @@ forEachBackend((backend) => {
   it('forgets the times of a stream that was deleted, and of entries that were trimmed', async (t) => {
     const { client, key, write } = await open(t)
     for (const offset of [1, 2, 3]) await write(offset)
-    const [index] = await client.keys('*:added')
+    const index = await indexOf(client)
     await client.del(key)
     await write(1)
     assert.equal(await client.xlen(index), 1)
