@@ -91,7 +91,7 @@ async function audit(store, model, random, context) {
 
 forEachBackend((backend) => {
   for (let number = 1; number <= SEEDS; number++) {
-    const seed = `${backend.name} ${number}`
+    const seed = `model ${number}`
     test(`random histories give what a plain model gives (seed "${seed}")`, async (t) => {
       const client = backend.connect(t)
       const [store, model] = [await openFeedStore(client, { strict: false }), new SocialModel()]
