@@ -87,12 +87,12 @@ impl Clearer {
         Ok(())
     }
 
-    /// `None` if a post is due now. It only reads, so it is quiet on a server that refuses writes.
+    /// `None` if a post is due now, and `Duration::MAX` if none will be. It only reads, so it is quiet on a server that refuses writes.
     async fn until_due(&self) -> Result<Option<Duration>> {
         let ask = |command| async { reply::list(self.shard.link().run(Effect::Repeatable, command).await?) };
         let expiries = self.shard.own_key(&["expiries"]);
         let first = ask(redis::cmd("ZRANGE").arg(expiries).arg(0).arg(0).arg("WITHSCORES").take()).await?;
-        let Some(due) = first.into_iter().nth(1) else { return Ok(Some(LONGEST_REST)) };
+        let Some(due) = first.into_iter().nth(1) else { return Ok(Some(Duration::MAX)) };
         let due: f64 = reply::text(due)?.parse().map_err(|_| reply::unexpected("a score"))?;
         let mut time = ask(redis::cmd("TIME")).await?.into_iter().map(reply::number);
         let mut part = || time.next().unwrap_or_else(|| Err(reply::unexpected("the time")));
@@ -101,7 +101,7 @@ impl Clearer {
     }
 }
 
-/// Nobody can tell when in a jump of the clock a post was cleared, so the clearer names no due times.
+/// A cleared post has an event, whose time says when it is trimmed. So the clock stops where a clearer would have run.
 #[async_trait]
 impl Participant for Clearer {
     fn is_stopped(&self) -> bool {
@@ -109,7 +109,8 @@ impl Participant for Clearer {
     }
 
     async fn activity(&self, _since: Duration) -> Activity {
-        Activity::default()
+        let rest = self.until_due().await.ok().flatten();
+        Activity { next_due: rest.and_then(|rest| rest.checked_add(SHORTEST_REST)), ..Activity::default() }
     }
 
     async fn keep_up(&self, _skipped: Duration) {
