@@ -134,15 +134,18 @@ it('suggests only a name that was nearly typed, and otherwise lists the few that
   }
 })
 
+const OPTION_PAGES = ['docs/connecting.md', 'docs/internals/peer-options.md']
+  .map((page) => readFileSync(fromRoot(page), 'utf8'))
+  .join('\n')
+
 it("knows and documents every option of Node's TLS client", () => {
-  const page = readFileSync(fromRoot('docs/connecting.md'), 'utf8')
   const source = readFileSync(fromRoot('node_modules/@types/node/tls.d.ts'), 'utf8')
   for (const name of ['CommonConnectionOptions', 'ConnectionOptions', 'SecureContextOptions']) {
     const [body] = source.match(new RegExp(`interface ${name}\\b.*?^ {4}}`, 'ms'))
     const options = [...body.matchAll(/^ {8}(\w+)\?/gm)].map((match) => match[1])
     assert.notEqual(options.length, 0, name)
     for (const option of options) {
-      assert.ok(page.includes(`\`${option}\``), `${option} is not documented`)
+      assert.ok(OPTION_PAGES.includes(`\`${option}\``), `${option} is not documented`)
       try {
         createClient({ tls: { rejectUnauthorized: false, [option]: 1 } }).disconnect()
       } catch (error) {
@@ -153,7 +156,6 @@ it("knows and documents every option of Node's TLS client", () => {
 })
 
 it('knows and documents every option that the installed peers declare', () => {
-  const page = readFileSync(fromRoot('docs/connecting.md'), 'utf8')
   for (const [file, name] of [
     ['ioredis/built/redis/RedisOptions.d.ts', 'CommonRedisOptions'],
     ['ioredis/built/utils/Commander.d.ts', 'CommanderOptions'],
@@ -168,7 +170,7 @@ it('knows and documents every option that the installed peers declare', () => {
     const options = [...body.matchAll(/^ {4}(\w+)\??:/gm)].map((match) => match[1])
     assert.notEqual(options.length, 0, name)
     for (const option of options) {
-      assert.match(page, new RegExp(`\`[^\`\\n]*\\b${option}\\b[^\`\\n]*\``), `${option} is not documented`)
+      assert.match(OPTION_PAGES, new RegExp(`\`[^\`\\n]*\\b${option}\\b[^\`\\n]*\``), `${option} is not documented`)
       // These hold other options, and belong to the ways of making a Cluster's client.
       if (['rootNodes', 'defaults', 'redisOptions'].includes(option)) continue
       for (const url of ['redis://cache', 'memory://']) {
