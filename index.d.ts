@@ -7,45 +7,53 @@ import type { Writable } from 'node:stream';
 export declare type ActiveJobState = 'delayed' | 'waiting' | 'running' | 'retrying' | 'sleeping';
 
 export declare interface AddJobOptions {
-    /** Taken until its job ends. Any text up to 512 bytes. Without it, one is generated. */
+    /**
+     * Prevents repeats: while a job with this id has not ended, `ifExists` decides what happens. It may have up to 512
+     * bytes. By default one is generated.
+     */
     id?: string | number | bigint | undefined;
     /**
-     * When the id is taken, `'skip'` (the default) gives the existing job. `'replace'` and `'again'` give one that has
-     * not started this input, time and priority. If it has started, `'again'` queues one run to follow it.
+     * What to do if the id is taken. `'skip'`, the default, gives the existing job. `'replace'` also updates that job's
+     * input, time, priority, tenant and headers, if it has not started. `'again'` does the same, and if the job has
+     * started, queues one more run to follow it.
      */
     ifExists?: 'skip' | 'replace' | 'again' | undefined;
-    /** Keeps the id taken for this long from the add, even after the job has ended. */
+    /** Keeps the id taken for this long after the add, even if the job ends sooner. */
     dedupeFor?: Duration | undefined;
-    /** Whose job it is. Tenants take turns, and each has the worker's tenant limits. */
+    /** Whose job it is. Tenants share the workers fairly, and `tenantConcurrency` and `tenantRateLimit` apply to each. */
     tenant?: string | number | bigint | undefined;
-    /** Default: the definition's. */
+    /** Overrides the definition's priority. */
     priority?: JobPriority | undefined;
+    /** How long the job waits before it is due. */
     delay?: Duration | undefined;
-    /** A `Date`, epoch milliseconds or ISO text with a zone, on the server's clock. */
+    /** When the job is due, by the server's clock: a `Date`, epoch milliseconds or ISO text with a zone. */
     at?: Date | number | string | undefined;
     /** A job that has not started this long after it was due is `expired`. */
     expiresIn?: Duration | undefined;
-    /** For the handler's context, apart from the input. Up to 8 KiB. */
+    /** Strings that the handler gets in its context, up to 8 KiB in all. */
     headers?: Readonly<Record<string, string>> | undefined;
 }
 
 export declare interface AddManyOptions {
     /** The message waits this long as a timer, and `add` resolves with the timer's key. If negative, it is due at once. */
     delay?: Duration | undefined;
-    /** The same, until a `Date`, epoch milliseconds or ISO text with a zone, on the server's clock. */
+    /** Like `delay`, but until this time on the server's clock: a `Date`, epoch milliseconds or ISO text with a zone. */
     at?: Date | number | string | undefined;
-    /** For the handler's context and for dead letters, apart from the message. Up to 8 KiB. */
+    /** Strings that the handler gets in its context, up to 8 KiB in all. A dead letter keeps them. */
     headers?: Readonly<Record<string, string>> | undefined;
 }
 
 export declare interface AddOptions extends AddManyOptions {
-    /** A repeat adds nothing, and resolves with what the first did. Up to 512 bytes. */
+    /**
+     * Makes the call safe to repeat: another `add` with this key adds nothing, and resolves with the first call's result.
+     * It may have up to 512 bytes.
+     */
     key?: string | number | bigint | undefined;
     /** How long a key is remembered. Default `'1h'`. */
     dedupeFor?: Duration | undefined;
-    /** Gives the key's waiting timer this message and time, or else makes a new one. */
+    /** With a `key` and a time, gives the key's waiting timer this message and time. If none is waiting, it makes one. */
     replace?: boolean | undefined;
-    /** With `replace`: how far past its first `add` the timer can be pushed. */
+    /** Limits how far past its first `add` a timer can be pushed back by `replace`. */
     maxWait?: Duration | undefined;
 }
 
@@ -64,6 +72,7 @@ export declare type AsJson<T> = Json extends T ? T : T extends {
     [Name in keyof T]: AsJson<T[Name]>;
 } : T;
 
+/** Who may see a post: everybody, the author's followers, or the members of a space. */
 export declare type Audience = 'public' | 'followers' | {
     space: string;
 };
@@ -86,6 +95,7 @@ export declare interface Batch<Result = unknown[]> extends ChainedMethods<Batch<
     add(stream: string, message: object, options?: AddOptions): this;
     /** Queues what `add` on a definition's jobs does. Its reply is the job's handle. */
     addJob<Shape extends JobShape>(definition: JobDefinition<Shape>, ...args: ValueAnd<NoInfer<Shape>['input'], [options?: AddJobOptions]>): this;
+    /** Sends the queued commands, empties the batch, and resolves with the replies in order. */
     exec(): Promise<Result>;
     /** Sends the commands with no transaction around them. */
     execAsPipeline(): Promise<Result>;
@@ -94,7 +104,10 @@ export declare interface Batch<Result = unknown[]> extends ChainedMethods<Batch<
 export declare interface BatchContext {
     /** Aborts at `handlerTimeout`, when any entry's lease is lost, and when `close` stops waiting. */
     readonly signal: AbortSignal;
-    /** Fails one entry, as if its own handler had thrown `error`. */
+    /**
+     * Fails one entry as if its own handler had thrown `error`, which may be a `RetryLater`. Call it before the handler
+     * ends.
+     */
     readonly fail: (id: string, error: unknown) => void;
 }
 
@@ -104,13 +117,13 @@ export declare interface BatchEntry<T = Message> extends StreamMessageReply<T>, 
 export declare interface BatchOptions {
     /** The most entries in a batch, up to 10,000. */
     size: number;
-    /** How long after its first entry a batch that is not full starts. Default 0: as soon as no more is at hand. */
+    /** How long a batch that is not full waits for more entries. Default 0: it starts with those that have arrived. */
     wait?: Duration | undefined;
 }
 
 export declare interface BatchStreamToListen<T = object> extends Omit<StreamToListen<T>, 'batch' | 'executable'> {
     batch: BatchOptions;
-    /** The entries are acknowledged when this returns or resolves, but for those given to `fail`. A throw fails all. */
+    /** The handler. When it returns, every entry that was not given to `fail` is acknowledged. If it throws, all fail. */
     executable(entries: BatchEntry<T>[], stream: string, context: BatchContext): unknown;
 }
 
@@ -126,12 +139,12 @@ key: string,
 element: string
 ] | null>;
 
-/** `userId` has done it to `otherId`, who must not learn of a mute. */
+/** `userId` has blocked or muted `otherId`, or undone that. Never let `otherId` learn of a mute. */
 export declare interface BlockOrMuteEvent extends FeedEventBase {
     type: 'blocked' | 'unblocked' | 'muted' | 'unmuted';
     userId: string;
     otherId: string;
-    /** When a mute ends by itself, which has no event. */
+    /** When the mute will end by itself, in epoch milliseconds. That end has no event. */
     until?: number;
 }
 
@@ -421,7 +434,7 @@ export declare interface CassandraOptions {
     tls?: boolean | CassandraTlsOptions | undefined;
     /** How long connecting, and each query, may take. Default `'10s'`. */
     requestTimeout?: Duration | undefined;
-    /** Hears of background failures and doubtful input. Default: process warnings. `false` for silence. */
+    /** Receives background failures and warnings. By default they become process warnings, and `false` silences them. */
     logger?: Logger | false | undefined;
 }
 
@@ -456,9 +469,13 @@ export declare interface ClientEvents extends ConnectionEvents, ProcessingEvents
 export declare interface ClientOptions extends TransportOptions, FixedOptions {
     /** `redis://user:password@host:port/database`, `rediss://`, `unix://` or `memory://`. Default `redis://localhost:6379`. */
     url?: string | undefined;
+    /** Where and how to connect, in node-redis's form. */
     socket?: SocketOptions | undefined;
     username?: string | undefined;
-    /** A function is called on each connect, for tokens that expire. */
+    /**
+     * The password, or a function that gives a short-lived token. It is called for each new connection, and an open
+     * connection keeps its login.
+     */
     password?: string | (() => string | Promise<string>) | undefined;
     /** node-redis's way to give a fresh login on each connect. */
     credentialsProvider?: {
@@ -469,40 +486,46 @@ export declare interface ClientOptions extends TransportOptions, FixedOptions {
     cluster?: string | readonly ServerAddress[] | undefined;
     /** The Sentinels that watch the primary called `name`. */
     sentinels?: string | readonly ServerAddress[] | undefined;
-    /** Beside `sentinels`, the primary's name. Otherwise the same as `connectionName`. */
+    /** With `sentinels`, this is the primary's name. Otherwise it is the same as `connectionName`. */
     name?: string | undefined;
     sentinelUsername?: string | undefined;
     sentinelPassword?: string | undefined;
     sentinelTLS?: boolean | TlsOptions | undefined;
+    /** Accepted as in ioredis, but not needed: `tls` always applies to the primary. */
     enableTLSForSentinelMode?: boolean | undefined;
-    /** `false` keeps to the listed Sentinels. */
+    /** `false` stops the client from discovering Sentinels that are not listed. */
     updateSentinels?: boolean | undefined;
+    /** Maps the addresses that a Cluster or a Sentinel announces to ones that you can reach, as behind Docker. */
     natMap?: AddressMap | undefined;
+    /** node-redis's name for `natMap`. */
     nodeAddressMap?: AddressMap | undefined;
     /** What `CLIENT LIST` shows. */
     connectionName?: string | undefined;
     /** node-redis's name for `maxQueuedCommands`. */
     commandsQueueMaxLength?: number | undefined;
-    /** Lets streams, feeds and entities be stored on a server whose `allkeys-*` policy may delete them. */
+    /** Allows jobs, streams, feeds and entities on a server whose `allkeys-*` policy may delete them. */
     allowEviction?: boolean | undefined;
-    /** `false` has calls fail at once while the server is down. */
+    /** `false` makes calls fail at once while the server is down, instead of waiting for up to `commandTimeout`. */
     enableOfflineQueue?: boolean | undefined;
     /** node-redis's opposite of `enableOfflineQueue`. */
     disableOfflineQueue?: boolean | undefined;
-    /** Once this many attempts to reconnect have failed, calls fail at once. Default `null`: each waits `commandTimeout`. */
+    /** After this many failed attempts to reconnect, calls fail at once. The default, `null`, sets no limit. */
     maxRetriesPerRequest?: number | null | undefined;
+    /** Gives the pause before each attempt to reconnect. With `null`, a lost connection closes the client. */
     retryStrategy?: RetryStrategy | null | undefined;
     /** ioredis's name for the `retryStrategy` of a Cluster. */
     clusterRetryStrategy?: RetryStrategy | null | undefined;
     /** `false` connects at once, and `true` at the first command. Default: `false` for `new Redis`, and otherwise `true`. */
     lazyConnect?: boolean | undefined;
-    /** `false` sends commands to a server that is still loading its data, and so refuses most. */
+    /** `false` makes calls fail with `LOADING` instead of waiting for a server to load its data. */
     enableReadyCheck?: boolean | undefined;
     /** How often the shared connection sends a PING. Default: never. */
     pingInterval?: Duration | undefined;
+    /** The number of the database. Default 0. */
     database?: number | string | undefined;
+    /** ioredis's name for `database`. */
     db?: number | string | undefined;
-    /** Put once before every key. */
+    /** Goes before every key. Names that you give to feedwire, and that handlers get, leave it out. */
     keyPrefix?: string | undefined;
     /** The consumer group of this client's consumers. */
     groupName?: string | undefined;
@@ -512,11 +535,14 @@ export declare interface ClientOptions extends TransportOptions, FixedOptions {
     commandTimeout?: Duration | undefined;
     /** How many commands may await a reply before calls fail with `queue_full`. Default 100,000. */
     maxQueuedCommands?: number | undefined;
-    /** The same bound in bytes. Default 256 MiB. */
+    /** How many bytes of commands may await a reply before calls fail with `queue_full`. Default 256 MiB. */
     maxQueuedBytes?: number | undefined;
-    /** The size of a server's reply past which it is refused, as `too_large`. Default 512 MiB. */
+    /** The largest reply to accept. A larger one fails its command, and those sent together with it. Default 512 MiB. */
     maxReplyBytes?: number | undefined;
-    /** Hears of background failures, dead letters and doubtful input. Default: process warnings. `false` for silence. */
+    /**
+     * Receives background failures, dead letters and warnings. By default they become process warnings, and `false`
+     * silences them.
+     */
     logger?: Logger | false | undefined;
 }
 
@@ -541,7 +567,7 @@ export declare interface CommandDefinition {
     lua: string;
     /** How many of the method's arguments are keys. Without it, its first argument says so. */
     numberOfKeys?: number | undefined;
-    /** Says that a replica could run it. As with ioredis's `scaleReads: 'master'`, it goes to the primary. */
+    /** Accepted as in ioredis. The script still runs on the primary. */
     readOnly?: boolean | undefined;
 }
 
@@ -616,7 +642,7 @@ export declare interface ConnectionEvents {
 }
 
 export declare interface ConsumerEvents extends ProcessingEvents {
-    /** A step on the server failed. The consumer tries again by itself. */
+    /** A call to the server has failed. The consumer retries it by itself. */
     error: [error: FeedwireError];
 }
 
@@ -630,15 +656,24 @@ export declare interface ConsumerInfo {
 
 /** `T` is the type of the messages, against which the paths in `orderBy` and `rateLimit` are checked. */
 export declare interface ConsumerOptions<T = unknown> {
-    /** Default: the client's `groupName`. One of the two is required. */
+    /** The consumer group. It defaults to the client's `groupName`, and one of the two is required. */
     group?: string | undefined;
-    /** Default: the client's `clientName`, or else a unique name. */
+    /**
+     * A process that restarts under the same name recovers its entries sooner. It defaults to the client's `clientName`,
+     * or else to a unique name.
+     */
     name?: string | undefined;
-    /** Default 3, or as many as `retryTime` lists if that is more. With 0, the first failure makes a dead letter. */
+    /** How many attempts follow the first. The default is 3, or the length of `retryTime` if that is greater. */
     retries?: number | undefined;
-    /** The wait before each retry, of which the last repeats, or a function. Default `['15s', '1m', '15m']`. */
+    /**
+     * The wait before each retry, as a duration, a function, or a list whose last item repeats. Default
+     * `['15s', '1m', '15m']`.
+     */
     retryTime?: readonly Duration[] | Duration | RetryTimeFunction | undefined;
-    /** Each wait is longer or shorter by up to this share of it, from 0 to 1. Default 0. */
+    /**
+     * Varies each wait at random by up to this share, from 0 (the default) to 1. With 0.2, a minute becomes 48 to 72
+     * seconds.
+     */
     retryJitter?: number | undefined;
     /** How many handlers run at once, over all streams. Default 1. */
     concurrency?: number | undefined;
@@ -651,19 +686,28 @@ export declare interface ConsumerOptions<T = unknown> {
     rateLimit?: RateLimitOptions<T> | undefined;
     /** How many handlers run at once, for each stream, across the group. */
     groupConcurrency?: number | undefined;
-    /** A lease that is not renewed for this long is taken over. Default `'30s'`. */
+    /**
+     * How long after a consumer dies or loses its connection others take its entries over. It does not limit how long a
+     * handler may run. Use one value throughout a group. Default `'30s'`.
+     */
     claimAfter?: Duration | undefined;
-    /** After this, the attempt has failed and its slot is free. By default there is no limit. */
+    /** An attempt that runs longer fails, its signal aborts, and its result is ignored. By default there is no limit. */
     handlerTimeout?: Duration | undefined;
-    /** How many take-overs redeliver an entry. The next makes it a dead letter. Default 2. */
+    /** How often an entry can be taken over from a dead consumer. The next time it becomes a dead letter. Default 2. */
     maxStalls?: number | undefined;
-    /** The most entries in one read. By default it follows the handlers' speed. */
+    /**
+     * The most entries in one read. By default it adapts to the handlers' speed. Set it if the size of your messages can
+     * suddenly grow a thousandfold.
+     */
     COUNT?: number | undefined;
-    /** The longest that one read blocks, up to the default of 10 s, which 0 also means. A busy consumer blocks for less. */
+    /** The longest that an idle read blocks. Default `'10s'`, which is also what 0 or a larger value means. */
     BLOCK?: Duration | undefined;
     /** What the consumer removes from its streams in the background. By default, nothing. */
     retention?: RetentionOptions | undefined;
-    /** Makes `listen` wait for a server that is down, and not reject. */
+    /**
+     * Makes `listen` wait for a server that is down, instead of rejecting. A lasting fault, such as a wrong password,
+     * still rejects.
+     */
     waitForServer?: boolean | undefined;
 }
 
@@ -672,6 +716,10 @@ declare type CopyOptions = Optional<{
     REPLACE: boolean;
 }>;
 
+/**
+ * Makes a client from a URL or options, as in `createClient('redis://localhost:6379')`. The first command connects it.
+ * For tests, `createClient('memory://')` needs no server.
+ */
 export declare function createClient(...target: ClientTarget): RedisClient;
 
 /** A client for a Redis Cluster. It is the same as `createClient({ cluster: rootNodes, ...defaults })`. */
@@ -688,7 +736,7 @@ export declare interface Cursor {
     id: string;
 }
 
-/** What a write takes as `data`. Where no type was named, an interface fits too, although it is no `Json`. */
+/** The `data` that a write accepts. If the store was given no type for it, any object will do. */
 export declare type DataInput<Data> = Json extends Data ? Data | object : Data | AsJson<Data>;
 
 /** The type of `data` on a store's users or posts: the one that was named, or else any JSON. */
@@ -701,12 +749,16 @@ export declare interface DeadLetter<T = Message> {
     /** The original entry's id. */
     id: string;
     message: T;
-    /** Only if it was added with any. */
+    /** The entry's headers, if it had any. */
     headers?: Readonly<Record<string, string>>;
-    /** What the last attempt threw, as text. `'stalled'` if the entry kept outliving its consumers. */
+    /**
+     * The message of the last attempt's error, up to 4,096 characters. It is `'stalled'` if the entry was taken over too
+     * often.
+     */
     error: string;
-    /** Where it had them. */
+    /** The error's stack, if it had one. */
     stack?: string;
+    /** The error's causes as text, if it had any. */
     cause?: string;
     attempts: number;
     /** Epoch milliseconds, on the server's clock. */
@@ -723,6 +775,7 @@ export declare interface DeadLetterPage {
 /** The entries of one stream that one group has given up on. Get them from `client.deadLetters()`. */
 export declare class DeadLetters<T = Message> {
     #private;
+    /** Gives the number of dead letters. */
     count(...extra: []): Promise<number>;
     /** A page of letters, in stream order. It is short only when nothing is left. */
     list(page?: DeadLetterPage): Promise<DeadLetter<T>[]>;
@@ -764,7 +817,9 @@ Types
 /** What becomes of the pending lists' references to a removed entry. From Redis 8.2. */
 declare type DeletionPolicy = 'KEEPREF' | 'DELREF' | 'ACKED';
 
-/** The context that a consumer gives. `HandlerContext` asks less of a test that makes its own. */
+/**
+ * The third argument of a stream's handler. A test that calls a handler itself can use the smaller `HandlerContext`.
+ */
 export declare interface DeliveryContext extends HandlerContext {
     readonly headers: Readonly<Record<string, string>>;
 }
@@ -778,8 +833,8 @@ export declare interface DrainOptions {
 export declare type Duration = number | string;
 
 /**
- * The familiar part of Node's `EventEmitter`, typed, and for browsers too. So that an event cannot end the
- * process, an unheard `'error'` is dropped, and a listener's own error becomes a warning. A listener runs in the
+ * The familiar methods of Node's `EventEmitter`, with types, and for browsers too. An event never ends the process: an
+ * `'error'` with no listener is not thrown, and a listener's own error becomes a warning. A listener runs in the
  * asynchronous context in which it was added.
  */
 export declare class Emitter<Events extends {
@@ -809,11 +864,12 @@ export declare interface EndedJob {
 export declare interface EntryExplanation<T = Message> extends Partial<GroupEntry<T>> {
     id: string;
     /**
-     * Beside the states that can be listed: `'done'` if it has succeeded or was acknowledged, `'skipped'` if it was purged,
-     * removed or passed over, `'unknown'` if the group no longer knows which, and `'missing'` if the stream does not have it.
+     * An unfinished entry has one of the states of `list`. A finished one is `'done'` if it succeeded, `'skipped'` if it
+     * was purged, removed or passed by a `seek`, and `'unknown'` if the group no longer knows which. It is `'missing'` if
+     * the stream does not have it.
      */
     state: GroupPage['state'] | 'done' | 'skipped' | 'unknown' | 'missing';
-    /** The id of the entry that holds its key. */
+    /** Under `orderBy`, the id of the earlier entry that this one waits for. */
     behind?: string;
 }
 
@@ -830,7 +886,7 @@ export declare type EvalOptions = Optional<{
 declare type ExpireMode = Keyword<'NX' | 'XX' | 'GT' | 'LT'>;
 
 export declare interface ExportOptions {
-    /** Only this user, and what they wrote and did. Given with no value, it is refused. */
+    /** Exports only this user, and what they wrote and did. An explicit `undefined` or `null` is refused. */
     userId?: IdInput;
 }
 
@@ -842,11 +898,11 @@ export declare interface FailureContext {
     readonly state: FailedJobState;
 }
 
-/** What a store's back end can do besides users, follows, posts and feeds, whichever options the store was given. */
+/** The optional features that a store's back end supports. Cassandra has neither. */
 export declare interface FeedCapabilities {
-    /** It takes the option `events`, which `subscribe` needs. */
+    /** Whether the store can be opened with `events`, which `subscribe` needs. */
     readonly events: boolean;
-    /** It has viewers, which `as` gives. */
+    /** Whether `store.as` can give viewers. */
     readonly social: boolean;
 }
 
@@ -866,7 +922,7 @@ export declare interface FeedEventBase {
 }
 
 export declare interface FeedPage extends Page {
-    /** Also the user's own posts. */
+    /** Adds the user's own posts to the page. */
     includeOwn?: boolean | undefined;
 }
 
@@ -876,21 +932,24 @@ export declare class FeedStore<Types extends FeedTypes = object> {
     readonly capabilities: FeedCapabilities;
     /** In memory only: moves the clock by which posts expire. On a client, it is that client's `advanceTime`. */
     advanceTime(by: Duration): Promise<void>;
-    /** `now` becomes `createdAt`, and defaults to the server's clock. */
+    /**
+     * Creates a user, whose id and handle must be free. `now` becomes `createdAt`, and defaults to the server's clock.
+     */
     createUser(user: UserInput<DataInput<DataOf<Types, 'user'>>>, now?: number | Date, ...extra: []): Promise<User<DataOf<Types, 'user'>>>;
     getUser(id: IdInput, ...extra: []): Promise<User<DataOf<Types, 'user'>> | null>;
+    /** Finds a user by handle, ignoring letter case and a leading `@`. */
     getUserByHandle(handle: string, ...extra: []): Promise<User<DataOf<Types, 'user'>> | null>;
     /** Up to 1,000 users in the order given, with `null` for each that does not exist. */
     getUsers(ids: readonly IdInput[], ...extra: []): Promise<(User<DataOf<Types, 'user'>> | null)[]>;
     /** Every user, ascending by id. */
     users(...extra: []): AsyncIterableIterator<User<DataOf<Types, 'user'>>>;
-    /** A rename takes the new handle and frees the old in one step. */
+    /** Changes the given fields. A rename takes the new handle and frees the old one in one step. */
     updateUser(id: IdInput, changes: UserChanges<DataInput<DataOf<Types, 'user'>>>, ...extra: []): Promise<User<DataOf<Types, 'user'>>>;
-    /** Removes the user with their posts and follows, and frees the handle. False if there is no such user. */
+    /** Removes the user and all that they wrote and did, and frees the handle. Gives false if there is no such user. */
     deleteUser(id: IdInput, ...extra: []): Promise<boolean>;
-    /** May be repeated. */
+    /** Makes one user follow another, even a private one, and notifies nobody. It is safe to repeat. */
     follow(followerId: IdInput, followeeId: IdInput, ...extra: []): Promise<void>;
-    /** May be repeated. */
+    /** Ends a follow. It is safe to repeat. */
     unfollow(followerId: IdInput, followeeId: IdInput, ...extra: []): Promise<void>;
     isFollowing(followerId: IdInput, followeeId: IdInput, ...extra: []): Promise<boolean>;
     /** The ids of those whom the user follows, ascending. */
@@ -898,22 +957,29 @@ export declare class FeedStore<Types extends FeedTypes = object> {
     /** The ids of those who follow the user, ascending. */
     followers(userId: IdInput, page?: IdPage): Promise<string[]>;
     followCounts(userId: IdInput, ...extra: []): Promise<FollowCounts>;
-    /** `now` becomes `createdAt`, and defaults to the server's clock. */
+    /**
+     * Stores a post, ignoring blocks and memberships, and notifies nobody. To publish for a user, prefer
+     * `store.as(userId).publish`. `now` becomes `createdAt`, and defaults to the server's clock.
+     */
     publish(post: PostInput<DataInput<DataOf<Types, 'post'>>>, now?: number | Date, ...extra: []): Promise<Post<DataOf<Types, 'post'>>>;
+    /** Gives the post whoever may see it, or `null`. To answer a user, use `store.as(userId).post`. */
     getPost(id: IdInput, ...extra: []): Promise<Post<DataOf<Types, 'post'>> | null>;
     /** Up to 1,000 posts in the order given, with `null` for each that does not exist. */
     getPosts(ids: readonly IdInput[], ...extra: []): Promise<(Post<DataOf<Types, 'post'>> | null)[]>;
-    /** Sets `editedAt`, and keeps the post's place and expiry. `null` if there is no such post. */
+    /**
+     * Changes the given fields and sets `editedAt`. The post keeps its place and its expiry. Gives `null` if there is no
+     * such post.
+     */
     updatePost(id: IdInput, changes: PostChanges<DataInput<DataOf<Types, 'post'>>>, ...extra: []): Promise<Post<DataOf<Types, 'post'>> | null>;
-    /** Sets the time that the post has left. With none left, it is deleted. False if there is no such post. */
+    /** Makes the post expire after `ttl` from now, and 0 deletes it. Gives false if there is no such post. */
     expirePost(id: IdInput, ttl: Duration, ...extra: []): Promise<boolean>;
-    /** False if there is no such post. */
+    /** Deletes the post with its replies, reactions and reposts. Gives false if there is no such post. */
     deletePost(id: IdInput, ...extra: []): Promise<boolean>;
-    /** Hides a post and all beneath it from everyone but its author, or brings it back. No viewer can undo it. */
+    /** Hides a post and its replies from everyone but its author, or brings it back. No viewer can undo this. */
     setHidden(postId: IdInput, isHidden: boolean, ...extra: []): Promise<void>;
     /** A suspended user and their posts exist for no viewer, and the user cannot write. Lifting it restores everything. */
     setSuspended(userId: IdInput, isSuspended: boolean, ...extra: []): Promise<void>;
-    /** `now` becomes `createdAt`, and defaults to the server's clock. */
+    /** Creates a space, such as a club or a team. `now` becomes `createdAt`, and defaults to the server's clock. */
     createSpace(space: SpaceInput<DataInput<DataOf<Types, 'space'>>>, now?: number | Date, ...extra: []): Promise<Space<DataOf<Types, 'space'>>>;
     getSpace(id: IdInput, ...extra: []): Promise<Space<DataOf<Types, 'space'>> | null>;
     /** Replaces the space's `data`, and `null` removes it. Whether a space is private cannot be changed. */
@@ -922,11 +988,14 @@ export declare class FeedStore<Types extends FeedTypes = object> {
     }, ...extra: []): Promise<Space<DataOf<Types, 'space'>>>;
     /** Removes the space with its posts and memberships. False if there is no such space. */
     deleteSpace(id: IdInput, ...extra: []): Promise<boolean>;
-    /** `role` is `'member'` by default. One who is a member already gets this role. A user can be in 1,000 spaces. */
+    /**
+     * Adds a member, or changes their role. The default role is `'member'`, and an `'admin'` may hide the space's posts.
+     * A user can be in 1,000 spaces.
+     */
     addMember(spaceId: IdInput, userId: IdInput, options?: {
         role?: SpaceRole | undefined;
     }, ...extra: []): Promise<void>;
-    /** What the user has posted there stays. May be repeated. */
+    /** Removes a member, whose posts stay in the space. It is safe to repeat. */
     removeMember(spaceId: IdInput, userId: IdInput, ...extra: []): Promise<void>;
     /** One author's posts, newest first. */
     postsByAuthor(authorId: IdInput, page?: Page): Promise<Post<DataOf<Types, 'post'>>[]>;
@@ -936,15 +1005,20 @@ export declare class FeedStore<Types extends FeedTypes = object> {
     notify(userIds: IdInput | Iterable<IdInput>, notification: NotificationInput<Types>, ...extra: []): Promise<void>;
     /** The posts of those whom the user follows, as they are published. The store must have events. */
     subscribe(userId: IdInput, options?: SubscribeOptions): Subscription<LivePost<DataOf<Types, 'post'>>>;
-    /** The topics that an event refers to, as they were typed. None once its user is deleted. */
+    /**
+     * Gives the names for an event's `topicRefs`, as they were typed. Once the event's user is deleted, it gives none.
+     */
     topicsOf(event: FeedEvent): Promise<string[]>;
-    /** Acts and reads as one user, or for `null` as a visitor. It costs no round trip, and throws on Cassandra. */
+    /**
+     * Gives a viewer, which acts and reads as this user, or a visitor for `null`. It makes no request to the server, and
+     * is `unsupported` on Cassandra.
+     */
     as(userId: IdInput): Viewer<Types>;
     as(userId: null): Visitor<Types>;
     as(userId: IdInput | null): Viewer<Types> | Visitor<Types>;
     /** The store's contents, in an order that `import` takes. Writers need not stop. */
     export(options?: ExportOptions): AsyncIterableIterator<Row<Types>>;
-    /** Stores rows with their own dates, and makes no events. What exists is left alone, so it may be repeated. */
+    /** Stores rows with their own dates, and makes no events. Rows that exist are left alone, so it is safe to repeat. */
     import(rows: Iterable<RowInput<Types>> | AsyncIterable<RowInput<Types>>, options?: ImportOptions): Promise<ImportResult>;
     /**
      * Ends subscriptions. Calls that have started still finish, within `timeout` if the store has a connection of its own.
@@ -957,15 +1031,24 @@ export declare class FeedStore<Types extends FeedTypes = object> {
 export declare interface FeedStoreOptions {
     /** Starts the name of each of the store's keys, after the client's `keyPrefix`. Default `'feed:'`. */
     prefix?: string | undefined;
-    /** `false` takes any text as an id, most as a handle, and users and posts without a handle or a body. Default true. */
+    /**
+     * `false` allows almost any id or handle, users without a handle, and posts that have `data` but no body. Default
+     * true.
+     */
     strict?: boolean | undefined;
     /** The most characters in a post's body, where an emoji counts as one. Default 280. */
     maxBodyLength?: number | undefined;
-    /** A stream that gets a `FeedEvent` for each change. `subscribe` needs it. The store remembers it. */
+    /**
+     * The name of a stream that gets a `FeedEvent` for each change. `subscribe` and `live` need it. The store remembers
+     * it, and refuses another name later.
+     */
     events?: string | undefined;
-    /** Trims that stream to about this many entries, but never past what a consumer group has yet to finish. */
+    /** Trims the events to about this many, but never removes one that a consumer group has yet to finish. */
     eventsMaxLen?: number | undefined;
-    /** How long that stream keeps a finished entry, or `Infinity`. The store remembers it. At first `'30d'`. */
+    /**
+     * How long finished events are kept: a minute or more, or `Infinity`. The store remembers the last value given, which
+     * is `'30d'` at first.
+     */
     eventsMaxAge?: Duration | undefined;
     /**
      * On a Cluster, spreads `feed` and a viewer's timelines over the masters and their replicas. A page can then lack the
@@ -1102,17 +1185,24 @@ export declare class Group<T = Message> {
     retryNow(): Promise<number>;
     /** Makes these waiting retries due at once. Gives their number. */
     retryNow(ids: string | readonly string[]): Promise<number>;
-    /** Has the group skip these waiting retries or held entries. Gives their number. */
+    /** Finishes these retrying or held entries without running them. Gives their number. */
     remove(...given: [ids: string | readonly string[]]): Promise<number>;
-    /** Within a second, no consumer starts anything more. It lasts until `resume`, through restarts. */
+    /**
+     * Stops all of the group's consumers from starting entries, within a second. It lasts until `resume`, even through
+     * restarts.
+     */
     pause(...extra: []): Promise<void>;
+    /** Ends a pause. */
     resume(...extra: []): Promise<void>;
     /**
-     * Has the group read on after an id, from the beginning (`'0'`), from the end (`'$'`), or from a time that is not in
-     * the future. Running handlers go on, and no retry is lost. A seek forward skips the held entries that it passes.
+     * Moves the group to just after an id, to the beginning (`'0'`), to the end (`'$'`), or to a past time. Running
+     * handlers go on, and no retry or dead letter is lost. A seek forward skips the held entries that it passes.
      */
     seek(to: string | Date, ...extra: []): Promise<void>;
-    /** Removes the group and all its side keys, dead letters included. False if there was nothing of it. */
+    /**
+     * Deletes the group with its retries and dead letters. It rejects with `group_in_use` while a consumer is alive, and
+     * gives false if there was nothing to delete.
+     */
     destroy(...extra: []): Promise<boolean>;
 }
 
@@ -1122,18 +1212,21 @@ export declare interface GroupEntry<T = Message> {
     /** Absent only if someone has trimmed or deleted the entry. */
     message: T;
     headers?: Readonly<Record<string, string>>;
-    /** How many have begun, a running one included. */
+    /** How many attempts have begun, including one that is running. */
     attempts: number;
     /** The name of the consumer that has it. */
     consumer?: string;
-    /** Only where the id does not tell it, as in a sink's stream. */
+    /** When it was added. It is present only if the id is not a time, as in a sink's stream. */
     addedAt?: number;
-    /** Known once its handler has run for a second or two. Without it, a running entry may be only prefetched. */
+    /**
+     * When its handler started, which is known a second or two later. A running entry without it may only have been read
+     * ahead.
+     */
     startedAt?: number;
     /** When a retry may run. */
     dueAt?: number;
     failedAt?: number;
-    /** That of the last attempt that failed. */
+    /** The error of the last attempt that failed. */
     error?: StoredError;
     /** What keeps it from starting. A list gives only `'order'` and `'rate_limit'`, for held entries. */
     reason?: 'paused' | 'rate_limit' | 'concurrency' | 'order' | 'no_consumer';
@@ -1149,9 +1242,9 @@ export declare interface GroupInfo {
 }
 
 export declare interface GroupPage extends DeadLetterPage {
-    /** `'running'` is all that consumers hold, whether or not a handler has started. */
+    /** `'running'` covers every entry that a consumer has, whether or not its handler has started. */
     state: 'unread' | 'running' | 'retrying' | 'held' | 'dead';
-    /** How many entries to pass over first. `after` is quicker, and is not upset by entries that come and go. */
+    /** How many entries to skip. Prefer `after`, which is faster, and stays right while entries come and go. */
     offset?: number | undefined;
 }
 
@@ -1160,7 +1253,7 @@ export declare interface GroupStats {
     name: string;
     /** Entries that the group has not read. */
     lag: number;
-    /** False if there are too many to count, and so at least `lag`. */
+    /** False if the backlog is too long to count, in which case `lag` is a lower bound. */
     isLagExact: boolean;
     /** Entries that consumers hold now, running or prefetched. */
     pending: number;
@@ -1186,7 +1279,7 @@ export declare interface HandlerContext {
     readonly attempt: number;
     /** Aborts at `handlerTimeout`, when the lease is lost, and when `close` stops waiting. */
     readonly signal: AbortSignal;
-    /** Those that the entry was added with, or none. */
+    /** The headers that the entry was added with. */
     readonly headers?: Readonly<Record<string, string>>;
     /** When a timer or a tick was due, in epoch milliseconds. */
     readonly dueAt?: number | undefined;
@@ -1197,22 +1290,22 @@ export declare interface HomeSlice<Types extends FeedTypes = object> extends Sli
     head: string;
 }
 
-/** A safe integer or a BigInt stands for its digits. Ids always come back as strings. */
+/** The id of a user, a post or a space. An integer stands for its digits, and ids always come back as strings. */
 export declare type IdInput = string | number | bigint;
 
 export declare interface IdPage {
-    /** Default: all of them. */
+    /** The most ids to give. By default you get all of them. */
     limit?: number | undefined;
-    /** Only ids above this one. */
+    /** Gives only the ids that sort after this one. Pass the last id of a page to get the next page. */
     after?: IdInput | undefined;
 }
 
 /** Each row counts once. */
 export declare interface ImportCounts {
     added: number;
-    /** Those that were there already, and were left alone. An id that is something else's stops the import. */
+    /** Rows that were already stored, and were left alone. */
     existing: number;
-    /** Those that had expired, that a viewer's rule or `skipUnsupported` left out, or that need a post which was skipped. */
+    /** Rows that had expired, broke a viewer's rule, were left out by `skipUnsupported`, or needed a skipped post. */
     skipped: number;
 }
 
@@ -1223,12 +1316,15 @@ export declare interface ImportOptions {
     onSkip?: ((skipped: SkippedRow) => unknown) | undefined;
     /** Takes a number as milliseconds even if it looks like seconds, microseconds or `20190301`. */
     allowAnyDate?: boolean | undefined;
-    /** Skips a row that the back end cannot hold, which would otherwise stop the import, and a private user's posts. */
+    /**
+     * Skips rows that the back end cannot hold, instead of failing. After a skipped `private` or `suspended` row, it
+     * skips that user's posts too, so those must come later.
+     */
     skipUnsupported?: boolean | undefined;
 }
 
 export declare interface ImportResult extends ImportCounts {
-    /** Only if there are any, and no `onSkip` has taken them. */
+    /** The skipped rows, if there are any and you gave no `onSkip`. */
     skippedRows?: SkippedRow[];
 }
 
@@ -1336,24 +1432,30 @@ declare type IoredisRows = {
     [Name in keyof typeof BOTH as Lowercase<Name>]: (typeof BOTH)[Name];
 } & typeof IOREDIS;
 
-/** A job, which any process can ask about. One from `add` stays with that run of its id, and one from `get` means the latest. */
+/**
+ * A handle on a job, which works from any process. One from `add` stays with the run that it added, and one from `get`
+ * refers to the latest run of its id.
+ */
 export declare class Job<Shape extends JobShape = UntypedJob> {
     #private;
     readonly id: string;
     /** Whether the call that gave this handle added a job. */
     readonly isNew: boolean;
     private constructor();
-    /** Null if there is no such job, or its `keep` is over. */
+    /** Gives the job's status, or `null` if there is no such job or its `keep` has passed. */
     status(...none: []): Promise<JobStatus<Shape> | null>;
     /** Waits for the job's output. It rejects with `job_failed`, `job_cancelled`, `job_expired`, `job_not_found` or `timeout`. */
     result(options?: ResultOptions): Promise<Shape['output']>;
     /** Gives the status now and then each change, until the job ends. A slow reader skips to the latest. */
     watch(options?: WatchOptions): AsyncGenerator<JobStatus<Shape>, void, undefined>;
-    /** Ends the job in any state, and aborts its handler's signal. False if it had ended. */
+    /** Ends the job in any state, and aborts its handler's signal. Gives false if it had already ended. */
     cancel(...none: []): Promise<boolean>;
-    /** Runs a failed, cancelled or expired job again, with fresh retries. False for any other, or if its id has been taken since. */
+    /**
+     * Runs a failed, cancelled or expired job again, with fresh retries. Gives false in any other state, or if a newer
+     * run has its id.
+     */
     retry(...none: []): Promise<boolean>;
-    /** Makes a delayed or retrying job due now. False for any other. */
+    /** Makes a delayed or retrying job due now. Gives false in any other state. */
     promote(...none: []): Promise<boolean>;
     /** Sends a signal for `step.waitFor`, which is kept until a step takes it. False if the job has ended. */
     send<Name extends keyof Shape['signals'] & string>(name: Name, ...data: ValueAnd<Shape['signals'][Name], []>): Promise<boolean>;
@@ -1364,13 +1466,14 @@ export declare interface JobContext<Shape extends JobShape = UntypedJob> {
     readonly tenant: string | undefined;
     /** 1 at first, and one more after each failure. */
     readonly attempt: number;
-    /** True if a failure now would be the job's last. */
+    /** True if a failure now would end the job. */
     readonly isLastAttempt: boolean;
     /** Aborts when the job is cancelled, at its `timeout`, when the lease is lost, and when `close` stops waiting. */
     readonly signal: AbortSignal;
     readonly headers: Readonly<Record<string, string>>;
-    /** Returns at once, and may be called in a tight loop. The latest value is stored within 100 ms. */
+    /** Reports progress to `status` and `watch`. It returns at once, and is cheap enough for a tight loop. */
     readonly progress: (value: Shape['progress']) => void;
+    /** Runs durable steps, whose results survive retries, crashes and deploys. */
     readonly step: Step<Shape['signals']>;
 }
 
@@ -1380,7 +1483,7 @@ export declare type JobCounts = Record<JobState, number>;
 export declare interface JobDefinition<Shape extends JobShape = UntypedJob> extends Readonly<JobOptions> {
     readonly input?: JobSchema | undefined;
     readonly output?: JobSchema | undefined;
-    /** Only ever a type. */
+    /** Carries the definition's types for the compiler. It has no value at run time. */
     readonly shape?: Shape;
 }
 
@@ -1392,21 +1495,30 @@ export declare interface JobError extends StoredError {
 export declare type JobHandler<Shape extends JobShape = UntypedJob> = (input: Shape['parsedInput'], context: JobContext<Shape>) => Returned<Shape['returned']> | PromiseLike<Returned<Shape['returned']>>;
 
 export declare interface JobOptions {
-    /** Unique in its queue. Any text up to 512 bytes. */
+    /** Names this kind of job. It must be unique in its queue, and may have up to 512 bytes. */
     name: string;
-    /** Many kinds of job may share one. Default `'default'`. */
+    /** Many kinds of job may share a queue. Priorities, limits and pauses apply within one queue. Default `'default'`. */
     queue?: string | undefined;
     /** Default `'normal'`. */
     priority?: JobPriority | undefined;
-    /** Default 3, or as many as `retryTime` lists if that is more. */
+    /** How many attempts follow the first. The default is 3, or the length of `retryTime` if that is greater. */
     retries?: number | undefined;
-    /** The wait before each retry, of which the last repeats, or a function. Default `['15s', '1m', '15m']`. */
+    /**
+     * The wait before each retry, as a duration, a function, or a list whose last item repeats. Default
+     * `['15s', '1m', '15m']`.
+     */
     retryTime?: readonly Duration[] | Duration | RetryTimeFunction | undefined;
-    /** Each wait is longer or shorter by up to this share of it, from 0 to 1. Default 0. */
+    /**
+     * Varies each wait at random by up to this share, from 0 (the default) to 1. With 0.2, a minute becomes 48 to 72
+     * seconds.
+     */
     retryJitter?: number | undefined;
-    /** After this, an attempt has failed and its slot is free. By default there is no limit. */
+    /** An attempt that runs longer fails, and its signal aborts. By default there is no limit. */
     timeout?: Duration | undefined;
-    /** How long a job is kept after its end. Cancelled and expired jobs count as failed. Defaults `'1h'` and `'30d'`. */
+    /**
+     * How long an ended job is kept. Cancelled and expired jobs count as failed. Default
+     * `{ completed: '1h', failed: '30d' }`.
+     */
     keep?: {
         completed?: Duration | undefined;
         failed?: Duration | undefined;
@@ -1423,30 +1535,33 @@ export declare interface JobPage {
 
 export declare type JobPriority = 'critical' | 'high' | 'normal' | 'low';
 
-/** One queue, with all its kinds of job, to look into and to steer. Get it from `client.queue()`. */
+/** Inspects and controls one queue, with all its kinds of job. Get it from `client.queue()`. */
 export declare class JobQueue {
     #private;
     readonly name: string;
     /** No more jobs start until `resume`. Those that are running finish, and jobs can still be added. */
     pause(...none: []): Promise<void>;
+    /** Ends a pause. */
     resume(...none: []): Promise<void>;
     /** How many jobs are in each state. */
     counts(...none: []): Promise<JobCounts>;
     /** The counts of each kind of job, the number of workers, and whether the queue is paused. */
     stats(...none: []): Promise<QueueStats>;
-    /** A page of the jobs in one state, kind after kind. */
+    /** A page of the jobs in one state, grouped by kind. */
     list(page: QueuePage & {
         state: JobState;
     }): Promise<JobStatus[]>;
-    /** The jobs whose `onFailure` or `undo` has run out of retries. Each one's `error` is the last of those. */
+    /** The jobs whose `onFailure` or `undo` has run out of retries. Each one's `error` is what that last threw. */
     deadLetters(page?: QueuePage): Promise<JobStatus[]>;
     /** Gives a dead letter's `undo` and `onFailure` fresh retries. False if the job has none. */
     retryDeadLetter(name: string, id: string): Promise<boolean>;
-    /** A handle on the latest run of an id, for a caller that has the name of its definition only. */
+    /** Gives a handle on the latest run of an id. `name` is the name of the job's definition. */
     job(name: string, id: string): Job;
+    /** Lists the schedules of every kind of job in the queue. */
     schedules(...none: []): Promise<JobSchedule[]>;
 }
 
+/** At most `max` jobs start in any period of length `per`. Retries and wakings count as starts. */
 export declare interface JobRateLimit {
     max: number;
     per: Duration;
@@ -1459,45 +1574,28 @@ export declare class Jobs<Shape extends JobShape = UntypedJob> {
     add(...args: ValueAnd<Shape['input'], [options?: AddJobOptions]>): Promise<Job<Shape>>;
     /** Adds the jobs in order, and none of them if any is invalid. */
     addMany(jobs: readonly (WithInput<Shape['input']> & AddJobOptions)[]): Promise<Job<Shape>[]>;
-    /** A handle on the latest run of this id. It asks nothing of the server. */
+    /** Gives a handle on the latest run of this id, without a request to the server. */
     get(id: string | number | bigint): Job<Shape>;
-    /** A page of the jobs in one state. `next` is the cursor for the page after it, or null. */
+    /**
+     * Gives a page of the jobs in one state, and in `next` the cursor of the following page. Waiting jobs come by
+     * priority, tenant and age, delayed and retrying jobs soonest first, and ended jobs latest first.
+     */
     list(page: JobPage): Promise<{
         items: JobStatus<Shape>[];
         next: string | null;
     }>;
     /** Adds a job at set times. Its next tick stays as it is unless the timing has changed, so every replica can call this at boot. */
     schedule(name: string, schedule: JobScheduleOptions<Shape['input']>): Promise<void>;
-    /** False if there was no schedule of that name. Jobs that it has added are left as they are. */
+    /** Removes a schedule, but not the jobs that it has added. Gives false if there was none of that name. */
     unschedule(name: string): Promise<boolean>;
 }
 
-export declare interface JobSchedule {
-    /** The name of its definition. */
+export declare interface JobSchedule extends StoredSchedule {
+    /** The name of the job's definition. */
     job: string;
-    name: string;
-    cron?: string;
-    timeZone?: string;
-    /** In milliseconds. */
-    every?: number;
-    /** Absent for `'once'`. */
-    missed?: MissedTicks;
-    nextAt: number;
 }
 
-export declare type JobScheduleOptions<Input = unknown> = WithInput<Input> & {
-    tenant?: AddJobOptions['tenant'];
-    /** Default `'once'`. */
-    missed?: MissedTicks | undefined;
-} & ({
-    cron: string;
-    timeZone?: string | undefined;
-    every?: undefined;
-} | {
-    every: Duration;
-    cron?: undefined;
-    timeZone?: undefined;
-});
+export declare type JobScheduleOptions<Input = unknown> = WithInput<Input> & Pick<AddJobOptions, 'tenant'> & ScheduleTiming;
 
 /** A validator that follows Standard Schema, version 1, as those of zod, valibot and ArkType do. */
 export declare interface JobSchema<Given = unknown, Parsed = Given> {
@@ -1511,7 +1609,7 @@ export declare interface JobSchema<Given = unknown, Parsed = Given> {
     };
 }
 
-/** The types that follow a definition. A schema may give another type than it takes, so those have two each. */
+/** The types that a definition carries. Input and output have two each, since a schema may transform its value. */
 export declare interface JobShape {
     /** What `add` takes. */
     input: unknown;
@@ -1534,14 +1632,16 @@ export declare type JobStatus<Shape extends JobShape = UntypedJob> = {
     input: Shape['input'];
     tenant?: string;
     priority: JobPriority;
-    /** How many attempts have started. Waking from a sleep or a `RetryLater` is no new attempt. */
+    /** How many attempts have started. Waking from a sleep or a `RetryLater` does not count as one. */
     attempts: number;
     addedAt: number;
     /** When its first attempt started. */
     startedAt?: number;
     endedAt?: number;
+    /** When the job is due, if it is delayed or retrying. */
     dueAt?: number;
     progress?: Shape['progress'];
+    /** The steps so far, in the order in which they finished. */
     steps?: StepStatus[];
 } & ({
     state: ActiveJobState;
@@ -1567,15 +1667,21 @@ export declare interface JobTypes {
 /** Runs handlers for jobs, each at least once. Get one from `client.createWorker()`. */
 export declare class JobWorker extends Emitter<WorkerEvents> {
     #private;
-    /** True while the worker is running, and its last steps on the server all worked. */
+    /** True while the worker is running and its latest calls to the server have succeeded. It suits a readiness probe. */
     get isHealthy(): boolean;
     /** Says how to run one kind of job. What the handler returns is the job's output. Call it before `start`. */
     handle<Shape extends JobShape>(definition: JobDefinition<Shape>, handler: JobHandler<NoInfer<Shape>>, options?: HandleOptions<NoInfer<Shape>>): this;
-    /** Resolves once the worker is taking jobs. Its limits become those of its queues. */
+    /** Resolves once the worker is taking jobs. Its limits replace those that earlier workers set for its queues. */
     start(...none: []): Promise<void>;
-    /** Resolves once its queues have nothing running, and nothing of its kinds waiting. What is due later is not waited for. */
+    /**
+     * Resolves once its queues have nothing running, and no waiting job that it can handle. It does not wait for jobs
+     * that are due later, and deletes nothing.
+     */
     drain(options?: DrainOptions): Promise<void>;
-    /** Takes no more jobs, and waits up to `timeout` for running handlers. Any that it then aborts spend no attempt. */
+    /**
+     * Stops taking jobs, and waits up to `timeout` for running handlers. It then aborts their signals, and their jobs go
+     * back to the queue with no attempt spent.
+     */
     close(options?: CloseOptions): Promise<void>;
     [Symbol.asyncDispose](): Promise<void>;
 }
@@ -1662,20 +1768,26 @@ export declare interface LivePost<Data = Json> {
 export declare interface LoadRelatedOptions {
     /** The key of each id's hash, with `*` for the id: `'books:*'`. */
     hash: string;
-    /** The fields to load. By default, all. */
+    /** The fields to load, up to 1,000. By default all are loaded. */
     fields?: readonly string[] | undefined;
     /** A field of the hashes to order by. By default the key's own order holds, and a plain set goes by id. */
     sortBy?: string | undefined;
     /** Whether `sortBy` holds text, which is compared by its bytes. Default false: it holds numbers. */
     alpha?: boolean | undefined;
+    /** `'DESC'` reverses the whole order. Default `'ASC'`. */
     order?: 'ASC' | 'DESC' | undefined;
     /** The lowest score in a sorted set: a number, `'-inf'`, or `'(5'` to exclude 5. */
     min?: number | string | undefined;
     /** The highest score in a sorted set: a number, `'+inf'`, or `'(5'` to exclude 5. */
     max?: number | string | undefined;
+    /** How many rows to skip. */
     offset?: number | undefined;
+    /** The most rows to give. By default you get all of them. */
     count?: number | undefined;
-    /** Default `'auto'`: one `SORT` where the server permits it, or else a range read and a pipeline. */
+    /**
+     * `'sort'` reads atomically with `SORT_RO`, and fails where that is impossible. `'pipeline'` reads the ids and then
+     * their hashes. The default, `'auto'`, chooses between them.
+     */
     strategy?: 'auto' | 'sort' | 'pipeline' | undefined;
 }
 
@@ -1730,13 +1842,16 @@ export declare type MessageValue = string | number | boolean | null | Uint8Array
 declare type Method<Forms> = [Forms] extends [BlockingForm<infer Args, infer Reply>] ? Signature<[options: CommandOptions, ...Args], Reply> & Signature<Args, Reply> : Overloads<Forms extends Form<infer Args, infer Reply> ? Signature<Args, Reply> : never>;
 
 export declare interface MetricsOptions {
-    /** Streams whose gauges to give, for all their groups, whether or not this client consumes them. */
+    /** Adds the gauges of these streams and all their groups, even if this client does not consume them. */
     streams?: string | readonly string[] | undefined;
-    /** Queues whose gauges to give, whether or not this client has a worker for them. */
+    /** Adds the gauges of these queues, even if this client has no worker for them. */
     queues?: string | readonly string[] | undefined;
 }
 
-/** For the ticks that passed while nothing ran: one entry for all of them, none, or each of the last 1,000. */
+/**
+ * What becomes of the ticks that passed while nothing was running: `'once'` adds the last, `'skip'` adds none, and
+ * `'all'` adds up to 1,000.
+ */
 export declare type MissedTicks = 'once' | 'skip' | 'all';
 
 declare type MoveArgs = [source: RedisKey, destination: RedisKey, from: ListSide, to: ListSide];
@@ -1752,7 +1867,7 @@ export declare class MultiErrorReply extends FeedwireError {
 }
 
 export declare interface MuteOptions {
-    /** Default: until `unmute`. */
+    /** How long the mute lasts. By default it lasts until `unmute`. A second `mute` replaces the first one's end. */
     for?: Duration | undefined;
 }
 
@@ -2219,8 +2334,9 @@ export declare type Notification<Types extends FeedTypes = object> = Notificatio
 /** What all notifications have. Each is a group of like events, such as the reactions to one post. */
 export declare interface NotificationBase<Types extends FeedTypes = object> {
     id: string;
-    /** The newest three. */
+    /** The three users who acted last. */
     actors: User<DataOf<Types, 'user'>>[];
+    /** How many users have acted in all, including suspended ones. */
     actorCount: number;
     /** When the group last grew, in milliseconds since the Unix epoch. */
     at: number;
@@ -2256,13 +2372,22 @@ export declare type NotificationInput<Types extends FeedTypes = object> = Notifi
 }[keyof OwnNotifications<Types>]);
 
 export declare interface NotificationOptions {
-    /** A user gets only one notification with the same `type` and `key`, so a call that has one is safe to repeat. */
+    /**
+     * Makes the call safe to repeat: a user gets only one notification with the same `type` and `key`. Each user's last
+     * 10,000 keys are remembered.
+     */
     key?: IdInput | undefined;
-    /** Those with the same `type` and `groupBy` form one group, which has all their actors and the latest post and `data`. */
+    /**
+     * Notifications with the same `type` and `groupBy` form one group, which has all their actors and the latest `postId`
+     * and `data`. If its newest actor is blocked or deleted, the `data` that came with them is dropped.
+     */
     groupBy?: IdInput | undefined;
     /** Nothing is sent to the actor, across a block, or to a user who has muted the actor. */
     actorId?: IdInput | undefined;
-    /** Only users who may see the post are notified, and only for as long as they may. */
+    /**
+     * The post that it is about. It shows only to users who may see that post, so `unreadCount` has to check each unread
+     * one.
+     */
     postId?: IdInput | undefined;
 }
 
@@ -2284,7 +2409,10 @@ export declare interface NotificationRow<Id = string, Time = number> {
     order?: number;
     /** Default: it has been read. */
     isUnread?: boolean;
-    /** Newest first. One who `isWithdrawn` has undone the action, and causes no notification by doing it again. */
+    /**
+     * The newest come first. An actor with `isWithdrawn` has undone the action, and causes no notification by doing it
+     * again.
+     */
     actors?: readonly {
         id: Id;
         order?: number;
@@ -2301,9 +2429,9 @@ export declare type NotificationSettings = Record<NotificationType, boolean> & {
 };
 
 export declare interface NotificationSlice<Types extends FeedTypes = object> extends Slice<Notification<Types>> {
-    /** The unread groups on all pages. */
+    /** The number of unread notifications in the whole inbox. */
     unread: number;
-    /** Pass the first page's to `markRead`, and what has come since stays unread. */
+    /** Pass the first page's `upTo` to `markRead`, so that whatever has come since stays unread. */
     upTo: string;
 }
 
@@ -2315,7 +2443,10 @@ declare type Numeric = number | string;
 
 declare type OneOrMany<T> = T | readonly T[];
 
-/** Opens the feed store on a client, or on a connection of its own to a URL: a client's, or Cassandra's. */
+/**
+ * Opens a feed store on a client, or on a connection of its own to a URL such as `redis://`, `memory://` or
+ * `cassandra://`.
+ */
 export declare function openFeedStore<Types extends FeedTypes = object>(target: RedisClient | string, options?: (FeedStoreOptions & Pick<ClientOptions, 'allowEviction'>) | CassandraStoreOptions): Promise<FeedStore<Types>>;
 
 /** An option that is `undefined` counts as absent. */
@@ -2325,6 +2456,10 @@ declare type Optional<Options> = {
 
 /** For each value of `key`, an entry starts only when the one before it has succeeded or is a dead letter. */
 export declare interface OrderOptions<T = unknown> {
+    /**
+     * A field of the message, or a dotted path such as `'account.id'`, of up to 256 bytes. `7` and `'7'` are the same
+     * value there.
+     */
     key: KeyPath<T>;
     /** With `'hold'`, a dead letter stops its key until it is replayed or purged. Default `'continue'`. */
     onDead?: 'continue' | 'hold' | undefined;
@@ -2390,7 +2525,7 @@ export declare interface Post<Data = Json> {
     mentions?: string[];
 }
 
-/** Who may see a post's thread. Both are absent if it was published for everybody. */
+/** Who may see a post and its replies. Both fields are absent for a public post. */
 export declare interface PostAudience {
     audience?: 'followers';
     spaceId?: string;
@@ -2399,18 +2534,18 @@ export declare interface PostAudience {
 /** A field that is left out stays as it is. */
 export declare interface PostChanges<Data = Json> {
     body?: string | undefined;
-    /** Replaces the post's, and `null` empties them. Not on Cassandra. */
+    /** Replaces the post's topics, and `null` removes them. Cassandra does not support it. */
     topics?: readonly string[] | null | undefined;
-    /** As `topics`. A viewer's edit notifies those who were not mentioned before. */
+    /** Replaces the post's mentions, and `null` removes them. A viewer's edit notifies those who are newly mentioned. */
     mentions?: readonly IdInput[] | null | undefined;
     /** Replaces the data whole. `null` removes it. */
     data?: Data | null | undefined;
 }
 
-/** Every post that goes has one. */
+/** A post has gone, for any reason. */
 export declare interface PostDeletedEvent extends FeedEventBase, PostReach {
     type: 'post.deleted';
-    /** It was deleted itself, its `ttl` ran out, or it went with a post above it, with its author or with its space. */
+    /** Why it went: it was deleted itself, its `ttl` ran out, or a post above it, its author or its space was deleted. */
     cause: 'deleted' | 'expired' | 'parent' | 'user' | 'space';
     postId: string;
     authorId: string;
@@ -2426,18 +2561,18 @@ export declare interface PostHiddenEvent extends FeedEventBase, PostReach {
 
 /** A post as `publish` takes one. */
 export declare interface PostInput<Data = Json> {
-    /** Default: a new ULID. */
+    /** Defaults to a new ULID. Give your own to make `publish` safe to repeat: a repeat then fails with `post_exists`. */
     id?: IdInput | undefined;
     authorId: IdInput;
-    /** With `strict: false`, a post that has `data` needs none. */
+    /** The text, of up to `maxBodyLength` characters. With `strict: false`, a post that has `data` needs none. */
     body?: string | undefined;
     /** Up to 64 KiB as JSON, and 128 levels deep. */
     data?: Data | undefined;
     /** How long the post stays, counted from this call. Default: until it is deleted. */
     ttl?: Duration | undefined;
-    /** Makes it a reply to this post. A reply has no `ttl`, and its `topics` put it in no list. Not on Cassandra. */
+    /** Makes it a reply to this post. A reply cannot have a `ttl`, and shows in no home or topic. Not on Cassandra. */
     replyTo?: IdInput | null | undefined;
-    /** Up to 10, each of up to 128 bytes, and compared as handles are. Not on Cassandra. */
+    /** Up to 10 topics of up to 128 bytes each, which ignore letter case and a leading `#`. Not on Cassandra. */
     topics?: readonly string[] | undefined;
     /**
      * Up to 50 users, by id or as `@handle`, whom a viewer's post notifies. Those who do not exist for the author are
@@ -2453,7 +2588,7 @@ export declare interface PostInput<Data = Json> {
     } | null | undefined;
 }
 
-/** It has no body, which would outlive the post. `getPost` gives that. */
+/** A post was published. The event has no body, so that deleting the post leaves no text behind. Use `getPost`. */
 export declare interface PostPublishedEvent extends FeedEventBase, PostAudience {
     type: 'post.published';
     postId: string;
@@ -2508,13 +2643,14 @@ export declare interface PostRowInput<Types extends FeedTypes = object> {
     hiddenBy?: 'store' | 'viewer' | null | undefined;
 }
 
-/** An edit of the body or the data. `getPost` gives those. */
+/** A post was edited. `getPost` gives its new contents. */
 export declare interface PostUpdatedEvent extends FeedEventBase, PostReach {
     type: 'post.updated';
     postId: string;
     authorId: string;
 }
 
+/** A post as one viewer sees it, with all that a page needs to draw it. */
 export declare interface PostView<Types extends FeedTypes = object> extends Post<DataOf<Types, 'post'>> {
     author: User<DataOf<Types, 'user'>>;
     /** Who may see it now. A reply has the audience of its thread's first post. */
@@ -2522,13 +2658,13 @@ export declare interface PostView<Types extends FeedTypes = object> extends Post
     /** A hidden post shows only to its author, and to those who may bring it back. */
     isHidden?: true;
     expiresAt?: number;
-    /** Where the post is on a page because it was reposted: the first three through whom it came. */
+    /** If the post is on this page because it was reposted, the first three users who brought it there. */
     repostedBy?: User<DataOf<Types, 'user'>>[];
     /** When the first of `repostedBy` reposted it, which is its place on the page. */
     repostedAt?: number;
     /**
-     * The same for every viewer. A kind that nobody holds is absent. `replies` counts the direct replies, and `thread`
-     * those at any depth.
+     * The counts are the same for every viewer. A kind of reaction that nobody has given is absent. `replies` counts the
+     * direct replies, and `thread` those at any depth.
      */
     counts: {
         reactions: Record<string, number | undefined>;
@@ -2587,7 +2723,7 @@ export declare interface QueuePage {
 
 export declare interface QueueStats {
     isPaused: boolean;
-    /** How many are alive. */
+    /** How many workers are alive. */
     workers: number;
     /** In the order of their names. */
     kinds: {
@@ -2603,11 +2739,14 @@ declare type RangeForm = Form<[key: RedisKey, from: RedisValue, to: RedisValue] 
 
 declare type RankWords = [] | [rankWord: Keyword<'RANK'>, rank: Numeric];
 
-/** No window of `per` holds more than `max` starts in the whole group, retries included. */
+/** At most `max` handlers start in any period of length `per`, over the whole group. Retries count too. */
 export declare interface RateLimitOptions<T = unknown> {
     max: number;
     per: Duration;
-    /** Each value at this path has a limit of its own. */
+    /**
+     * A field or a dotted path, such as `'tenant'`. Each value there has its own limit, and entries without a value share
+     * one.
+     */
     by?: KeyPath<T> | undefined;
 }
 
@@ -2673,9 +2812,9 @@ export declare class RedisClient extends Commands<ClientEvents> {
     get isReady(): boolean;
     /** Optional, since the first command connects. Rejects if there is no connection within `commandTimeout`. */
     connect(...none: []): Promise<this>;
-    /** Stops the consumers, waits for their handlers and for queued commands, and frees everything. */
+    /** Stops the workers and consumers, waits for their handlers and for queued commands, and disconnects for good. */
     close(options?: CloseOptions): Promise<void>;
-    /** The peers' name for `close`. */
+    /** node-redis's and ioredis's name for `close`. */
     quit(...none: []): Promise<'OK'>;
     [Symbol.asyncDispose](): Promise<void>;
     /** Closes at once. Calls that await a reply reject with `client_closed`. */
@@ -2686,26 +2825,35 @@ export declare class RedisClient extends Commands<ClientEvents> {
     advanceTime(by: Duration): Promise<void>;
     /** The jobs of one definition, to add, find and list. */
     jobs<Shape extends JobShape>(definition: JobDefinition<Shape>, ...extra: []): Jobs<Shape>;
-    /** A queue of jobs, to look into and to steer. */
+    /** Inspects and controls a queue of jobs, by default `'default'`. */
     queue(name?: string, ...extra: []): JobQueue;
     /** The names of the queues that are in use under `keyPrefix`, in order. It scans all keys to find them. */
     queues(): Promise<string[]>;
+    /** Makes a worker for jobs. Give it handlers with `handle`, and then call `start`. */
     createWorker(options?: WorkerOptions, ...extra: []): JobWorker;
+    /** Makes a producer, which adds messages of type `T` to streams. */
     createProducer<T extends object = object>(options?: ProducerOptions): RedisProducer<T>;
-    /** The messages that wait to enter a stream. */
+    /** Lists and counts the delayed messages that wait to enter a stream. */
     timers<T = Message>(stream: string): Timers<T>;
-    /** What adds to a stream at set times. */
+    /** Sets, lists and removes the schedules that add to a stream at set times. */
     schedules<T extends object = object>(stream: string): Schedules<T>;
-    /** Moves due timers and ticks, as any consumer does, for streams that only other programs read. */
+    /**
+     * Moves due timers and ticks into these streams. Consumers do that anyway, so you need it only for streams that other
+     * programs read.
+     */
     runTimers(streams: string | readonly string[]): TimerRunner;
+    /** Makes a consumer of streams, which `listen` starts. `T` is the type against which `orderBy` is checked. */
     createConsumer<T = unknown>(options?: ConsumerOptions<T>): RedisConsumer;
-    /** Feeds streams from an offset-ordered log, and stores no offset twice. */
+    /** Makes a sink, which copies a log such as Kafka's into streams, and stores no offset twice. */
     createSink(options?: SinkOptions): Sink;
     /** Joins the ids in a set, list or sorted set to their hashes. */
     loadRelated(key: string, options: LoadRelatedOptions): Promise<RelatedRow[]>;
     /** Reads a string a piece at a time. It fails if the value is missing, or changes meanwhile. */
     readStream(key: string): Readable;
-    /** Stores a string a piece at a time. It appears whole when the stream finishes, or not at all. */
+    /**
+     * Stores a string a piece at a time. It appears whole when the stream finishes, or not at all. `maxAgeSeconds` may
+     * also be a duration such as `'1h'`, and counts from the end of the write.
+     */
     writeStream(key: string, maxAgeSeconds?: number | string): Writable;
     /** Stores what passes through, as `writeStream` does. */
     writeThrough(key: string, maxAgeSeconds?: number | string): Transform;
@@ -2716,15 +2864,20 @@ export declare class RedisClient extends Commands<ClientEvents> {
     createGroup(stream: string, start?: string): Promise<string>;
     /** The entries that a group has given up on. The group defaults to this client's. */
     deadLetters<T = Message>(stream: string, group?: string): DeadLetters<T>;
-    /** One group of a stream, to look into and to steer. It defaults to this client's. */
+    /** Inspects and controls one group of a stream, by default the client's `groupName`. */
     group<T = Message>(stream: string, name?: string): Group<T>;
     /** The names of the streams under `keyPrefix`, on every master, in order. It scans all keys to find them. */
     streams(): Promise<string[]>;
-    /** The stream's length, and how far each of its groups has come. A missing stream is an empty one. */
+    /** Gives the stream's length, and each group's counts of unfinished entries. A missing stream counts as empty. */
     streamStats(stream: string, ...extra: []): Promise<StreamStats>;
-    /** Removes the entries before the first that any group has yet to read, holds or will retry. Gives their number. */
+    /**
+     * Removes entries from the start of the stream, up to the first that some group has not finished. Gives their number.
+     */
     trimAcknowledged(stream: string, ...extra: []): Promise<number>;
-    /** Prometheus text: this client's counters and handler times, and the gauges of what it works on or is asked for. */
+    /**
+     * Gives Prometheus text: this client's counters and handler times, and gauges for the streams and queues that it
+     * works on or that you name.
+     */
     metrics(options?: MetricsOptions): Promise<string>;
 }
 
@@ -2738,7 +2891,9 @@ export declare class RedisConsumer extends Emitter<ConsumerEvents> {
     readonly client: RedisClient;
     get group(): string;
     get name(): string;
-    /** True while the consumer is listening, and its last steps on the server all worked. */
+    /**
+     * True while the consumer is listening and its latest calls to the server have succeeded. It suits a readiness probe.
+     */
     get isHealthy(): boolean;
     /** Creates the group where it is missing, and resolves once reading. It may be called again for more streams. */
     listen<T = Message>(streams: StreamToListen<T, DeliveryContext> | readonly StreamToListen<T, DeliveryContext>[]): Promise<void>;
@@ -2752,9 +2907,15 @@ export declare class RedisConsumer extends Emitter<ConsumerEvents> {
      * their `wait` meanwhile. What is due later, such as a retry, is not waited for.
      */
     drain(options?: DrainOptions): Promise<void>;
-    /** Acknowledges an entry whatever its handler does, and cancels any retry of it. */
+    /**
+     * Acknowledges an entry by hand, and cancels any retry of it. A handler that is still running keeps its order key and
+     * its `groupConcurrency` slot until it ends.
+     */
     addAckMessage(stream: string, id: string): void;
-    /** Hands unstarted entries back to the group, and waits up to `timeout` for running handlers. Of several calls, the earliest timeout counts. */
+    /**
+     * Hands unstarted entries back to the group, and waits up to `timeout` for running handlers. If you call it again,
+     * the earliest timeout counts. Never await it inside a handler.
+     */
     close(options?: CloseOptions): Promise<void>;
     [Symbol.asyncDispose](): Promise<void>;
 }
@@ -2771,9 +2932,9 @@ export declare class RedisProducer<T extends object = object> {
      * were made.
      */
     add(stream: string, message: T, options?: AddOptions): Promise<string>;
-    /** Adds the messages in order. If any is invalid, none is added. */
+    /** Adds the messages in order, and resolves with their ids. If any is invalid, none is added. */
     addMany(stream: string, messages: readonly T[], options?: AddManyOptions): Promise<string[]>;
-    /** True only if the timer had not entered the stream, and now never will. Its key is then free. */
+    /** Cancels a waiting timer, and frees its key. Gives false if none was waiting. */
     cancel(stream: string, key: string | number | bigint): Promise<boolean>;
 }
 
@@ -2787,7 +2948,7 @@ export declare interface RelatedRow {
     fields: Record<string, string | null> | null;
 }
 
-/** A reply has this in place of `post.published`. */
+/** A reply was published. Replies have this event instead of `post.published`. */
 export declare interface RepliedEvent extends Omit<PostPublishedEvent, 'type' | 'topicRefs'> {
     type: 'replied';
     replyTo: string;
@@ -2802,7 +2963,7 @@ export declare interface Reply<Types extends FeedTypes = object> extends PostVie
 /** What `exec` gives on a client from `new Redis`. */
 export declare type ReplyPairs = [error: Error | null, reply: unknown][];
 
-/** `userId` has done it to a post of `authorId`'s. */
+/** `userId` has reposted a post by `authorId`, or undone that. */
 export declare interface RepostEvent extends FeedEventBase {
     type: 'reposted' | 'unreposted';
     userId: string;
@@ -2834,7 +2995,10 @@ export declare interface RetryFailedMessage<T = Message> {
     timestamps: number[];
 }
 
-/** Thrown by a handler to have its entry run again after a time. It is no failure, and spends no retry. */
+/**
+ * Throw this from a handler to run its job or entry again after a time, as in `throw new RetryLater('30s')`. It does
+ * not count as a failure, and spends no retry.
+ */
 export declare class RetryLater extends FeedwireError {
     name: string;
     readonly after: Duration;
@@ -2843,7 +3007,7 @@ export declare class RetryLater extends FeedwireError {
 }
 
 export declare interface RetryLaterOptions {
-    /** Nothing else of the stream starts in the whole group until then, as after a 429. */
+    /** Also pauses the whole queue, or the whole group on this stream, until then. That suits an HTTP 429. */
     pauseGroup?: boolean | undefined;
     cause?: unknown;
 }
@@ -2857,10 +3021,16 @@ export declare interface RetryMessage<T = Message> {
     timestamp: number;
 }
 
-/** The milliseconds before the next attempt to connect. Anything but a number closes the client. Counts from 1. */
+/**
+ * Gives the milliseconds before the next attempt to connect. `times` counts from 1. Any result but a number closes the
+ * client.
+ */
 export declare type RetryStrategy = (times: number, cause: Error) => unknown;
 
-/** Gives the wait after a failed attempt. The first attempt is 1, and `error` is whatever the handler threw. */
+/**
+ * Gives the wait after a failed attempt, synchronously. The first attempt is 1, and `error` is whatever the handler
+ * threw. If the function throws or gives no duration, that is logged and the default times apply.
+ */
 export declare type RetryTimeFunction = (attempt: number, error: Error) => Duration;
 
 /** A handler whose output may be `undefined` need have no `return`. */
@@ -2931,28 +3101,43 @@ export declare type ScanStreamOptions = Optional<{
     noValues: boolean;
 }>;
 
-export declare interface Schedule<T = Message> {
-    name: string;
-    cron?: string;
-    timeZone?: string;
-    /** In milliseconds. */
-    every?: number;
-    /** Absent for `'once'`. */
-    missed?: MissedTicks;
+export declare interface Schedule<T = Message> extends StoredSchedule {
     message: T;
-    /** Epoch milliseconds. It is in the past while nothing moves the stream's timers. */
-    nextAt: number;
 }
 
 export declare type ScheduleOptions<T = object> = {
     message: T;
-    /** Default `'once'`. */
+} & ScheduleTiming;
+
+/** The schedules that add to one stream at set times. Get them from `client.schedules()`. */
+export declare class Schedules<T extends object = object> {
+    #private;
+    /**
+     * Creates or updates a schedule, whose name may have up to 512 bytes. Its next tick stays unless the timing has
+     * changed, so every replica can call this at boot.
+     */
+    set(name: string, schedule: ScheduleOptions<T>): Promise<void>;
+    /** Lists the schedules by name. */
+    list(): Promise<Schedule<object extends T ? Message : T>[]>;
+    /** Removes a schedule. Gives false if there was none of that name. */
+    remove(name: string): Promise<boolean>;
+}
+
+/** When a schedule ticks: by a `cron` pattern, or `every` so often. */
+export declare type ScheduleTiming = {
+    /** What becomes of ticks that passed while nothing was running. Default `'once'`. */
     missed?: MissedTicks | undefined;
 } & ({
-    /** Five fields, six with seconds first, or a name such as `'@daily'`. */
+    /**
+     * Five fields, as in `'0 9 * * Mon-Fri'`, or six with seconds first. It may use ranges that wrap (`22-2`), `L`,
+     * `W` and `#`. If it restricts both the day of the month and the weekday, either may match. It may also be
+     * `'@secondly'`, `'@minutely'`, `'@hourly'`, `'@daily'`, `'@weekdays'`, `'@weekends'`, `'@weekly'`, `'@monthly'`
+     * or `'@yearly'`.
+     */
     cron: string;
-    /** Such as `'Europe/Berlin'`. Default `'UTC'`. */
+    /** An IANA name, such as `'Europe/Berlin'`. Default `'UTC'`. */
     timeZone?: string | undefined;
+    /** An interval of at least 10 ms, counted from when the schedule was first set. */
     every?: undefined;
 } | {
     /** Counted from when it is first set. At least 10 ms. */
@@ -2960,17 +3145,6 @@ export declare type ScheduleOptions<T = object> = {
     cron?: undefined;
     timeZone?: undefined;
 });
-
-/** What adds to one stream at set times. Get them from `client.schedules()`. */
-export declare class Schedules<T extends object = object> {
-    #private;
-    /** Its next tick stays as it is unless the timing has changed, so every replica can call this at boot. */
-    set(name: string, schedule: ScheduleOptions<T>): Promise<void>;
-    /** All of them, in the order of their names. */
-    list(): Promise<Schedule<object extends T ? Message : T>[]>;
-    /** False if there was none of that name. */
-    remove(name: string): Promise<boolean>;
-}
 
 /** A message does not fit its stream's `schema`, or a job's input or output does not fit its definition's. */
 export declare class SchemaError extends FeedwireError {
@@ -3057,7 +3231,7 @@ declare type SetWords = SetFlag[] | [...SetExpiry, ...SetFlag[]] | [SetFlag, ...
 /** The caller names the type of a reply that the command leaves open. */
 declare type Signature<Args extends unknown[], Reply> = unknown extends Reply ? <Named = unknown>(...args: Args) => Promise<Named> : (...args: Args) => Promise<Reply>;
 
-/** Feeds streams from an offset-ordered log. Get one from `client.createSink()`. */
+/** Copies a log that is ordered by offset, such as Kafka's, into streams. Get one from `client.createSink()`. */
 export declare class Sink {
     #private;
     /** The name of the source's stream, without the client's `keyPrefix`. Two sources never share one. */
@@ -3127,14 +3301,14 @@ export declare interface SkippedRow {
     reason: string;
 }
 
-/** A page is short only at the end of its list. */
+/** One page of a list. Only the last page is short. */
 export declare interface Slice<Item> {
     items: Item[];
     /** The `cursor` of the next page, or `null` at the end. It is opaque, and safe in a URL. */
     next: string | null;
 }
 
-/** A page of one of a viewer's lists. Both may be as they come from a query string. */
+/** Chooses a page of one of a viewer's lists. Both fields may be strings, as they come from a query. */
 export declare interface SlicePage {
     /** Default 20, and at most 1,000. */
     limit?: number | string | undefined;
@@ -3225,9 +3399,11 @@ export declare interface SpaceRowInput<Types extends FeedTypes = object> {
 export declare interface Step<Signals extends object = Record<string, unknown>> {
     /** Runs `work` and stores its result. It runs at least once, and never again after its result is stored. */
     run<Result>(name: string, work: (context: StepContext) => Result | PromiseLike<Result>, options?: StepOptions<Result>): Promise<Result>;
-    /** The job holds no slot and no memory while it sleeps. */
+    /** Waits for a duration, or until a date. The job holds no slot and no memory meanwhile. */
     sleep(name: string, time: Duration | Date): Promise<void>;
-    /** Takes the oldest unread signal of these names, or gives `null` at the timeout. */
+    /**
+     * Waits for `job.send`. It takes the oldest unread signal with one of these names, or gives `null` at the timeout.
+     */
     waitFor<Name extends keyof Signals & string>(signals: Name | readonly Name[], options: {
         timeout: Duration;
     }): Promise<ReceivedSignal<Signals, Name> | null>;
@@ -3251,7 +3427,10 @@ export declare interface StepOptions<Result> {
 export declare interface StepStatus {
     name: string;
     kind: 'run' | 'sleep' | 'waitFor' | 'call';
-    /** Only a `call` is ever `'failed'`. A `run` is listed once it has finished. */
+    /**
+     * A `run` is listed once it has finished, and is `'failed'` if the handler caught its error and went on. A `call` is
+     * `'failed'` if its child was.
+     */
     state: 'waiting' | 'completed' | 'failed' | 'undone';
     startedAt: number;
     endedAt?: number;
@@ -3271,10 +3450,23 @@ export declare interface StoredError {
     cause?: string;
 }
 
+/** A schedule as the server has it. */
+export declare interface StoredSchedule {
+    name: string;
+    cron?: string;
+    timeZone?: string;
+    /** In milliseconds. */
+    every?: number;
+    /** Absent for `'once'`. */
+    missed?: MissedTicks;
+    /** The next tick, in epoch milliseconds. It is in the past while no consumer or worker is running. */
+    nextAt: number;
+}
+
 /** A failure of a feed store's call. */
 export declare class StoreError extends FeedwireError {
     name: string;
-    /** From `import`: the number of the row that stopped it, counted from 1. All rows before it are dealt with. */
+    /** For `import`, the number of the row that stopped it, counted from 1. The rows before it were imported. */
     readonly row?: number;
 }
 
@@ -3342,13 +3534,17 @@ export declare interface StreamStats {
 export declare type StreamsToListen<T = object> = StreamToListen<T>[];
 
 export declare interface StreamToListen<T = object, Context = HandlerContext> {
+    /** The stream's key, without the client's `keyPrefix`. */
     name: string;
     /** Where a new group starts: `'0-0'` (the default) at the beginning, `'>'` at the end, or after an entry's id. */
     id?: string | undefined;
-    /** The handler gets its output. A message that does not fit it is a dead letter at once. */
+    /**
+     * Checks each message, and gives the handler its output. A message that does not fit becomes a dead letter at once.
+     * If the schema throws, the entry is retried.
+     */
     schema?: MessageSchema<T> | undefined;
     batch?: undefined;
-    /** The entry is acknowledged when this returns or resolves, and has failed if it throws or rejects. */
+    /** The handler. The entry is acknowledged when this returns or resolves, and is retried if it throws or rejects. */
     executable(data: StreamMessageReply<T>, stream: string, context: Context): unknown;
 }
 
@@ -3374,7 +3570,10 @@ export declare interface SubscribeOptions {
 
 /** A user's new feed posts, or a viewer's live items. It runs until its loop is left, its signal aborts, or its store closes. */
 export declare interface Subscription<Item = LivePost> extends AsyncIterableIterator<Item>, AsyncDisposable {
-    /** Resolves once no later post can be missed, with the `after` that resumes from the start. Optional. */
+    /**
+     * Resolves once the subscription has started, so that no later change can be missed. It gives an `eventId` that you
+     * can use as `after` until the first item comes.
+     */
     ready(): Promise<string>;
 }
 
@@ -3392,7 +3591,7 @@ export declare interface Thread<Types extends FeedTypes = object> extends Slice<
     post: PostView<Types>;
 }
 
-/** All may be as they come from a query string. */
+/** The options of `thread`. Numbers may be strings, as they come from a query. */
 export declare interface ThreadOptions {
     /** The order of each post's replies. `'best'` goes by their reactions and replies. Default `'oldest'`. */
     sort?: 'oldest' | 'newest' | 'best' | undefined;
@@ -3459,15 +3658,18 @@ export declare interface TopicEvent extends FeedEventBase {
     topicRefs: string[];
 }
 
-/** A post's score is (1 + its weighted counts) × 2^(−age / halfLife). Beside a `cursor`, these can only be the first page's. */
+/**
+ * A post's score is (1 + its weighted counts) × 2^(−age / `halfLife`). With a `cursor`, leave the other options out or
+ * repeat the first page's.
+ */
 export declare interface TopOptions extends SlicePage {
-    /** Default: the viewer's home. */
+    /** Ranks this topic's posts instead of the viewer's home. */
     topic?: string | undefined;
     /** The greatest age of a post. Default `'2d'`. */
     window?: Duration | undefined;
-    /** Default `'6h'`. */
+    /** The time in which a post's score halves. Default `'6h'`. */
     halfLife?: Duration | undefined;
-    /** Default 1, 2 and 3. */
+    /** What each count is worth, from 0 to 10⁹. Default `{ reaction: 1, repost: 2, reply: 3 }`. */
     weights?: {
         reaction?: number | undefined;
         repost?: number | undefined;
@@ -3491,7 +3693,9 @@ export declare interface TransportOptions {
 
 export declare type TypeIn<Types, Name extends string, Otherwise = unknown> = Name extends keyof Types ? Types[Name] : Otherwise;
 
-/** Thrown by a handler to make its entry a dead letter at once, without the remaining retries. */
+/**
+ * Throw this from a handler to give up without the remaining retries. A job fails, and an entry becomes a dead letter.
+ */
 export declare class UnrecoverableError extends FeedwireError {
     name: string;
     constructor(message?: string, options?: {
@@ -3521,7 +3725,7 @@ export declare interface UserChanges<Data = Json> {
     data?: Data | null | undefined;
 }
 
-/** It has no handle, which would outlive the user. The follows and reactions that go with a deleted user have no events. */
+/** A user has changed. The event has no handle, so that deleting the user leaves none behind. Use `getUser`. */
 export declare interface UserEvent<Type extends `user.${'created' | 'updated' | 'deleted' | 'suspended' | 'unsuspended'}`> extends FeedEventBase {
     type: Type;
     userId: string;
@@ -3558,7 +3762,9 @@ export declare interface UserRowInput<Types extends FeedTypes = object> {
 export declare interface UserView<Types extends FeedTypes = object> extends User<DataOf<Types, 'user'>> {
     isPrivate: boolean;
     counts: FollowCounts;
-    /** `followedBy` is the user's doing, and the others are this viewer's. */
+    /**
+     * `followedBy` says whether the user follows the viewer. The other fields say what the viewer has done to the user.
+     */
     viewer: {
         following: boolean;
         followedBy: boolean;
@@ -3579,58 +3785,76 @@ export declare class Viewer<Types extends FeedTypes = object> {
     #private;
     /** `null` for a visitor, who can only read. */
     readonly id: string | null;
-    /** `now` becomes `createdAt`, and defaults to the server's clock. */
+    /**
+     * Publishes a post or a reply, and notifies those whom it mentions or answers. `now` becomes `createdAt`, and
+     * defaults to the server's clock.
+     */
     publish(post: ViewerPostInput<DataInput<DataOf<Types, 'post'>>>, now?: number | Date): Promise<PostView<Types>>;
-    /** Only for the viewer's own posts. */
+    /** Changes the given fields of the viewer's own post. */
     edit(postId: IdInput, changes: ViewerPostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<PostView<Types>>;
-    /** Only for the viewer's own posts. It takes all the replies beneath the post too. */
+    /** Deletes the viewer's own post, with all the replies beneath it. A missing post is not an error. */
     delete(postId: IdInput): Promise<void>;
     /**
      * Hides a reply under the viewer's own post, or any post in a space of which the viewer is an admin, or brings it
      * back. It is then seen only by its author and by those who may bring it back.
      */
     setHidden(postId: IdInput, isHidden: boolean): Promise<void>;
-    /** `kind` is up to 64 bytes, and `'like'` by default. A user may hold several. */
+    /**
+     * Adds a reaction, by default `'like'`. A kind may have up to 64 bytes, and letter case counts. A user may give a
+     * post several kinds.
+     */
     react(postId: IdInput, kind?: string, now?: number | Date): Promise<PostView<Types>>;
-    /** Also works on a post that the viewer can no longer see. It then gives `null`, as for one that does not exist. */
+    /** Removes a reaction, even from a post that the viewer can no longer see. It then gives `null`. */
     unreact(postId: IdInput, kind?: string): Promise<PostView<Types> | null>;
-    /** Only a first post that everyone can see can be reposted. */
+    /**
+     * Shares a post with the viewer's followers. It is `forbidden` for a reply, and for a post that not everybody can
+     * see.
+     */
     repost(postId: IdInput, now?: number | Date): Promise<PostView<Types>>;
-    /** As `unreact`. */
+    /** Removes a repost, even of a post that the viewer can no longer see. It then gives `null`. */
     unrepost(postId: IdInput): Promise<PostView<Types> | null>;
-    /** A private user gets a request, which grants nothing until they accept it. */
+    /** Follows a user. A private user gets a request instead, which grants nothing until they accept it. */
     follow(userId: IdInput, now?: number | Date): Promise<FollowState>;
-    /** Also withdraws a request. */
+    /** Stops following a user, or withdraws a request. */
     unfollow(userId: IdInput): Promise<void>;
+    /** Ends that user's follow of the viewer. */
     removeFollower(userId: IdInput): Promise<void>;
-    /** Only followers see a private user's posts, and all under them. A reply is seen by its parent's author too. */
+    /** Only followers see a private user's posts and the replies beneath them. Existing followers and requests stay. */
     setPrivate(isPrivate: boolean): Promise<void>;
     /** Those who ask to follow the viewer, newest first. */
     requests(page?: SlicePage): Promise<Slice<User<DataOf<Types, 'user'>>>>;
+    /** Accepts that user's request to follow. Without a request, it does nothing. */
     accept(userId: IdInput): Promise<void>;
+    /** Rejects that user's request to follow. Without a request, it does nothing. */
     reject(userId: IdInput): Promise<void>;
     /** Ends both follows and any request, and hides each user from the other. One who is blocked can block back. */
     block(userId: IdInput): Promise<void>;
     unblock(userId: IdInput): Promise<void>;
-    /** Hides the user's posts and reposts from `home`, `topic`, `top`, `replies` and `live`. The user is not told. */
+    /**
+     * Hides the user's posts, replies and reposts from `home`, `topic`, `space`, `top`, `replies`, `thread` and `live`,
+     * and stops their notifications. The user is not told.
+     */
     mute(userId: IdInput, options?: MuteOptions): Promise<void>;
     unmute(userId: IdInput): Promise<void>;
-    /** By id. */
+    /** The users whom the viewer has blocked, by id. */
     blocked(page?: SlicePage): Promise<Slice<User<DataOf<Types, 'user'>>>>;
-    /** By when the mute ends, and then by id. */
+    /** The users whom the viewer has muted, by when the mute ends. */
     muted(page?: SlicePage): Promise<Slice<User<DataOf<Types, 'user'>>>>;
     /** Brings the topic's posts into `home`. A user can follow 1,000. */
     followTopic(name: string): Promise<void>;
     unfollowTopic(name: string): Promise<void>;
     /** The followed topics by name, each as it was typed. */
     topics(page?: SlicePage): Promise<Slice<string>>;
-    /** The viewer's own posts, followees' posts and reposts, and followed topics: newest first, and each post once. */
+    /**
+     * The viewer's own posts, their followees' posts and reposts, and the posts of their topics and spaces. The newest
+     * come first, and each post shows once.
+     */
     home(page?: SlicePage): Promise<HomeSlice<Types>>;
     /** How many posts have come into home above a page's `head`. It counts up to 100. */
     countNew(head: string): Promise<number>;
-    /** A user's posts and reposts, newest first. A private user has none, but for their followers. */
+    /** A user's posts and reposts, newest first. For a private user, only their followers get any. */
     posts(userId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>>;
-    /** Newest first. */
+    /** A topic's posts, newest first. */
     topic(name: string, page?: SlicePage): Promise<Slice<PostView<Types>>>;
     /** The direct replies, oldest first. */
     replies(postId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>>;
@@ -3642,26 +3866,29 @@ export declare class Viewer<Types extends FeedTypes = object> {
     reactedBy(userId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>>;
     /** A space's posts, newest first. A private space exists only for its members. */
     space(spaceId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>>;
-    /** The latest to join come first. */
+    /** A space's members, the latest to join first. */
     members(spaceId: IdInput, page?: SlicePage): Promise<Slice<Member<Types>>>;
     /** The spaces of which the viewer is a member, by id. */
     spaces(page?: SlicePage): Promise<Slice<Membership<Types>>>;
     /** Ranks the newest 1,000 posts of home or of a topic. Later pages keep the first one's order for 15 minutes. */
     top(options?: TopOptions): Promise<Slice<PostView<Types>>>;
+    /** Gives a post, or `null` if it does not exist or the viewer may not see it. */
     post(postId: IdInput): Promise<PostView<Types> | null>;
     /** Up to 1,000 posts in the order given, with `null` for each that does not exist for the viewer. */
     getPosts(ids: readonly IdInput[]): Promise<(PostView<Types> | null)[]>;
     /** Those who have reacted, newest first and each once. */
     reactors(postId: IdInput, page?: ReactorsPage): Promise<Slice<User<DataOf<Types, 'user'>>>>;
+    /** Gives a user, or `null` if they do not exist or are hidden from the viewer. */
     user(userId: IdInput): Promise<UserView<Types> | null>;
+    /** Like `user`, but by handle, ignoring letter case and a leading `@`. */
     userByHandle(handle: string): Promise<UserView<Types> | null>;
     /** Up to 1,000 users in the order given, with `null` for each that does not exist for the viewer. */
     getUsers(ids: readonly IdInput[]): Promise<(UserView<Types> | null)[]>;
-    /** The latest to follow come first. A private user's list is empty, but for them and their followers. */
+    /** A user's followers, the latest first. For a private user, only they and their followers get any. */
     followers(userId: IdInput, page?: SlicePage): Promise<Slice<UserView<Types>>>;
     /** Those whom a user follows, as in `followers`. */
     following(userId: IdInput, page?: SlicePage): Promise<Slice<UserView<Types>>>;
-    /** Newest first. The newest 1,000 groups are kept. */
+    /** The viewer's inbox, newest first. It keeps the newest 1,000 groups. */
     notifications(page?: SlicePage): Promise<NotificationSlice<Types>>;
     /** The number of unread groups. It may trail a deletion or an expiry by two seconds. */
     unreadCount(): Promise<number>;
@@ -3669,7 +3896,10 @@ export declare class Viewer<Types extends FeedTypes = object> {
     markRead(which?: string | {
         ids: readonly string[];
     } | null): Promise<number>;
-    /** Switches types of notification on or off, as in `{ reaction: false }`. Types that are left out stay as they are. */
+    /**
+     * Switches types of notification on or off, as in `{ reaction: false }`. Other types keep their setting, and earlier
+     * notifications stay. Up to 100 types can be off.
+     */
     setNotifications(types: Partial<NotificationSettings>): Promise<void>;
     notificationSettings(): Promise<NotificationSettings>;
     /** The changes to what `home` and `notifications` show, as they happen. Needs the store's `events` option. */
@@ -3729,7 +3959,7 @@ export declare type Visitor<Types extends FeedTypes = object> = {
     readonly id: null;
 } & Pick<Viewer<Types>, 'home' | 'countNew' | 'posts' | 'topic' | 'top' | 'space' | 'members' | 'spaces' | 'post' | 'getPosts' | 'thread' | 'replies' | 'repliesBy' | 'reactors' | 'user' | 'userByHandle' | 'getUsers' | 'followers' | 'following' | 'requests' | 'blocked' | 'muted' | 'topics' | 'notifications' | 'notificationSettings' | 'unreadCount' | 'live'>;
 
-/** Why a job that is due is not running. */
+/** Why a job that is due is not running. A run that waits behind another run of its id has no reason. */
 export declare type WaitReason = 'paused' | 'no_worker' | 'no_handler' | 'concurrency' | 'tenant_concurrency' | 'rate_limit';
 
 export declare interface WatchOptions {
@@ -3755,30 +3985,36 @@ export declare interface WorkerEvents {
     completed: [job: EndedJob & {
         output: unknown;
     }];
-    /** The job has failed for good. An attempt that will be retried is no event. */
+    /** The job has failed for good. An attempt that will be retried fires no event. */
     failed: [job: EndedJob & {
         error: Error;
     }];
-    /** A step on the server has failed, and will be tried again. */
+    /** A call to the server has failed. The worker retries it by itself. */
     error: [error: FeedwireError];
 }
 
 export declare interface WorkerOptions {
     /** How many handlers run at once in this worker. Default 10. */
     concurrency?: number | undefined;
-    /** How many run at once in each queue, over all workers. */
+    /**
+     * How many jobs run at once in each queue, over all workers. Give all workers the same limits, since the last to
+     * start sets them.
+     */
     queueConcurrency?: number | undefined;
-    /** How many of one tenant's run at once in each queue, over all workers, kinds and priorities. */
+    /** How many of one tenant's jobs run at once in each queue, over all workers, kinds and priorities. */
     tenantConcurrency?: number | undefined;
     /** How often handlers start in each queue, over all workers. */
     rateLimit?: JobRateLimit | undefined;
-    /** The same for each tenant. */
+    /** How often one tenant's jobs start in each queue, over all workers. */
     tenantRateLimit?: JobRateLimit | undefined;
-    /** A lease that is not renewed for this long is taken over. Default `'30s'`. */
+    /**
+     * How long after a worker dies or loses its connection others take its jobs over. It does not limit how long a
+     * handler may run. Default `'30s'`.
+     */
     claimAfter?: Duration | undefined;
-    /** How many take-overs run a job again. The next fails it. Default 2. */
+    /** How often a job can be taken over from a dead worker. The next time it fails as `stalled`. Default 2. */
     maxStalls?: number | undefined;
-    /** `start` waits for a server that is down, and does not reject. */
+    /** Makes `start` wait for a server that is down, instead of rejecting. */
     waitForServer?: boolean | undefined;
 }
 

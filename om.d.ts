@@ -100,13 +100,13 @@ export declare interface FieldDefinition {
     path?: string | undefined;
     /** `false` checks and stores the field, but it cannot be searched. */
     indexed?: boolean | undefined;
-    /** For `string` and `string[]`. */
+    /** Makes letter case count in a `string` or a `string[]`. Default false. */
     caseSensitive?: boolean | undefined;
     /** Makes sorting by a `text` field fast. For the other types it always is. */
     sortable?: boolean | undefined;
-    /** For `text`. Default `true`. */
+    /** With `false`, a `text` field matches only the exact words, so `walk` does not find "walks". Default true. */
     stemming?: boolean | undefined;
-    /** Whether a sort ignores letter case. It does unless `caseSensitive`, and the other value is refused. */
+    /** Accepted as in `redis-om`, but it must be the opposite of `caseSensitive`. */
     normalized?: boolean | undefined;
 }
 
@@ -180,7 +180,7 @@ export declare class Repository<T extends object = EntityData, Name extends stri
     /** An entity with a new id, which is not stored until it is saved. */
     createEntity(data?: Changes<T>): T;
     createAndSave(data?: Changes<T>): Promise<T>;
-    /** Stores the whole entity, under a new id if it has none. An expiry stays. */
+    /** Stores the whole entity, under a new id if it has none. It keeps any expiry. */
     save(entity: Input<T>): Promise<Saved<T>>;
     save(id: string, entity: Input<T>): Promise<Saved<T>>;
     /** Like `save` for each, in far fewer round trips. If one is not valid, none is stored. */
@@ -193,10 +193,11 @@ export declare class Repository<T extends object = EntityData, Name extends stri
     fetch(...ids: string[]): Promise<T[]>;
     exists(id: string): Promise<boolean>;
     remove(...ids: (string | readonly string[])[]): Promise<void>;
-    /** A time of 0 or less removes the entity. */
+    /** Makes the entities vanish after this many seconds, from searches too. A time of 0 or less removes them now. */
     expire(ids: string | readonly string[], ttlInSeconds: number): Promise<void>;
-    /** A date in the past removes the entity. */
+    /** Makes the entities vanish at this time, from searches too. A date in the past removes them now. */
     expireAt(ids: string | readonly string[], date: DateInput): Promise<void>;
+    /** Starts a search, as in `search().where('age').gte(21).return.all()`. Call `createIndex` first. */
     search(): Search<T, Name>;
     /** Always throws `unsupported`, since its queries are written for the RediSearch module. */
     searchRaw(_query: string): never;
@@ -232,8 +233,12 @@ export declare interface SchemaOptions {
     prefix?: string | undefined;
     /** Makes the ids of new entities. By default they are ULIDs. `createEntity` cannot wait for a promise. */
     idStrategy?: (() => string | Promise<string>) | undefined;
-    /** What a number given as a date counts. Without it, milliseconds, and a number below 1e11 is refused. */
+    /**
+     * The unit of a number that is given as a date. Without it, numbers are milliseconds, and one that could be seconds
+     * (within ±1e11) or microseconds is refused.
+     */
     dateUnit?: 'seconds' | 'milliseconds' | undefined;
+    /** Which words `matches` ignores: RediSearch's default list, none, or those in `stopWords`. */
     useStopWords?: 'DEFAULT' | 'OFF' | 'CUSTOM' | undefined;
     /** Replaces the default stop words. */
     stopWords?: readonly string[] | undefined;

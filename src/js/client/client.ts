@@ -84,12 +84,12 @@ export class RedisClient extends Commands<ClientEvents> {
     return this
   }
 
-  /** Stops the consumers, waits for their handlers and for queued commands, and frees everything. */
+  /** Stops the workers and consumers, waits for their handlers and for queued commands, and disconnects for good. */
   close(options?: CloseOptions): Promise<void> {
     return this.#session.close(options)
   }
 
-  /** The peers' name for `close`. */
+  /** node-redis's and ioredis's name for `close`. */
   async quit(...none: []): Promise<'OK'> {
     refuseExtra('quit(), which gives a promise', none)
     await this.close()
@@ -127,7 +127,7 @@ export class RedisClient extends Commands<ClientEvents> {
     return new Jobs(this.#session.gateway, definition)
   }
 
-  /** A queue of jobs, to look into and to steer. */
+  /** Inspects and controls a queue of jobs, by default `'default'`. */
   queue(name = 'default', ...extra: []): JobQueue {
     refuseExtra('queue(name)', extra)
     return new JobQueue(this.#session.gateway, name)
@@ -144,11 +144,13 @@ export class RedisClient extends Commands<ClientEvents> {
     return [...names].sort()
   }
 
+  /** Makes a worker for jobs. Give it handlers with `handle`, and then call `start`. */
   createWorker(options?: WorkerOptions, ...extra: []): JobWorker {
     refuseExtra('createWorker(options), and handlers go to its handle', extra)
     return new JobWorker(this.#session, options)
   }
 
+  /** Makes a producer, which adds messages of type `T` to streams. */
   createProducer<T extends object = object>(options?: ProducerOptions): RedisProducer<T>
   createProducer<T extends object = object>(options?: ProducerOptions, ...extra: unknown[]): RedisProducer<T> {
     refuseExtra('createProducer({ maxLen })', extra)
@@ -158,32 +160,36 @@ export class RedisClient extends Commands<ClientEvents> {
     return new RedisProducer(gateway, this.#appender, gateway.ask('stream.producerMaxLen', judgeable(options)))
   }
 
-  /** The messages that wait to enter a stream. */
+  /** Lists and counts the delayed messages that wait to enter a stream. */
   timers<T = Message>(stream: string): Timers<T>
   timers<T = Message>(stream: string, ...extra: unknown[]): Timers<T> {
     refuseExtra('timers(stream)', extra)
     return new Timers(this.#session.gateway, stream)
   }
 
-  /** What adds to a stream at set times. */
+  /** Sets, lists and removes the schedules that add to a stream at set times. */
   schedules<T extends object = object>(stream: string): Schedules<T>
   schedules<T extends object = object>(stream: string, ...extra: unknown[]): Schedules<T> {
     refuseExtra('schedules(stream)', extra)
     return new Schedules(this.#session.gateway, stream)
   }
 
-  /** Moves due timers and ticks, as any consumer does, for streams that only other programs read. */
+  /**
+   * Moves due timers and ticks into these streams. Consumers do that anyway, so you need it only for streams that other
+   * programs read.
+   */
   runTimers(streams: string | readonly string[]): TimerRunner
   runTimers(streams: string | readonly string[], ...extra: unknown[]): TimerRunner {
     refuseExtra('runTimers([stream, ...])', extra)
     return new TimerRunner(this.#session, streams)
   }
 
+  /** Makes a consumer of streams, which `listen` starts. `T` is the type against which `orderBy` is checked. */
   createConsumer<T = unknown>(options?: ConsumerOptions<T>): RedisConsumer {
     return new RedisConsumer(this, this.#session.gateway.tally, options as ConsumerOptions | undefined)
   }
 
-  /** Feeds streams from an offset-ordered log, and stores no offset twice. */
+  /** Makes a sink, which copies a log such as Kafka's into streams, and stores no offset twice. */
   createSink(options?: SinkOptions): Sink {
     return new Sink(this.#session.gateway, options)
   }
@@ -202,7 +208,10 @@ export class RedisClient extends Commands<ClientEvents> {
     return valueStreams().read(this.#session, key)
   }
 
-  /** Stores a string a piece at a time. It appears whole when the stream finishes, or not at all. */
+  /**
+   * Stores a string a piece at a time. It appears whole when the stream finishes, or not at all. `maxAgeSeconds` may
+   * also be a duration such as `'1h'`, and counts from the end of the write.
+   */
   writeStream(key: string, maxAgeSeconds?: number | string): Writable
   writeStream(key: string, maxAgeSeconds?: number | string, ...extra: unknown[]): Writable {
     refuseExtra('writeStream(key, maxAgeSeconds)', extra)
@@ -236,7 +245,7 @@ export class RedisClient extends Commands<ClientEvents> {
     return new DeadLetters(this.#session.gateway, stream, group ?? this.#ownGroup())
   }
 
-  /** One group of a stream, to look into and to steer. It defaults to this client's. */
+  /** Inspects and controls one group of a stream, by default the client's `groupName`. */
   group<T = Message>(stream: string, name?: string): Group<T> {
     return new Group(this.#session.gateway, stream, name ?? this.#ownGroup())
   }
@@ -247,19 +256,24 @@ export class RedisClient extends Commands<ClientEvents> {
     return [...names].filter((name) => !OWN_STREAM.test(name) && !isQueueStream(name)).sort()
   }
 
-  /** The stream's length, and how far each of its groups has come. A missing stream is an empty one. */
+  /** Gives the stream's length, and each group's counts of unfinished entries. A missing stream counts as empty. */
   async streamStats(stream: string, ...extra: []): Promise<StreamStats> {
     refuseExtra('streamStats(stream)', extra)
     return this.#session.gateway.call('stream.stats', stream)
   }
 
-  /** Removes the entries before the first that any group has yet to read, holds or will retry. Gives their number. */
+  /**
+   * Removes entries from the start of the stream, up to the first that some group has not finished. Gives their number.
+   */
   async trimAcknowledged(stream: string, ...extra: []): Promise<number> {
     refuseExtra('trimAcknowledged(stream)', extra)
     return this.#session.gateway.call('stream.trimAcknowledged', stream)
   }
 
-  /** Prometheus text: this client's counters and handler times, and the gauges of what it works on or is asked for. */
+  /**
+   * Gives Prometheus text: this client's counters and handler times, and gauges for the streams and queues that it
+   * works on or that you name.
+   */
   metrics(options?: MetricsOptions): Promise<string> {
     return renderMetrics(this.#session.gateway.tally, options, this)
   }
@@ -270,6 +284,10 @@ export class RedisClient extends Commands<ClientEvents> {
   }
 }
 
+/**
+ * Makes a client from a URL or options, as in `createClient('redis://localhost:6379')`. The first command connects it.
+ * For tests, `createClient('memory://')` needs no server.
+ */
 export function createClient(...target: ClientTarget): RedisClient {
   return new RedisClient(...target)
 }

@@ -41,7 +41,10 @@ export interface SocketOptions extends TransportOptions, TlsOptions, FixedSocket
   reconnectStrategy?: false | number | ((retries: number, cause: Error) => false | Error | number) | undefined
 }
 
-/** The milliseconds before the next attempt to connect. Anything but a number closes the client. Counts from 1. */
+/**
+ * Gives the milliseconds before the next attempt to connect. `times` counts from 1. Any result but a number closes the
+ * client.
+ */
 export type RetryStrategy = (times: number, cause: Error) => unknown
 
 export interface Credentials {
@@ -59,9 +62,13 @@ export type AddressMap = Record<string, { host: string; port: number | string }>
 export interface ClientOptions extends TransportOptions, FixedOptions {
   /** `redis://user:password@host:port/database`, `rediss://`, `unix://` or `memory://`. Default `redis://localhost:6379`. */
   url?: string | undefined
+  /** Where and how to connect, in node-redis's form. */
   socket?: SocketOptions | undefined
   username?: string | undefined
-  /** A function is called on each connect, for tokens that expire. */
+  /**
+   * The password, or a function that gives a short-lived token. It is called for each new connection, and an open
+   * connection keeps its login.
+   */
   password?: string | (() => string | Promise<string>) | undefined
   /** node-redis's way to give a fresh login on each connect. */
   credentialsProvider?: { type: 'async-credentials-provider'; credentials(): Promise<Credentials> } | undefined
@@ -69,40 +76,46 @@ export interface ClientOptions extends TransportOptions, FixedOptions {
   cluster?: string | readonly ServerAddress[] | undefined
   /** The Sentinels that watch the primary called `name`. */
   sentinels?: string | readonly ServerAddress[] | undefined
-  /** Beside `sentinels`, the primary's name. Otherwise the same as `connectionName`. */
+  /** With `sentinels`, this is the primary's name. Otherwise it is the same as `connectionName`. */
   name?: string | undefined
   sentinelUsername?: string | undefined
   sentinelPassword?: string | undefined
   sentinelTLS?: boolean | TlsOptions | undefined
+  /** Accepted as in ioredis, but not needed: `tls` always applies to the primary. */
   enableTLSForSentinelMode?: boolean | undefined
-  /** `false` keeps to the listed Sentinels. */
+  /** `false` stops the client from discovering Sentinels that are not listed. */
   updateSentinels?: boolean | undefined
+  /** Maps the addresses that a Cluster or a Sentinel announces to ones that you can reach, as behind Docker. */
   natMap?: AddressMap | undefined
+  /** node-redis's name for `natMap`. */
   nodeAddressMap?: AddressMap | undefined
   /** What `CLIENT LIST` shows. */
   connectionName?: string | undefined
   /** node-redis's name for `maxQueuedCommands`. */
   commandsQueueMaxLength?: number | undefined
-  /** Lets streams, feeds and entities be stored on a server whose `allkeys-*` policy may delete them. */
+  /** Allows jobs, streams, feeds and entities on a server whose `allkeys-*` policy may delete them. */
   allowEviction?: boolean | undefined
-  /** `false` has calls fail at once while the server is down. */
+  /** `false` makes calls fail at once while the server is down, instead of waiting for up to `commandTimeout`. */
   enableOfflineQueue?: boolean | undefined
   /** node-redis's opposite of `enableOfflineQueue`. */
   disableOfflineQueue?: boolean | undefined
-  /** Once this many attempts to reconnect have failed, calls fail at once. Default `null`: each waits `commandTimeout`. */
+  /** After this many failed attempts to reconnect, calls fail at once. The default, `null`, sets no limit. */
   maxRetriesPerRequest?: number | null | undefined
+  /** Gives the pause before each attempt to reconnect. With `null`, a lost connection closes the client. */
   retryStrategy?: RetryStrategy | null | undefined
   /** ioredis's name for the `retryStrategy` of a Cluster. */
   clusterRetryStrategy?: RetryStrategy | null | undefined
   /** `false` connects at once, and `true` at the first command. Default: `false` for `new Redis`, and otherwise `true`. */
   lazyConnect?: boolean | undefined
-  /** `false` sends commands to a server that is still loading its data, and so refuses most. */
+  /** `false` makes calls fail with `LOADING` instead of waiting for a server to load its data. */
   enableReadyCheck?: boolean | undefined
   /** How often the shared connection sends a PING. Default: never. */
   pingInterval?: Duration | undefined
+  /** The number of the database. Default 0. */
   database?: number | string | undefined
+  /** ioredis's name for `database`. */
   db?: number | string | undefined
-  /** Put once before every key. */
+  /** Goes before every key. Names that you give to feedwire, and that handlers get, leave it out. */
   keyPrefix?: string | undefined
   /** The consumer group of this client's consumers. */
   groupName?: string | undefined
@@ -112,11 +125,14 @@ export interface ClientOptions extends TransportOptions, FixedOptions {
   commandTimeout?: Duration | undefined
   /** How many commands may await a reply before calls fail with `queue_full`. Default 100,000. */
   maxQueuedCommands?: number | undefined
-  /** The same bound in bytes. Default 256 MiB. */
+  /** How many bytes of commands may await a reply before calls fail with `queue_full`. Default 256 MiB. */
   maxQueuedBytes?: number | undefined
-  /** The size of a server's reply past which it is refused, as `too_large`. Default 512 MiB. */
+  /** The largest reply to accept. A larger one fails its command, and those sent together with it. Default 512 MiB. */
   maxReplyBytes?: number | undefined
-  /** Hears of background failures, dead letters and doubtful input. Default: process warnings. `false` for silence. */
+  /**
+   * Receives background failures, dead letters and warnings. By default they become process warnings, and `false`
+   * silences them.
+   */
   logger?: Logger | false | undefined
 }
 

@@ -54,6 +54,7 @@ export interface Batch<Result = unknown[]> extends ChainedMethods<Batch<Result>>
     definition: JobDefinition<Shape>,
     ...args: ValueAnd<NoInfer<Shape>['input'], [options?: AddJobOptions]>
   ): this
+  /** Sends the queued commands, empties the batch, and resolves with the replies in order. */
   exec(): Promise<Result>
   /** Sends the commands with no transaction around them. */
   execAsPipeline(): Promise<Result>

@@ -10,8 +10,8 @@ interface Registration {
 }
 
 /**
- * The familiar part of Node's `EventEmitter`, typed, and for browsers too. So that an event cannot end the
- * process, an unheard `'error'` is dropped, and a listener's own error becomes a warning. A listener runs in the
+ * The familiar methods of Node's `EventEmitter`, with types, and for browsers too. An event never ends the process: an
+ * `'error'` with no listener is not thrown, and a listener's own error becomes a warning. A listener runs in the
  * asynchronous context in which it was added.
  */
 export class Emitter<Events extends { [Name in keyof Events]: unknown[] }> {

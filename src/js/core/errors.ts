@@ -31,11 +31,13 @@ export class FeedwireError extends Error {
 /** A failure of a feed store's call. */
 export class StoreError extends FeedwireError {
   override name = 'StoreError'
-  /** From `import`: the number of the row that stopped it, counted from 1. All rows before it are dealt with. */
+  /** For `import`, the number of the row that stopped it, counted from 1. The rows before it were imported. */
   declare readonly row?: number
 }
 
-/** Thrown by a handler to make its entry a dead letter at once, without the remaining retries. */
+/**
+ * Throw this from a handler to give up without the remaining retries. A job fails, and an entry becomes a dead letter.
+ */
 export class UnrecoverableError extends FeedwireError {
   override name = 'UnrecoverableError'
 
@@ -45,12 +47,15 @@ export class UnrecoverableError extends FeedwireError {
 }
 
 export interface RetryLaterOptions {
-  /** Nothing else of the stream starts in the whole group until then, as after a 429. */
+  /** Also pauses the whole queue, or the whole group on this stream, until then. That suits an HTTP 429. */
   pauseGroup?: boolean | undefined
   cause?: unknown
 }
 
-/** Thrown by a handler to have its entry run again after a time. It is no failure, and spends no retry. */
+/**
+ * Throw this from a handler to run its job or entry again after a time, as in `throw new RetryLater('30s')`. It does
+ * not count as a failure, and spends no retry.
+ */
 export class RetryLater extends FeedwireError {
   override name = 'RetryLater'
   readonly after: Duration

@@ -24,7 +24,7 @@ export interface CassandraOptions {
   tls?: boolean | CassandraTlsOptions | undefined
   /** How long connecting, and each query, may take. Default `'10s'`. */
   requestTimeout?: Duration | undefined
-  /** Hears of background failures and doubtful input. Default: process warnings. `false` for silence. */
+  /** Receives background failures and warnings. By default they become process warnings, and `false` silences them. */
   logger?: Logger | false | undefined
 }
 

@@ -10,7 +10,7 @@ export interface FeedEventBase {
   at: number
 }
 
-/** It has no handle, which would outlive the user. The follows and reactions that go with a deleted user have no events. */
+/** A user has changed. The event has no handle, so that deleting the user leaves none behind. Use `getUser`. */
 export interface UserEvent<Type extends `user.${'created' | 'updated' | 'deleted' | 'suspended' | 'unsuspended'}`>
   extends FeedEventBase {
   type: Type
@@ -25,13 +25,13 @@ export interface FollowEvent<
   followeeId: string
 }
 
-/** Who may see a post's thread. Both are absent if it was published for everybody. */
+/** Who may see a post and its replies. Both fields are absent for a public post. */
 export interface PostAudience {
   audience?: 'followers'
   spaceId?: string
 }
 
-/** It has no body, which would outlive the post. `getPost` gives that. */
+/** A post was published. The event has no body, so that deleting the post leaves no text behind. Use `getPost`. */
 export interface PostPublishedEvent extends FeedEventBase, PostAudience {
   type: 'post.published'
   postId: string
@@ -43,7 +43,7 @@ export interface PostPublishedEvent extends FeedEventBase, PostAudience {
   mentions?: string[]
 }
 
-/** A reply has this in place of `post.published`. */
+/** A reply was published. Replies have this event instead of `post.published`. */
 export interface RepliedEvent extends Omit<PostPublishedEvent, 'type' | 'topicRefs'> {
   type: 'replied'
   replyTo: string
@@ -60,7 +60,7 @@ export interface PostReach extends PostAudience {
   repostedBy?: string[]
 }
 
-/** An edit of the body or the data. `getPost` gives those. */
+/** A post was edited. `getPost` gives its new contents. */
 export interface PostUpdatedEvent extends FeedEventBase, PostReach {
   type: 'post.updated'
   postId: string
@@ -86,16 +86,16 @@ export type MemberEvent = FeedEventBase & { spaceId: string; userId: string } & 
     | { type: 'member.removed' }
   )
 
-/** Every post that goes has one. */
+/** A post has gone, for any reason. */
 export interface PostDeletedEvent extends FeedEventBase, PostReach {
   type: 'post.deleted'
-  /** It was deleted itself, its `ttl` ran out, or it went with a post above it, with its author or with its space. */
+  /** Why it went: it was deleted itself, its `ttl` ran out, or a post above it, its author or its space was deleted. */
   cause: 'deleted' | 'expired' | 'parent' | 'user' | 'space'
   postId: string
   authorId: string
 }
 
-/** `userId` has done it to a post of `authorId`'s. */
+/** `userId` has reposted a post by `authorId`, or undone that. */
 export interface RepostEvent extends FeedEventBase {
   type: 'reposted' | 'unreposted'
   userId: string
@@ -108,12 +108,12 @@ export interface ReactionEvent extends Omit<RepostEvent, 'type'> {
   kind: string
 }
 
-/** `userId` has done it to `otherId`, who must not learn of a mute. */
+/** `userId` has blocked or muted `otherId`, or undone that. Never let `otherId` learn of a mute. */
 export interface BlockOrMuteEvent extends FeedEventBase {
   type: 'blocked' | 'unblocked' | 'muted' | 'unmuted'
   userId: string
   otherId: string
-  /** When a mute ends by itself, which has no event. */
+  /** When the mute will end by itself, in epoch milliseconds. That end has no event. */
   until?: number
 }
 

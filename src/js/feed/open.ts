@@ -9,7 +9,10 @@ import type { FeedStoreOptions, FeedTypes } from './types.js'
 
 export type { CassandraOptions, CassandraStoreOptions, CassandraTlsOptions } from './cassandra.js'
 
-/** Opens the feed store on a client, or on a connection of its own to a URL: a client's, or Cassandra's. */
+/**
+ * Opens a feed store on a client, or on a connection of its own to a URL such as `redis://`, `memory://` or
+ * `cassandra://`.
+ */
 export async function openFeedStore<Types extends FeedTypes = object>(
   target: RedisClient | string,
   options?: (FeedStoreOptions & Pick<ClientOptions, 'allowEviction'>) | CassandraStoreOptions,

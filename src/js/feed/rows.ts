@@ -59,7 +59,10 @@ export interface NotificationRow<Id = string, Time = number> {
   order?: number
   /** Default: it has been read. */
   isUnread?: boolean
-  /** Newest first. One who `isWithdrawn` has undone the action, and causes no notification by doing it again. */
+  /**
+   * The newest come first. An actor with `isWithdrawn` has undone the action, and causes no notification by doing it
+   * again.
+   */
   actors?: readonly { id: Id; order?: number; isWithdrawn?: boolean }[]
   /** For one of the application's groups that has had a notification without an actor. */
   showsWithoutActors?: boolean
@@ -130,16 +133,16 @@ export type RowInput<Types extends FeedTypes = object> =
   | NotificationRow<IdInput, DateInput>
 
 export interface ExportOptions {
-  /** Only this user, and what they wrote and did. Given with no value, it is refused. */
+  /** Exports only this user, and what they wrote and did. An explicit `undefined` or `null` is refused. */
   userId?: IdInput
 }
 
 /** Each row counts once. */
 export interface ImportCounts {
   added: number
-  /** Those that were there already, and were left alone. An id that is something else's stops the import. */
+  /** Rows that were already stored, and were left alone. */
   existing: number
-  /** Those that had expired, that a viewer's rule or `skipUnsupported` left out, or that need a post which was skipped. */
+  /** Rows that had expired, broke a viewer's rule, were left out by `skipUnsupported`, or needed a skipped post. */
   skipped: number
 }
 
@@ -152,7 +155,7 @@ export interface SkippedRow {
 }
 
 export interface ImportResult extends ImportCounts {
-  /** Only if there are any, and no `onSkip` has taken them. */
+  /** The skipped rows, if there are any and you gave no `onSkip`. */
   skippedRows?: SkippedRow[]
 }
 
@@ -163,6 +166,9 @@ export interface ImportOptions {
   onSkip?: ((skipped: SkippedRow) => unknown) | undefined
   /** Takes a number as milliseconds even if it looks like seconds, microseconds or `20190301`. */
   allowAnyDate?: boolean | undefined
-  /** Skips a row that the back end cannot hold, which would otherwise stop the import, and a private user's posts. */
+  /**
+   * Skips rows that the back end cannot hold, instead of failing. After a skipped `private` or `suspended` row, it
+   * skips that user's posts too, so those must come later.
+   */
   skipUnsupported?: boolean | undefined
 }

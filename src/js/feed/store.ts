@@ -100,7 +100,9 @@ export class FeedStore<Types extends FeedTypes = object> {
     }
   }
 
-  /** `now` becomes `createdAt`, and defaults to the server's clock. */
+  /**
+   * Creates a user, whose id and handle must be free. `now` becomes `createdAt`, and defaults to the server's clock.
+   */
   createUser(
     user: UserInput<DataInput<DataOf<Types, 'user'>>>,
     now?: number | Date,
@@ -116,6 +118,7 @@ export class FeedStore<Types extends FeedTypes = object> {
     return this.#call('feed.getUser', extra, () => ({ id: nameOf(id) }))
   }
 
+  /** Finds a user by handle, ignoring letter case and a leading `@`. */
   getUserByHandle(handle: string, ...extra: []): Promise<User<DataOf<Types, 'user'>> | null> {
     return this.#call('feed.getUserByHandle', extra, () => ({ handle: nameOf(handle) }))
   }
@@ -130,7 +133,7 @@ export class FeedStore<Types extends FeedTypes = object> {
     return listUsers({ gateway: this.#gateway, handle: this.#openHandle }, extra)
   }
 
-  /** A rename takes the new handle and frees the old in one step. */
+  /** Changes the given fields. A rename takes the new handle and frees the old one in one step. */
   updateUser(
     id: IdInput,
     changes: UserChanges<DataInput<DataOf<Types, 'user'>>>,
@@ -139,17 +142,17 @@ export class FeedStore<Types extends FeedTypes = object> {
     return this.#call('feed.updateUser', extra, () => ({ id: nameOf(id), changes: userChanges(changes) }))
   }
 
-  /** Removes the user with their posts and follows, and frees the handle. False if there is no such user. */
+  /** Removes the user and all that they wrote and did, and frees the handle. Gives false if there is no such user. */
   deleteUser(id: IdInput, ...extra: []): Promise<boolean> {
     return this.#call('feed.deleteUser', extra, () => ({ id: nameOf(id) }))
   }
 
-  /** May be repeated. */
+  /** Makes one user follow another, even a private one, and notifies nobody. It is safe to repeat. */
   async follow(followerId: IdInput, followeeId: IdInput, ...extra: []): Promise<void> {
     await this.#call('feed.follow', extra, () => ({ follower: nameOf(followerId), followee: nameOf(followeeId) }))
   }
 
-  /** May be repeated. */
+  /** Ends a follow. It is safe to repeat. */
   async unfollow(followerId: IdInput, followeeId: IdInput, ...extra: []): Promise<void> {
     await this.#call('feed.unfollow', extra, () => ({ follower: nameOf(followerId), followee: nameOf(followeeId) }))
   }
@@ -172,7 +175,10 @@ export class FeedStore<Types extends FeedTypes = object> {
     return this.#call('feed.followCounts', extra, () => ({ user: nameOf(userId) }))
   }
 
-  /** `now` becomes `createdAt`, and defaults to the server's clock. */
+  /**
+   * Stores a post, ignoring blocks and memberships, and notifies nobody. To publish for a user, prefer
+   * `store.as(userId).publish`. `now` becomes `createdAt`, and defaults to the server's clock.
+   */
   publish(
     post: PostInput<DataInput<DataOf<Types, 'post'>>>,
     now?: number | Date,
@@ -184,6 +190,7 @@ export class FeedStore<Types extends FeedTypes = object> {
     })
   }
 
+  /** Gives the post whoever may see it, or `null`. To answer a user, use `store.as(userId).post`. */
   getPost(id: IdInput, ...extra: []): Promise<Post<DataOf<Types, 'post'>> | null> {
     return this.#call('feed.getPost', extra, () => ({ id: nameOf(id) }))
   }
@@ -193,7 +200,10 @@ export class FeedStore<Types extends FeedTypes = object> {
     return this.#call('feed.getPosts', extra, () => ({ ids: namesOf(ids) }))
   }
 
-  /** Sets `editedAt`, and keeps the post's place and expiry. `null` if there is no such post. */
+  /**
+   * Changes the given fields and sets `editedAt`. The post keeps its place and its expiry. Gives `null` if there is no
+   * such post.
+   */
   updatePost(
     id: IdInput,
     changes: PostChanges<DataInput<DataOf<Types, 'post'>>>,
@@ -202,17 +212,17 @@ export class FeedStore<Types extends FeedTypes = object> {
     return this.#call('feed.updatePost', extra, () => ({ id: nameOf(id), changes: postChanges(changes) }))
   }
 
-  /** Sets the time that the post has left. With none left, it is deleted. False if there is no such post. */
+  /** Makes the post expire after `ttl` from now, and 0 deletes it. Gives false if there is no such post. */
   expirePost(id: IdInput, ttl: Duration, ...extra: []): Promise<boolean> {
     return this.#call('feed.expirePost', extra, () => ({ id: nameOf(id), ttl: judgeable(ttl) }))
   }
 
-  /** False if there is no such post. */
+  /** Deletes the post with its replies, reactions and reposts. Gives false if there is no such post. */
   deletePost(id: IdInput, ...extra: []): Promise<boolean> {
     return this.#call('feed.deletePost', extra, () => ({ id: nameOf(id) }))
   }
 
-  /** Hides a post and all beneath it from everyone but its author, or brings it back. No viewer can undo it. */
+  /** Hides a post and its replies from everyone but its author, or brings it back. No viewer can undo this. */
   async setHidden(postId: IdInput, isHidden: boolean, ...extra: []): Promise<void> {
     await this.#call('feed.setHidden', extra, () => ({ post: nameOf(postId), value: judgeable(isHidden) }))
   }
@@ -222,7 +232,7 @@ export class FeedStore<Types extends FeedTypes = object> {
     await this.#call('feed.setSuspended', extra, () => ({ user: nameOf(userId), value: judgeable(isSuspended) }))
   }
 
-  /** `now` becomes `createdAt`, and defaults to the server's clock. */
+  /** Creates a space, such as a club or a team. `now` becomes `createdAt`, and defaults to the server's clock. */
   createSpace(
     space: SpaceInput<DataInput<DataOf<Types, 'space'>>>,
     now?: number | Date,
@@ -249,7 +259,10 @@ export class FeedStore<Types extends FeedTypes = object> {
     return this.#call('feed.deleteSpace', extra, () => ({ id: nameOf(id) }))
   }
 
-  /** `role` is `'member'` by default. One who is a member already gets this role. A user can be in 1,000 spaces. */
+  /**
+   * Adds a member, or changes their role. The default role is `'member'`, and an `'admin'` may hide the space's posts.
+   * A user can be in 1,000 spaces.
+   */
   async addMember(
     spaceId: IdInput,
     userId: IdInput,
@@ -263,7 +276,7 @@ export class FeedStore<Types extends FeedTypes = object> {
     }))
   }
 
-  /** What the user has posted there stays. May be repeated. */
+  /** Removes a member, whose posts stay in the space. It is safe to repeat. */
   async removeMember(spaceId: IdInput, userId: IdInput, ...extra: []): Promise<void> {
     await this.#call('feed.removeMember', extra, () => ({ space: nameOf(spaceId), user: nameOf(userId) }))
   }
@@ -297,7 +310,9 @@ export class FeedStore<Types extends FeedTypes = object> {
     return subscriber as Subscription<LivePost<DataOf<Types, 'post'>>>
   }
 
-  /** The topics that an event refers to, as they were typed. None once its user is deleted. */
+  /**
+   * Gives the names for an event's `topicRefs`, as they were typed. Once the event's user is deleted, it gives none.
+   */
   async topicsOf(event: FeedEvent): Promise<string[]> {
     try {
       return await this.#gateway.call('live.topics', [this.#openHandle(), ...topicRefsOf(event)])
@@ -306,7 +321,10 @@ export class FeedStore<Types extends FeedTypes = object> {
     }
   }
 
-  /** Acts and reads as one user, or for `null` as a visitor. It costs no round trip, and throws on Cassandra. */
+  /**
+   * Gives a viewer, which acts and reads as this user, or a visitor for `null`. It makes no request to the server, and
+   * is `unsupported` on Cassandra.
+   */
   as(userId: IdInput): Viewer<Types>
   as(userId: null): Visitor<Types>
   as(userId: IdInput | null): Viewer<Types> | Visitor<Types>
@@ -322,7 +340,7 @@ export class FeedStore<Types extends FeedTypes = object> {
     return exportRows({ gateway: this.#gateway, handle: this.#openHandle }, options)
   }
 
-  /** Stores rows with their own dates, and makes no events. What exists is left alone, so it may be repeated. */
+  /** Stores rows with their own dates, and makes no events. Rows that exist are left alone, so it is safe to repeat. */
   import(
     rows: Iterable<RowInput<Types>> | AsyncIterable<RowInput<Types>>,
     options?: ImportOptions,

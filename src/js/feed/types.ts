@@ -4,15 +4,24 @@ import type { Duration } from '../core/types.js'
 export interface FeedStoreOptions {
   /** Starts the name of each of the store's keys, after the client's `keyPrefix`. Default `'feed:'`. */
   prefix?: string | undefined
-  /** `false` takes any text as an id, most as a handle, and users and posts without a handle or a body. Default true. */
+  /**
+   * `false` allows almost any id or handle, users without a handle, and posts that have `data` but no body. Default
+   * true.
+   */
   strict?: boolean | undefined
   /** The most characters in a post's body, where an emoji counts as one. Default 280. */
   maxBodyLength?: number | undefined
-  /** A stream that gets a `FeedEvent` for each change. `subscribe` needs it. The store remembers it. */
+  /**
+   * The name of a stream that gets a `FeedEvent` for each change. `subscribe` and `live` need it. The store remembers
+   * it, and refuses another name later.
+   */
   events?: string | undefined
-  /** Trims that stream to about this many entries, but never past what a consumer group has yet to finish. */
+  /** Trims the events to about this many, but never removes one that a consumer group has yet to finish. */
   eventsMaxLen?: number | undefined
-  /** How long that stream keeps a finished entry, or `Infinity`. The store remembers it. At first `'30d'`. */
+  /**
+   * How long finished events are kept: a minute or more, or `Infinity`. The store remembers the last value given, which
+   * is `'30d'` at first.
+   */
   eventsMaxAge?: Duration | undefined
   /**
    * On a Cluster, spreads `feed` and a viewer's timelines over the masters and their replicas. A page can then lack the
@@ -21,11 +30,11 @@ export interface FeedStoreOptions {
   readFromReplicas?: boolean | undefined
 }
 
-/** What a store's back end can do besides users, follows, posts and feeds, whichever options the store was given. */
+/** The optional features that a store's back end supports. Cassandra has neither. */
 export interface FeedCapabilities {
-  /** It takes the option `events`, which `subscribe` needs. */
+  /** Whether the store can be opened with `events`, which `subscribe` needs. */
   readonly events: boolean
-  /** It has viewers, which `as` gives. */
+  /** Whether `store.as` can give viewers. */
   readonly social: boolean
 }
 
@@ -43,10 +52,10 @@ export type DataOf<Types, Owner extends keyof FeedTypes> = Owner extends keyof T
   ? Exclude<Types[Owner], undefined>
   : Json
 
-/** What a write takes as `data`. Where no type was named, an interface fits too, although it is no `Json`. */
+/** The `data` that a write accepts. If the store was given no type for it, any object will do. */
 export type DataInput<Data> = Json extends Data ? Data | object : Data | AsJson<Data>
 
-/** A safe integer or a BigInt stands for its digits. Ids always come back as strings. */
+/** The id of a user, a post or a space. An integer stands for its digits, and ids always come back as strings. */
 export type IdInput = string | number | bigint
 
 /** A user as `createUser` takes one. */
@@ -83,18 +92,18 @@ export interface UserChanges<Data = Json> {
 
 /** A post as `publish` takes one. */
 export interface PostInput<Data = Json> {
-  /** Default: a new ULID. */
+  /** Defaults to a new ULID. Give your own to make `publish` safe to repeat: a repeat then fails with `post_exists`. */
   id?: IdInput | undefined
   authorId: IdInput
-  /** With `strict: false`, a post that has `data` needs none. */
+  /** The text, of up to `maxBodyLength` characters. With `strict: false`, a post that has `data` needs none. */
   body?: string | undefined
   /** Up to 64 KiB as JSON, and 128 levels deep. */
   data?: Data | undefined
   /** How long the post stays, counted from this call. Default: until it is deleted. */
   ttl?: Duration | undefined
-  /** Makes it a reply to this post. A reply has no `ttl`, and its `topics` put it in no list. Not on Cassandra. */
+  /** Makes it a reply to this post. A reply cannot have a `ttl`, and shows in no home or topic. Not on Cassandra. */
   replyTo?: IdInput | null | undefined
-  /** Up to 10, each of up to 128 bytes, and compared as handles are. Not on Cassandra. */
+  /** Up to 10 topics of up to 128 bytes each, which ignore letter case and a leading `#`. Not on Cassandra. */
   topics?: readonly string[] | undefined
   /**
    * Up to 50 users, by id or as `@handle`, whom a viewer's post notifies. Those who do not exist for the author are
@@ -128,9 +137,9 @@ export interface Post<Data = Json> {
 /** A field that is left out stays as it is. */
 export interface PostChanges<Data = Json> {
   body?: string | undefined
-  /** Replaces the post's, and `null` empties them. Not on Cassandra. */
+  /** Replaces the post's topics, and `null` removes them. Cassandra does not support it. */
   topics?: readonly string[] | null | undefined
-  /** As `topics`. A viewer's edit notifies those who were not mentioned before. */
+  /** Replaces the post's mentions, and `null` removes them. A viewer's edit notifies those who are newly mentioned. */
   mentions?: readonly IdInput[] | null | undefined
   /** Replaces the data whole. `null` removes it. */
   data?: Data | null | undefined
@@ -152,14 +161,14 @@ export interface Page {
 }
 
 export interface FeedPage extends Page {
-  /** Also the user's own posts. */
+  /** Adds the user's own posts to the page. */
   includeOwn?: boolean | undefined
 }
 
 export interface IdPage {
-  /** Default: all of them. */
+  /** The most ids to give. By default you get all of them. */
   limit?: number | undefined
-  /** Only ids above this one. */
+  /** Gives only the ids that sort after this one. Pass the last id of a page to get the next page. */
   after?: IdInput | undefined
 }
 
@@ -204,6 +213,9 @@ export interface LivePost<Data = Json> {
 
 /** A user's new feed posts, or a viewer's live items. It runs until its loop is left, its signal aborts, or its store closes. */
 export interface Subscription<Item = LivePost> extends AsyncIterableIterator<Item>, AsyncDisposable {
-  /** Resolves once no later post can be missed, with the `after` that resumes from the start. Optional. */
+  /**
+   * Resolves once the subscription has started, so that no later change can be missed. It gives an `eventId` that you
+   * can use as `after` until the first item comes.
+   */
   ready(): Promise<string>
 }

@@ -19,6 +19,7 @@ export class DeadLetters<T = Message> {
     this.#of = groupOf('deadLetters', stream, group)
   }
 
+  /** Gives the number of dead letters. */
   async count(...extra: []): Promise<number> {
     refuseExtra('count()', extra)
     return this.#gateway.call('stream.countLetters', this.#of)

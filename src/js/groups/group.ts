@@ -53,25 +53,29 @@ export class Group<T = Message> {
     return this.#gateway.call('stream.retryNow', [this.#of, idsOrAll('retryNow', given)])
   }
 
-  /** Has the group skip these waiting retries or held entries. Gives their number. */
+  /** Finishes these retrying or held entries without running them. Gives their number. */
   async remove(...given: [ids: string | readonly string[]]): Promise<number> {
     return this.#gateway.call('stream.removeEntries', [this.#of, idList('remove', given)])
   }
 
-  /** Within a second, no consumer starts anything more. It lasts until `resume`, through restarts. */
+  /**
+   * Stops all of the group's consumers from starting entries, within a second. It lasts until `resume`, even through
+   * restarts.
+   */
   async pause(...extra: []): Promise<void> {
     refuseExtra('pause()', extra)
     await this.#gateway.call('stream.setPaused', [this.#of, true])
   }
 
+  /** Ends a pause. */
   async resume(...extra: []): Promise<void> {
     refuseExtra('resume()', extra)
     await this.#gateway.call('stream.setPaused', [this.#of, false])
   }
 
   /**
-   * Has the group read on after an id, from the beginning (`'0'`), from the end (`'$'`), or from a time that is not in
-   * the future. Running handlers go on, and no retry is lost. A seek forward skips the held entries that it passes.
+   * Moves the group to just after an id, to the beginning (`'0'`), to the end (`'$'`), or to a past time. Running
+   * handlers go on, and no retry or dead letter is lost. A seek forward skips the held entries that it passes.
    */
   async seek(to: string | Date, ...extra: []): Promise<void> {
     refuseExtra('seek(to)', extra)
@@ -79,7 +83,10 @@ export class Group<T = Message> {
     else await this.#gateway.call('stream.seekTime', [this.#of, epochMsOf(to)])
   }
 
-  /** Removes the group and all its side keys, dead letters included. False if there was nothing of it. */
+  /**
+   * Deletes the group with its retries and dead letters. It rejects with `group_in_use` while a consumer is alive, and
+   * gives false if there was nothing to delete.
+   */
   async destroy(...extra: []): Promise<boolean> {
     refuseExtra('destroy()', extra)
     return this.#gateway.call('stream.destroyGroup', this.#of)

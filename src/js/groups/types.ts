@@ -5,12 +5,16 @@ export interface DeadLetter<T = Message> {
   /** The original entry's id. */
   id: string
   message: T
-  /** Only if it was added with any. */
+  /** The entry's headers, if it had any. */
   headers?: Readonly<Record<string, string>>
-  /** What the last attempt threw, as text. `'stalled'` if the entry kept outliving its consumers. */
+  /**
+   * The message of the last attempt's error, up to 4,096 characters. It is `'stalled'` if the entry was taken over too
+   * often.
+   */
   error: string
-  /** Where it had them. */
+  /** The error's stack, if it had one. */
   stack?: string
+  /** The error's causes as text, if it had any. */
   cause?: string
   attempts: number
   /** Epoch milliseconds, on the server's clock. */
@@ -29,7 +33,7 @@ export interface GroupStats {
   name: string
   /** Entries that the group has not read. */
   lag: number
-  /** False if there are too many to count, and so at least `lag`. */
+  /** False if the backlog is too long to count, in which case `lag` is a lower bound. */
   isLagExact: boolean
   /** Entries that consumers hold now, running or prefetched. */
   pending: number
@@ -60,9 +64,9 @@ export interface StreamStats {
 }
 
 export interface GroupPage extends DeadLetterPage {
-  /** `'running'` is all that consumers hold, whether or not a handler has started. */
+  /** `'running'` covers every entry that a consumer has, whether or not its handler has started. */
   state: 'unread' | 'running' | 'retrying' | 'held' | 'dead'
-  /** How many entries to pass over first. `after` is quicker, and is not upset by entries that come and go. */
+  /** How many entries to skip. Prefer `after`, which is faster, and stays right while entries come and go. */
   offset?: number | undefined
 }
 
@@ -72,18 +76,21 @@ export interface GroupEntry<T = Message> {
   /** Absent only if someone has trimmed or deleted the entry. */
   message: T
   headers?: Readonly<Record<string, string>>
-  /** How many have begun, a running one included. */
+  /** How many attempts have begun, including one that is running. */
   attempts: number
   /** The name of the consumer that has it. */
   consumer?: string
-  /** Only where the id does not tell it, as in a sink's stream. */
+  /** When it was added. It is present only if the id is not a time, as in a sink's stream. */
   addedAt?: number
-  /** Known once its handler has run for a second or two. Without it, a running entry may be only prefetched. */
+  /**
+   * When its handler started, which is known a second or two later. A running entry without it may only have been read
+   * ahead.
+   */
   startedAt?: number
   /** When a retry may run. */
   dueAt?: number
   failedAt?: number
-  /** That of the last attempt that failed. */
+  /** The error of the last attempt that failed. */
   error?: StoredError
   /** What keeps it from starting. A list gives only `'order'` and `'rate_limit'`, for held entries. */
   reason?: 'paused' | 'rate_limit' | 'concurrency' | 'order' | 'no_consumer'
@@ -92,10 +99,11 @@ export interface GroupEntry<T = Message> {
 export interface EntryExplanation<T = Message> extends Partial<GroupEntry<T>> {
   id: string
   /**
-   * Beside the states that can be listed: `'done'` if it has succeeded or was acknowledged, `'skipped'` if it was purged,
-   * removed or passed over, `'unknown'` if the group no longer knows which, and `'missing'` if the stream does not have it.
+   * An unfinished entry has one of the states of `list`. A finished one is `'done'` if it succeeded, `'skipped'` if it
+   * was purged, removed or passed by a `seek`, and `'unknown'` if the group no longer knows which. It is `'missing'` if
+   * the stream does not have it.
    */
   state: GroupPage['state'] | 'done' | 'skipped' | 'unknown' | 'missing'
-  /** The id of the entry that holds its key. */
+  /** Under `orderBy`, the id of the earlier entry that this one waits for. */
   behind?: string
 }

@@ -28,7 +28,10 @@ const SIGNAL_LIMITS: Record<string, string> = {
   bytes: "The signal would take the job's steps and signals past 32 MiB.",
 }
 
-/** A job, which any process can ask about. One from `add` stays with that run of its id, and one from `get` means the latest. */
+/**
+ * A handle on a job, which works from any process. One from `add` stays with the run that it added, and one from `get`
+ * refers to the latest run of its id.
+ */
 export class Job<Shape extends JobShape = UntypedJob> {
   readonly id: string
   /** Whether the call that gave this handle added a job. */
@@ -59,7 +62,7 @@ export class Job<Shape extends JobShape = UntypedJob> {
     this.#handle = handle
   }
 
-  /** Null if there is no such job, or its `keep` is over. */
+  /** Gives the job's status, or `null` if there is no such job or its `keep` has passed. */
   async status(...none: []): Promise<JobStatus<Shape> | null> {
     refuseExtra('status()', none)
     const view = await this.#hub.waiters(this.#queue).read({ ...this.#handle, isWhole: true, watches: false })
@@ -112,17 +115,20 @@ export class Job<Shape extends JobShape = UntypedJob> {
     }
   }
 
-  /** Ends the job in any state, and aborts its handler's signal. False if it had ended. */
+  /** Ends the job in any state, and aborts its handler's signal. Gives false if it had already ended. */
   cancel(...none: []): Promise<boolean> {
     return this.#act('cancel', none)
   }
 
-  /** Runs a failed, cancelled or expired job again, with fresh retries. False for any other, or if its id has been taken since. */
+  /**
+   * Runs a failed, cancelled or expired job again, with fresh retries. Gives false in any other state, or if a newer
+   * run has its id.
+   */
   retry(...none: []): Promise<boolean> {
     return this.#act('retry', none)
   }
 
-  /** Makes a delayed or retrying job due now. False for any other. */
+  /** Makes a delayed or retrying job due now. Gives false in any other state. */
   promote(...none: []): Promise<boolean> {
     return this.#act('promote', none)
   }

@@ -62,13 +62,16 @@ export class Jobs<Shape extends JobShape = UntypedJob> {
     return platform.observing.addJob.isWatched ? traceAdd(this.#judged.kind, jobs, add) : add()
   }
 
-  /** A handle on the latest run of this id. It asks nothing of the server. */
+  /** Gives a handle on the latest run of this id, without a request to the server. */
   get(id: string | number | bigint): Job<Shape> {
     const { queue, name } = this.#judged.kind
     return Job.latest(this.#hub, queue, name, id)
   }
 
-  /** A page of the jobs in one state. `next` is the cursor for the page after it, or null. */
+  /**
+   * Gives a page of the jobs in one state, and in `next` the cursor of the following page. Waiting jobs come by
+   * priority, tenant and age, delayed and retrying jobs soonest first, and ended jobs latest first.
+   */
   list(page: JobPage): Promise<{ items: JobStatus<Shape>[]; next: string | null }>
   async list(page: JobPage, ...extra: unknown[]): Promise<{ items: JobStatus<Shape>[]; next: string | null }> {
     refuseExtra('list({ state, limit, cursor })', extra)
@@ -93,7 +96,7 @@ export class Jobs<Shape extends JobShape = UntypedJob> {
     await this.#hub.gateway.callPacked('job.schedule', [job.kind, scheduleName(name), options], packer.take())
   }
 
-  /** False if there was no schedule of that name. Jobs that it has added are left as they are. */
+  /** Removes a schedule, but not the jobs that it has added. Gives false if there was none of that name. */
   unschedule(name: string): Promise<boolean>
   async unschedule(name: string, ...extra: unknown[]): Promise<boolean> {
     refuseExtra('unschedule(name)', extra)

@@ -23,7 +23,7 @@ export function queueNameIn(summary: string, keyPrefix: string): string {
   return queueOf(JSON.parse(summary).stream.slice(keyPrefix.length))
 }
 
-/** One queue, with all its kinds of job, to look into and to steer. Get it from `client.queue()`. */
+/** Inspects and controls one queue, with all its kinds of job. Get it from `client.queue()`. */
 export class JobQueue {
   readonly name: string
   readonly #gateway: Gateway
@@ -40,6 +40,7 @@ export class JobQueue {
     await this.#gateway.call('job.setPaused', [this.name, true])
   }
 
+  /** Ends a pause. */
   async resume(...none: []): Promise<void> {
     refuseExtra('resume()', none)
     await this.#gateway.call('job.setPaused', [this.name, false])
@@ -71,12 +72,12 @@ export class JobQueue {
     return (await this.#gateway.call('job.stats', this.name)) as QueueStats
   }
 
-  /** A page of the jobs in one state, kind after kind. */
+  /** A page of the jobs in one state, grouped by kind. */
   list(page: QueuePage & { state: JobState }): Promise<JobStatus[]> {
     return this.#list(page, false)
   }
 
-  /** The jobs whose `onFailure` or `undo` has run out of retries. Each one's `error` is the last of those. */
+  /** The jobs whose `onFailure` or `undo` has run out of retries. Each one's `error` is what that last threw. */
   deadLetters(page?: QueuePage): Promise<JobStatus[]> {
     return this.#list(page, true)
   }
@@ -87,11 +88,12 @@ export class JobQueue {
     return this.#gateway.call('job.act', [this.name, handle, 'retryCleanup'])
   }
 
-  /** A handle on the latest run of an id, for a caller that has the name of its definition only. */
+  /** Gives a handle on the latest run of an id. `name` is the name of the job's definition. */
   job(name: string, id: string): Job {
     return Job.latest(Hub.of(this.#gateway), this.name, this.#jobName(name), id)
   }
 
+  /** Lists the schedules of every kind of job in the queue. */
   async schedules(...none: []): Promise<JobSchedule[]> {
     refuseExtra('schedules()', none)
     const schedules = await this.#gateway.call('job.schedules', this.name)

@@ -1,6 +1,6 @@
 import type { FeedwireError } from '../core/errors.js'
 import type { Duration } from '../core/types.js'
-import type { MissedTicks } from '../stream/schedules.js'
+import type { ScheduleTiming, StoredSchedule } from '../stream/schedules.js'
 import type { SchemaResult } from '../stream/schema.js'
 import type { StoredError } from '../stream/stored-error.js'
 import type { RetryTimeFunction } from '../stream/types.js'
@@ -25,7 +25,7 @@ export interface JobTypes {
   signals?: object
 }
 
-/** The types that follow a definition. A schema may give another type than it takes, so those have two each. */
+/** The types that a definition carries. Input and output have two each, since a schema may transform its value. */
 export interface JobShape {
   /** What `add` takes. */
   input: unknown
@@ -45,21 +45,30 @@ export interface UntypedJob extends JobShape {
 }
 
 export interface JobOptions {
-  /** Unique in its queue. Any text up to 512 bytes. */
+  /** Names this kind of job. It must be unique in its queue, and may have up to 512 bytes. */
   name: string
-  /** Many kinds of job may share one. Default `'default'`. */
+  /** Many kinds of job may share a queue. Priorities, limits and pauses apply within one queue. Default `'default'`. */
   queue?: string | undefined
   /** Default `'normal'`. */
   priority?: JobPriority | undefined
-  /** Default 3, or as many as `retryTime` lists if that is more. */
+  /** How many attempts follow the first. The default is 3, or the length of `retryTime` if that is greater. */
   retries?: number | undefined
-  /** The wait before each retry, of which the last repeats, or a function. Default `['15s', '1m', '15m']`. */
+  /**
+   * The wait before each retry, as a duration, a function, or a list whose last item repeats. Default
+   * `['15s', '1m', '15m']`.
+   */
   retryTime?: readonly Duration[] | Duration | RetryTimeFunction | undefined
-  /** Each wait is longer or shorter by up to this share of it, from 0 to 1. Default 0. */
+  /**
+   * Varies each wait at random by up to this share, from 0 (the default) to 1. With 0.2, a minute becomes 48 to 72
+   * seconds.
+   */
   retryJitter?: number | undefined
-  /** After this, an attempt has failed and its slot is free. By default there is no limit. */
+  /** An attempt that runs longer fails, and its signal aborts. By default there is no limit. */
   timeout?: Duration | undefined
-  /** How long a job is kept after its end. Cancelled and expired jobs count as failed. Defaults `'1h'` and `'30d'`. */
+  /**
+   * How long an ended job is kept. Cancelled and expired jobs count as failed. Default
+   * `{ completed: '1h', failed: '30d' }`.
+   */
   keep?: { completed?: Duration | undefined; failed?: Duration | undefined } | undefined
 }
 
@@ -67,30 +76,35 @@ export interface JobOptions {
 export interface JobDefinition<Shape extends JobShape = UntypedJob> extends Readonly<JobOptions> {
   readonly input?: JobSchema | undefined
   readonly output?: JobSchema | undefined
-  /** Only ever a type. */
+  /** Carries the definition's types for the compiler. It has no value at run time. */
   readonly shape?: Shape
 }
 
 export interface AddJobOptions {
-  /** Taken until its job ends. Any text up to 512 bytes. Without it, one is generated. */
+  /**
+   * Prevents repeats: while a job with this id has not ended, `ifExists` decides what happens. It may have up to 512
+   * bytes. By default one is generated.
+   */
   id?: string | number | bigint | undefined
   /**
-   * When the id is taken, `'skip'` (the default) gives the existing job. `'replace'` and `'again'` give one that has
-   * not started this input, time and priority. If it has started, `'again'` queues one run to follow it.
+   * What to do if the id is taken. `'skip'`, the default, gives the existing job. `'replace'` also updates that job's
+   * input, time, priority, tenant and headers, if it has not started. `'again'` does the same, and if the job has
+   * started, queues one more run to follow it.
    */
   ifExists?: 'skip' | 'replace' | 'again' | undefined
-  /** Keeps the id taken for this long from the add, even after the job has ended. */
+  /** Keeps the id taken for this long after the add, even if the job ends sooner. */
   dedupeFor?: Duration | undefined
-  /** Whose job it is. Tenants take turns, and each has the worker's tenant limits. */
+  /** Whose job it is. Tenants share the workers fairly, and `tenantConcurrency` and `tenantRateLimit` apply to each. */
   tenant?: string | number | bigint | undefined
-  /** Default: the definition's. */
+  /** Overrides the definition's priority. */
   priority?: JobPriority | undefined
+  /** How long the job waits before it is due. */
   delay?: Duration | undefined
-  /** A `Date`, epoch milliseconds or ISO text with a zone, on the server's clock. */
+  /** When the job is due, by the server's clock: a `Date`, epoch milliseconds or ISO text with a zone. */
   at?: Date | number | string | undefined
   /** A job that has not started this long after it was due is `expired`. */
   expiresIn?: Duration | undefined
-  /** For the handler's context, apart from the input. Up to 8 KiB. */
+  /** Strings that the handler gets in its context, up to 8 KiB in all. */
   headers?: Readonly<Record<string, string>> | undefined
 }
 
@@ -101,33 +115,18 @@ export type ValueAnd<Value, Rest extends unknown[]> = undefined extends Value
 
 export type WithInput<Input> = undefined extends Input ? { input?: Input } : { input: Input }
 
-export type JobScheduleOptions<Input = unknown> = WithInput<Input> & {
-  tenant?: AddJobOptions['tenant']
-  /** Default `'once'`. */
-  missed?: MissedTicks | undefined
-} & (
-    | { cron: string; timeZone?: string | undefined; every?: undefined }
-    | { every: Duration; cron?: undefined; timeZone?: undefined }
-  )
+export type JobScheduleOptions<Input = unknown> = WithInput<Input> & Pick<AddJobOptions, 'tenant'> & ScheduleTiming
 
-export interface JobSchedule {
-  /** The name of its definition. */
+export interface JobSchedule extends StoredSchedule {
+  /** The name of the job's definition. */
   job: string
-  name: string
-  cron?: string
-  timeZone?: string
-  /** In milliseconds. */
-  every?: number
-  /** Absent for `'once'`. */
-  missed?: MissedTicks
-  nextAt: number
 }
 
 export type ActiveJobState = 'delayed' | 'waiting' | 'running' | 'retrying' | 'sleeping'
 export type FailedJobState = 'failed' | 'cancelled' | 'expired'
 export type JobState = ActiveJobState | 'completed' | FailedJobState
 
-/** Why a job that is due is not running. */
+/** Why a job that is due is not running. A run that waits behind another run of its id has no reason. */
 export type WaitReason = 'paused' | 'no_worker' | 'no_handler' | 'concurrency' | 'tenant_concurrency' | 'rate_limit'
 
 export interface JobError extends StoredError {
@@ -138,7 +137,10 @@ export interface JobError extends StoredError {
 export interface StepStatus {
   name: string
   kind: 'run' | 'sleep' | 'waitFor' | 'call'
-  /** Only a `call` is ever `'failed'`. A `run` is listed once it has finished. */
+  /**
+   * A `run` is listed once it has finished, and is `'failed'` if the handler caught its error and went on. A `call` is
+   * `'failed'` if its child was.
+   */
   state: 'waiting' | 'completed' | 'failed' | 'undone'
   startedAt: number
   endedAt?: number
@@ -155,14 +157,16 @@ export type JobStatus<Shape extends JobShape = UntypedJob> = {
   input: Shape['input']
   tenant?: string
   priority: JobPriority
-  /** How many attempts have started. Waking from a sleep or a `RetryLater` is no new attempt. */
+  /** How many attempts have started. Waking from a sleep or a `RetryLater` does not count as one. */
   attempts: number
   addedAt: number
   /** When its first attempt started. */
   startedAt?: number
   endedAt?: number
+  /** When the job is due, if it is delayed or retrying. */
   dueAt?: number
   progress?: Shape['progress']
+  /** The steps so far, in the order in which they finished. */
   steps?: StepStatus[]
 } & (
   | { state: ActiveJobState; reason?: WaitReason; error?: JobError }
@@ -188,12 +192,13 @@ export type JobCounts = Record<JobState, number>
 
 export interface QueueStats {
   isPaused: boolean
-  /** How many are alive. */
+  /** How many workers are alive. */
   workers: number
   /** In the order of their names. */
   kinds: { name: string; counts: JobCounts; deadLetters: number }[]
 }
 
+/** At most `max` jobs start in any period of length `per`. Retries and wakings count as starts. */
 export interface JobRateLimit {
   max: number
   per: Duration
@@ -202,19 +207,25 @@ export interface JobRateLimit {
 export interface WorkerOptions {
   /** How many handlers run at once in this worker. Default 10. */
   concurrency?: number | undefined
-  /** How many run at once in each queue, over all workers. */
+  /**
+   * How many jobs run at once in each queue, over all workers. Give all workers the same limits, since the last to
+   * start sets them.
+   */
   queueConcurrency?: number | undefined
-  /** How many of one tenant's run at once in each queue, over all workers, kinds and priorities. */
+  /** How many of one tenant's jobs run at once in each queue, over all workers, kinds and priorities. */
   tenantConcurrency?: number | undefined
   /** How often handlers start in each queue, over all workers. */
   rateLimit?: JobRateLimit | undefined
-  /** The same for each tenant. */
+  /** How often one tenant's jobs start in each queue, over all workers. */
   tenantRateLimit?: JobRateLimit | undefined
-  /** A lease that is not renewed for this long is taken over. Default `'30s'`. */
+  /**
+   * How long after a worker dies or loses its connection others take its jobs over. It does not limit how long a
+   * handler may run. Default `'30s'`.
+   */
   claimAfter?: Duration | undefined
-  /** How many take-overs run a job again. The next fails it. Default 2. */
+  /** How often a job can be taken over from a dead worker. The next time it fails as `stalled`. Default 2. */
   maxStalls?: number | undefined
-  /** `start` waits for a server that is down, and does not reject. */
+  /** Makes `start` wait for a server that is down, instead of rejecting. */
   waitForServer?: boolean | undefined
 }
 
@@ -223,13 +234,14 @@ export interface JobContext<Shape extends JobShape = UntypedJob> {
   readonly tenant: string | undefined
   /** 1 at first, and one more after each failure. */
   readonly attempt: number
-  /** True if a failure now would be the job's last. */
+  /** True if a failure now would end the job. */
   readonly isLastAttempt: boolean
   /** Aborts when the job is cancelled, at its `timeout`, when the lease is lost, and when `close` stops waiting. */
   readonly signal: AbortSignal
   readonly headers: Readonly<Record<string, string>>
-  /** Returns at once, and may be called in a tight loop. The latest value is stored within 100 ms. */
+  /** Reports progress to `status` and `watch`. It returns at once, and is cheap enough for a tight loop. */
   readonly progress: (value: Shape['progress']) => void
+  /** Runs durable steps, whose results survive retries, crashes and deploys. */
   readonly step: Step<Shape['signals']>
 }
 
@@ -262,9 +274,9 @@ export interface EndedJob {
 
 export interface WorkerEvents {
   completed: [job: EndedJob & { output: unknown }]
-  /** The job has failed for good. An attempt that will be retried is no event. */
+  /** The job has failed for good. An attempt that will be retried fires no event. */
   failed: [job: EndedJob & { error: Error }]
-  /** A step on the server has failed, and will be tried again. */
+  /** A call to the server has failed. The worker retries it by itself. */
   error: [error: FeedwireError]
 }
 
@@ -291,9 +303,11 @@ export interface Step<Signals extends object = Record<string, unknown>> {
     work: (context: StepContext) => Result | PromiseLike<Result>,
     options?: StepOptions<Result>,
   ): Promise<Result>
-  /** The job holds no slot and no memory while it sleeps. */
+  /** Waits for a duration, or until a date. The job holds no slot and no memory meanwhile. */
   sleep(name: string, time: Duration | Date): Promise<void>
-  /** Takes the oldest unread signal of these names, or gives `null` at the timeout. */
+  /**
+   * Waits for `job.send`. It takes the oldest unread signal with one of these names, or gives `null` at the timeout.
+   */
   waitFor<Name extends keyof Signals & string>(
     signals: Name | readonly Name[],
     options: { timeout: Duration },

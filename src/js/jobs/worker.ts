@@ -70,7 +70,7 @@ export class JobWorker extends Emitter<WorkerEvents> {
     session.dependents.add(this.#dependent)
   }
 
-  /** True while the worker is running, and its last steps on the server all worked. */
+  /** True while the worker is running and its latest calls to the server have succeeded. It suits a readiness probe. */
   get isHealthy(): boolean {
     return this.#state === 'running' && !this.#isClosing && !this.#hasFault && this.#session.isReady
   }
@@ -114,7 +114,7 @@ export class JobWorker extends Emitter<WorkerEvents> {
     return this
   }
 
-  /** Resolves once the worker is taking jobs. Its limits become those of its queues. */
+  /** Resolves once the worker is taking jobs. Its limits replace those that earlier workers set for its queues. */
   async start(...none: []): Promise<void> {
     this.#assertOpen()
     refuseExtra('start(), and options go to createWorker', none)
@@ -127,7 +127,10 @@ export class JobWorker extends Emitter<WorkerEvents> {
     await this.#starting
   }
 
-  /** Resolves once its queues have nothing running, and nothing of its kinds waiting. What is due later is not waited for. */
+  /**
+   * Resolves once its queues have nothing running, and no waiting job that it can handle. It does not wait for jobs
+   * that are due later, and deletes nothing.
+   */
   async drain(options?: DrainOptions): Promise<void> {
     this.#assertOpen()
     if (this.#state === 'new')
@@ -135,7 +138,10 @@ export class JobWorker extends Emitter<WorkerEvents> {
     await this.#session.gateway.call('consumer.drain', [this.#handles.consumer, judgeable(options)])
   }
 
-  /** Takes no more jobs, and waits up to `timeout` for running handlers. Any that it then aborts spend no attempt. */
+  /**
+   * Stops taking jobs, and waits up to `timeout` for running handlers. It then aborts their signals, and their jobs go
+   * back to the queue with no attempt spent.
+   */
   async close(options?: CloseOptions): Promise<void> {
     if (this.#state === 'ended') return
     const { gateway } = this.#session

@@ -6,9 +6,9 @@ import { streamMetrics } from './streams.js'
 import type { Tally } from './tally.js'
 
 export interface MetricsOptions {
-  /** Streams whose gauges to give, for all their groups, whether or not this client consumes them. */
+  /** Adds the gauges of these streams and all their groups, even if this client does not consume them. */
   streams?: string | readonly string[] | undefined
-  /** Queues whose gauges to give, whether or not this client has a worker for them. */
+  /** Adds the gauges of these queues, even if this client has no worker for them. */
   queues?: string | readonly string[] | undefined
 }
 

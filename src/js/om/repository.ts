@@ -47,7 +47,7 @@ export class Repository<T extends object = EntityData, Name extends string = str
     return entity as T
   }
 
-  /** Stores the whole entity, under a new id if it has none. An expiry stays. */
+  /** Stores the whole entity, under a new id if it has none. It keeps any expiry. */
   save(entity: Input<T>): Promise<Saved<T>>
   save(id: string, entity: Input<T>): Promise<Saved<T>>
   async save(...args: [entity: unknown] | [id: string, entity: unknown]): Promise<Saved<T>> {
@@ -90,16 +90,17 @@ export class Repository<T extends object = EntityData, Name extends string = str
     await this.#store.call('entity.remove', { ids: listOf(ids) })
   }
 
-  /** A time of 0 or less removes the entity. */
+  /** Makes the entities vanish after this many seconds, from searches too. A time of 0 or less removes them now. */
   async expire(ids: string | readonly string[], ttlInSeconds: number): Promise<void> {
     await this.#store.call('entity.expire', { ids: listOf([ids]), ttl: argument(ttlInSeconds) })
   }
 
-  /** A date in the past removes the entity. */
+  /** Makes the entities vanish at this time, from searches too. A date in the past removes them now. */
   async expireAt(ids: string | readonly string[], date: DateInput): Promise<void> {
     await this.#store.call('entity.expireAt', { ids: listOf([ids]), at: argument(date) })
   }
 
+  /** Starts a search, as in `search().where('age').gte(21).return.all()`. Call `createIndex` first. */
   search(): Search<T, Name> {
     return new Search(this.#store)
   }

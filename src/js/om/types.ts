@@ -28,13 +28,13 @@ export interface FieldDefinition {
   path?: string | undefined
   /** `false` checks and stores the field, but it cannot be searched. */
   indexed?: boolean | undefined
-  /** For `string` and `string[]`. */
+  /** Makes letter case count in a `string` or a `string[]`. Default false. */
   caseSensitive?: boolean | undefined
   /** Makes sorting by a `text` field fast. For the other types it always is. */
   sortable?: boolean | undefined
-  /** For `text`. Default `true`. */
+  /** With `false`, a `text` field matches only the exact words, so `walk` does not find "walks". Default true. */
   stemming?: boolean | undefined
-  /** Whether a sort ignores letter case. It does unless `caseSensitive`, and the other value is refused. */
+  /** Accepted as in `redis-om`, but it must be the opposite of `caseSensitive`. */
   normalized?: boolean | undefined
 }
 
@@ -45,8 +45,12 @@ export interface SchemaOptions {
   prefix?: string | undefined
   /** Makes the ids of new entities. By default they are ULIDs. `createEntity` cannot wait for a promise. */
   idStrategy?: (() => string | Promise<string>) | undefined
-  /** What a number given as a date counts. Without it, milliseconds, and a number below 1e11 is refused. */
+  /**
+   * The unit of a number that is given as a date. Without it, numbers are milliseconds, and one that could be seconds
+   * (within ±1e11) or microseconds is refused.
+   */
   dateUnit?: 'seconds' | 'milliseconds' | undefined
+  /** Which words `matches` ignores: RediSearch's default list, none, or those in `stopWords`. */
   useStopWords?: 'DEFAULT' | 'OFF' | 'CUSTOM' | undefined
   /** Replaces the default stop words. */
   stopWords?: readonly string[] | undefined

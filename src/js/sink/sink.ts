@@ -9,7 +9,7 @@ const unused = new FinalizationRegistry<[Gateway, number]>(([gateway, handle]) =
   if (!gateway.isDisposed) gateway.ask('gateway.release', handle)
 })
 
-/** Feeds streams from an offset-ordered log. Get one from `client.createSink()`. */
+/** Copies a log that is ordered by offset, such as Kafka's, into streams. Get one from `client.createSink()`. */
 export class Sink {
   readonly #gateway: Gateway
   readonly #handle: number

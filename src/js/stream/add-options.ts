@@ -6,20 +6,23 @@ import type { Duration } from '../core/types.js'
 export interface AddManyOptions {
   /** The message waits this long as a timer, and `add` resolves with the timer's key. If negative, it is due at once. */
   delay?: Duration | undefined
-  /** The same, until a `Date`, epoch milliseconds or ISO text with a zone, on the server's clock. */
+  /** Like `delay`, but until this time on the server's clock: a `Date`, epoch milliseconds or ISO text with a zone. */
   at?: Date | number | string | undefined
-  /** For the handler's context and for dead letters, apart from the message. Up to 8 KiB. */
+  /** Strings that the handler gets in its context, up to 8 KiB in all. A dead letter keeps them. */
   headers?: Readonly<Record<string, string>> | undefined
 }
 
 export interface AddOptions extends AddManyOptions {
-  /** A repeat adds nothing, and resolves with what the first did. Up to 512 bytes. */
+  /**
+   * Makes the call safe to repeat: another `add` with this key adds nothing, and resolves with the first call's result.
+   * It may have up to 512 bytes.
+   */
   key?: string | number | bigint | undefined
   /** How long a key is remembered. Default `'1h'`. */
   dedupeFor?: Duration | undefined
-  /** Gives the key's waiting timer this message and time, or else makes a new one. */
+  /** With a `key` and a time, gives the key's waiting timer this message and time. If none is waiting, it makes one. */
   replace?: boolean | undefined
-  /** With `replace`: how far past its first `add` the timer can be pushed. */
+  /** Limits how far past its first `add` a timer can be pushed back by `replace`. */
   maxWait?: Duration | undefined
 }
 

@@ -98,7 +98,9 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
     return this.#settings.name
   }
 
-  /** True while the consumer is listening, and its last steps on the server all worked. */
+  /**
+   * True while the consumer is listening and its latest calls to the server have succeeded. It suits a readiness probe.
+   */
   get isHealthy(): boolean {
     return this.#state === 'listening' && !this.#isClosing && !this.#hasFault && this.#session.isReady
   }
@@ -139,7 +141,10 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
     await this.#session.gateway.call('consumer.drain', [this.#settings.handle, judgeable(options)])
   }
 
-  /** Acknowledges an entry whatever its handler does, and cancels any retry of it. */
+  /**
+   * Acknowledges an entry by hand, and cancels any retry of it. A handler that is still running keeps its order key and
+   * its `groupConcurrency` slot until it ends.
+   */
   addAckMessage(stream: string, id: string): void
   addAckMessage(stream: string, id: string, ...extra: unknown[]): void {
     const { gateway } = this.#session
@@ -151,7 +156,10 @@ export class RedisConsumer extends Emitter<ConsumerEvents> {
     this.#handBack((attempt) => attempt.data.id === id && attempt.source.stream.name === stream)
   }
 
-  /** Hands unstarted entries back to the group, and waits up to `timeout` for running handlers. Of several calls, the earliest timeout counts. */
+  /**
+   * Hands unstarted entries back to the group, and waits up to `timeout` for running handlers. If you call it again,
+   * the earliest timeout counts. Never await it inside a handler.
+   */
   async close(options?: CloseOptions): Promise<void> {
     if (this.#state === 'ended') return
     const { gateway } = this.#session

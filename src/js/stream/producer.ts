@@ -35,7 +35,7 @@ export class RedisProducer<T extends object = object> {
     return tracedAdd(stream, [message], given, (options) => this.#appender.add(stream, this.#maxLen, message, options))
   }
 
-  /** Adds the messages in order. If any is invalid, none is added. */
+  /** Adds the messages in order, and resolves with their ids. If any is invalid, none is added. */
   addMany(stream: string, messages: readonly T[], options?: AddManyOptions): Promise<string[]>
   async addMany(
     stream: string,
@@ -47,7 +47,7 @@ export class RedisProducer<T extends object = object> {
     )
   }
 
-  /** True only if the timer had not entered the stream, and now never will. Its key is then free. */
+  /** Cancels a waiting timer, and frees its key. Gives false if none was waiting. */
   cancel(stream: string, key: string | number | bigint): Promise<boolean>
   async cancel(stream: string, key: unknown, ...extra: unknown[]): Promise<boolean> {
     refuseExtra('cancel(stream, key)', extra)

@@ -17,15 +17,22 @@ export type KeyPath<T, Steps extends unknown[] = []> = unknown extends T
 
 /** For each value of `key`, an entry starts only when the one before it has succeeded or is a dead letter. */
 export interface OrderOptions<T = unknown> {
+  /**
+   * A field of the message, or a dotted path such as `'account.id'`, of up to 256 bytes. `7` and `'7'` are the same
+   * value there.
+   */
   key: KeyPath<T>
   /** With `'hold'`, a dead letter stops its key until it is replayed or purged. Default `'continue'`. */
   onDead?: 'continue' | 'hold' | undefined
 }
 
-/** No window of `per` holds more than `max` starts in the whole group, retries included. */
+/** At most `max` handlers start in any period of length `per`, over the whole group. Retries count too. */
 export interface RateLimitOptions<T = unknown> {
   max: number
   per: Duration
-  /** Each value at this path has a limit of its own. */
+  /**
+   * A field or a dotted path, such as `'tenant'`. Each value there has its own limit, and entries without a value share
+   * one.
+   */
   by?: KeyPath<T> | undefined
 }

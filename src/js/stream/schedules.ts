@@ -8,19 +8,28 @@ import { checkStream } from './appender.js'
 import { packedMessage, unpackEntries } from './codec.js'
 import type { Message } from './types.js'
 
-/** For the ticks that passed while nothing ran: one entry for all of them, none, or each of the last 1,000. */
+/**
+ * What becomes of the ticks that passed while nothing was running: `'once'` adds the last, `'skip'` adds none, and
+ * `'all'` adds up to 1,000.
+ */
 export type MissedTicks = 'once' | 'skip' | 'all'
 
-export type ScheduleOptions<T = object> = {
-  message: T
-  /** Default `'once'`. */
+/** When a schedule ticks: by a `cron` pattern, or `every` so often. */
+export type ScheduleTiming = {
+  /** What becomes of ticks that passed while nothing was running. Default `'once'`. */
   missed?: MissedTicks | undefined
 } & (
   | {
-      /** Five fields, six with seconds first, or a name such as `'@daily'`. */
+      /**
+       * Five fields, as in `'0 9 * * Mon-Fri'`, or six with seconds first. It may use ranges that wrap (`22-2`), `L`,
+       * `W` and `#`. If it restricts both the day of the month and the weekday, either may match. It may also be
+       * `'@secondly'`, `'@minutely'`, `'@hourly'`, `'@daily'`, `'@weekdays'`, `'@weekends'`, `'@weekly'`, `'@monthly'`
+       * or `'@yearly'`.
+       */
       cron: string
-      /** Such as `'Europe/Berlin'`. Default `'UTC'`. */
+      /** An IANA name, such as `'Europe/Berlin'`. Default `'UTC'`. */
       timeZone?: string | undefined
+      /** An interval of at least 10 ms, counted from when the schedule was first set. */
       every?: undefined
     }
   | {
@@ -31,7 +40,10 @@ export type ScheduleOptions<T = object> = {
     }
 )
 
-export interface Schedule<T = Message> {
+export type ScheduleOptions<T = object> = { message: T } & ScheduleTiming
+
+/** A schedule as the server has it. */
+export interface StoredSchedule {
   name: string
   cron?: string
   timeZone?: string
@@ -39,12 +51,15 @@ export interface Schedule<T = Message> {
   every?: number
   /** Absent for `'once'`. */
   missed?: MissedTicks
-  message: T
-  /** Epoch milliseconds. It is in the past while nothing moves the stream's timers. */
+  /** The next tick, in epoch milliseconds. It is in the past while no consumer or worker is running. */
   nextAt: number
 }
 
-/** What adds to one stream at set times. Get them from `client.schedules()`. */
+export interface Schedule<T = Message> extends StoredSchedule {
+  message: T
+}
+
+/** The schedules that add to one stream at set times. Get them from `client.schedules()`. */
 export class Schedules<T extends object = object> {
   readonly #gateway: Gateway
   readonly #stream: string
@@ -56,7 +71,10 @@ export class Schedules<T extends object = object> {
     this.#stream = stream
   }
 
-  /** Its next tick stays as it is unless the timing has changed, so every replica can call this at boot. */
+  /**
+   * Creates or updates a schedule, whose name may have up to 512 bytes. Its next tick stays unless the timing has
+   * changed, so every replica can call this at boot.
+   */
   set(name: string, schedule: ScheduleOptions<T>): Promise<void>
   async set(name: string, schedule: ScheduleOptions<T>, ...extra: unknown[]): Promise<void> {
     refuseExtra('set(name, { cron or every, message })', extra)
@@ -68,7 +86,7 @@ export class Schedules<T extends object = object> {
     await this.#gateway.callPacked('stream.setSchedule', [this.#stream, nameOf(name), judgeable(timing)], packed)
   }
 
-  /** All of them, in the order of their names. */
+  /** Lists the schedules by name. */
   list(): Promise<Schedule<object extends T ? Message : T>[]>
   async list(...extra: unknown[]): Promise<Schedule<object extends T ? Message : T>[]> {
     refuseExtra('list(), which gives every schedule', extra)
@@ -82,7 +100,7 @@ export class Schedules<T extends object = object> {
     }))
   }
 
-  /** False if there was none of that name. */
+  /** Removes a schedule. Gives false if there was none of that name. */
   remove(name: string): Promise<boolean>
   async remove(name: string, ...extra: unknown[]): Promise<boolean> {
     refuseExtra('remove(name)', extra)

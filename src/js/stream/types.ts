@@ -24,32 +24,38 @@ export interface HandlerContext {
   readonly attempt: number
   /** Aborts at `handlerTimeout`, when the lease is lost, and when `close` stops waiting. */
   readonly signal: AbortSignal
-  /** Those that the entry was added with, or none. */
+  /** The headers that the entry was added with. */
   readonly headers?: Readonly<Record<string, string>>
   /** When a timer or a tick was due, in epoch milliseconds. */
   readonly dueAt?: number | undefined
 }
 
-/** The context that a consumer gives. `HandlerContext` asks less of a test that makes its own. */
+/**
+ * The third argument of a stream's handler. A test that calls a handler itself can use the smaller `HandlerContext`.
+ */
 export interface DeliveryContext extends HandlerContext {
   readonly headers: Readonly<Record<string, string>>
 }
 
 export interface StreamToListen<T = object, Context = HandlerContext> {
+  /** The stream's key, without the client's `keyPrefix`. */
   name: string
   /** Where a new group starts: `'0-0'` (the default) at the beginning, `'>'` at the end, or after an entry's id. */
   id?: string | undefined
-  /** The handler gets its output. A message that does not fit it is a dead letter at once. */
+  /**
+   * Checks each message, and gives the handler its output. A message that does not fit becomes a dead letter at once.
+   * If the schema throws, the entry is retried.
+   */
   schema?: MessageSchema<T> | undefined
   batch?: undefined
-  /** The entry is acknowledged when this returns or resolves, and has failed if it throws or rejects. */
+  /** The handler. The entry is acknowledged when this returns or resolves, and is retried if it throws or rejects. */
   executable(data: StreamMessageReply<T>, stream: string, context: Context): unknown
 }
 
 export interface BatchOptions {
   /** The most entries in a batch, up to 10,000. */
   size: number
-  /** How long after its first entry a batch that is not full starts. Default 0: as soon as no more is at hand. */
+  /** How long a batch that is not full waits for more entries. Default 0: it starts with those that have arrived. */
   wait?: Duration | undefined
 }
 
@@ -58,13 +64,16 @@ export interface BatchEntry<T = Message> extends StreamMessageReply<T>, Omit<Del
 export interface BatchContext {
   /** Aborts at `handlerTimeout`, when any entry's lease is lost, and when `close` stops waiting. */
   readonly signal: AbortSignal
-  /** Fails one entry, as if its own handler had thrown `error`. */
+  /**
+   * Fails one entry as if its own handler had thrown `error`, which may be a `RetryLater`. Call it before the handler
+   * ends.
+   */
   readonly fail: (id: string, error: unknown) => void
 }
 
 export interface BatchStreamToListen<T = object> extends Omit<StreamToListen<T>, 'batch' | 'executable'> {
   batch: BatchOptions
-  /** The entries are acknowledged when this returns or resolves, but for those given to `fail`. A throw fails all. */
+  /** The handler. When it returns, every entry that was not given to `fail` is acknowledged. If it throws, all fail. */
   executable(entries: BatchEntry<T>[], stream: string, context: BatchContext): unknown
 }
 
@@ -80,15 +89,24 @@ export interface ProducerOptions {
 
 /** `T` is the type of the messages, against which the paths in `orderBy` and `rateLimit` are checked. */
 export interface ConsumerOptions<T = unknown> {
-  /** Default: the client's `groupName`. One of the two is required. */
+  /** The consumer group. It defaults to the client's `groupName`, and one of the two is required. */
   group?: string | undefined
-  /** Default: the client's `clientName`, or else a unique name. */
+  /**
+   * A process that restarts under the same name recovers its entries sooner. It defaults to the client's `clientName`,
+   * or else to a unique name.
+   */
   name?: string | undefined
-  /** Default 3, or as many as `retryTime` lists if that is more. With 0, the first failure makes a dead letter. */
+  /** How many attempts follow the first. The default is 3, or the length of `retryTime` if that is greater. */
   retries?: number | undefined
-  /** The wait before each retry, of which the last repeats, or a function. Default `['15s', '1m', '15m']`. */
+  /**
+   * The wait before each retry, as a duration, a function, or a list whose last item repeats. Default
+   * `['15s', '1m', '15m']`.
+   */
   retryTime?: readonly Duration[] | Duration | RetryTimeFunction | undefined
-  /** Each wait is longer or shorter by up to this share of it, from 0 to 1. Default 0. */
+  /**
+   * Varies each wait at random by up to this share, from 0 (the default) to 1. With 0.2, a minute becomes 48 to 72
+   * seconds.
+   */
   retryJitter?: number | undefined
   /** How many handlers run at once, over all streams. Default 1. */
   concurrency?: number | undefined
@@ -101,23 +119,35 @@ export interface ConsumerOptions<T = unknown> {
   rateLimit?: RateLimitOptions<T> | undefined
   /** How many handlers run at once, for each stream, across the group. */
   groupConcurrency?: number | undefined
-  /** A lease that is not renewed for this long is taken over. Default `'30s'`. */
+  /**
+   * How long after a consumer dies or loses its connection others take its entries over. It does not limit how long a
+   * handler may run. Use one value throughout a group. Default `'30s'`.
+   */
   claimAfter?: Duration | undefined
-  /** After this, the attempt has failed and its slot is free. By default there is no limit. */
+  /** An attempt that runs longer fails, its signal aborts, and its result is ignored. By default there is no limit. */
   handlerTimeout?: Duration | undefined
-  /** How many take-overs redeliver an entry. The next makes it a dead letter. Default 2. */
+  /** How often an entry can be taken over from a dead consumer. The next time it becomes a dead letter. Default 2. */
   maxStalls?: number | undefined
-  /** The most entries in one read. By default it follows the handlers' speed. */
+  /**
+   * The most entries in one read. By default it adapts to the handlers' speed. Set it if the size of your messages can
+   * suddenly grow a thousandfold.
+   */
   COUNT?: number | undefined
-  /** The longest that one read blocks, up to the default of 10 s, which 0 also means. A busy consumer blocks for less. */
+  /** The longest that an idle read blocks. Default `'10s'`, which is also what 0 or a larger value means. */
   BLOCK?: Duration | undefined
   /** What the consumer removes from its streams in the background. By default, nothing. */
   retention?: RetentionOptions | undefined
-  /** Makes `listen` wait for a server that is down, and not reject. */
+  /**
+   * Makes `listen` wait for a server that is down, instead of rejecting. A lasting fault, such as a wrong password,
+   * still rejects.
+   */
   waitForServer?: boolean | undefined
 }
 
-/** Gives the wait after a failed attempt. The first attempt is 1, and `error` is whatever the handler threw. */
+/**
+ * Gives the wait after a failed attempt, synchronously. The first attempt is 1, and `error` is whatever the handler
+ * threw. If the function throws or gives no duration, that is logged and the default times apply.
+ */
 export type RetryTimeFunction = (attempt: number, error: Error) => Duration
 
 export interface RetentionOptions {
@@ -168,6 +198,6 @@ export interface ProcessingEvents {
 }
 
 export interface ConsumerEvents extends ProcessingEvents {
-  /** A step on the server failed. The consumer tries again by itself. */
+  /** A call to the server has failed. The consumer retries it by itself. */
   error: [error: FeedwireError]
 }

@@ -13,8 +13,9 @@ export type OwnNotifications<Types> = Types extends { notifications?: infer Own 
 /** What all notifications have. Each is a group of like events, such as the reactions to one post. */
 export interface NotificationBase<Types extends FeedTypes = object> {
   id: string
-  /** The newest three. */
+  /** The three users who acted last. */
   actors: User<DataOf<Types, 'user'>>[]
+  /** How many users have acted in all, including suspended ones. */
   actorCount: number
   /** When the group last grew, in milliseconds since the Unix epoch. */
   at: number
@@ -44,20 +45,29 @@ export type Notification<Types extends FeedTypes = object> = NotificationBase<Ty
   )
 
 export interface NotificationSlice<Types extends FeedTypes = object> extends Slice<Notification<Types>> {
-  /** The unread groups on all pages. */
+  /** The number of unread notifications in the whole inbox. */
   unread: number
-  /** Pass the first page's to `markRead`, and what has come since stays unread. */
+  /** Pass the first page's `upTo` to `markRead`, so that whatever has come since stays unread. */
   upTo: string
 }
 
 export interface NotificationOptions {
-  /** A user gets only one notification with the same `type` and `key`, so a call that has one is safe to repeat. */
+  /**
+   * Makes the call safe to repeat: a user gets only one notification with the same `type` and `key`. Each user's last
+   * 10,000 keys are remembered.
+   */
   key?: IdInput | undefined
-  /** Those with the same `type` and `groupBy` form one group, which has all their actors and the latest post and `data`. */
+  /**
+   * Notifications with the same `type` and `groupBy` form one group, which has all their actors and the latest `postId`
+   * and `data`. If its newest actor is blocked or deleted, the `data` that came with them is dropped.
+   */
   groupBy?: IdInput | undefined
   /** Nothing is sent to the actor, across a block, or to a user who has muted the actor. */
   actorId?: IdInput | undefined
-  /** Only users who may see the post are notified, and only for as long as they may. */
+  /**
+   * The post that it is about. It shows only to users who may see that post, so `unreadCount` has to check each unread
+   * one.
+   */
   postId?: IdInput | undefined
 }
 

@@ -12,7 +12,7 @@ import type {
   User,
 } from '../feed/types.js'
 
-/** A page of one of a viewer's lists. Both may be as they come from a query string. */
+/** Chooses a page of one of a viewer's lists. Both fields may be strings, as they come from a query. */
 export interface SlicePage {
   /** Default 20, and at most 1,000. */
   limit?: number | string | undefined
@@ -20,13 +20,14 @@ export interface SlicePage {
   cursor?: string | null | undefined
 }
 
-/** A page is short only at the end of its list. */
+/** One page of a list. Only the last page is short. */
 export interface Slice<Item> {
   items: Item[]
   /** The `cursor` of the next page, or `null` at the end. It is opaque, and safe in a URL. */
   next: string | null
 }
 
+/** Who may see a post: everybody, the author's followers, or the members of a space. */
 export type Audience = 'public' | 'followers' | { space: string }
 
 /** A post as a viewer's `publish` takes one. */
@@ -34,6 +35,7 @@ export type ViewerPostInput<Data = Json> = Omit<PostInput<Data>, 'authorId'>
 
 export type ViewerPostChanges<Data = Json> = PostChanges<Data>
 
+/** A post as one viewer sees it, with all that a page needs to draw it. */
 export interface PostView<Types extends FeedTypes = object> extends Post<DataOf<Types, 'post'>> {
   author: User<DataOf<Types, 'user'>>
   /** Who may see it now. A reply has the audience of its thread's first post. */
@@ -41,13 +43,13 @@ export interface PostView<Types extends FeedTypes = object> extends Post<DataOf<
   /** A hidden post shows only to its author, and to those who may bring it back. */
   isHidden?: true
   expiresAt?: number
-  /** Where the post is on a page because it was reposted: the first three through whom it came. */
+  /** If the post is on this page because it was reposted, the first three users who brought it there. */
   repostedBy?: User<DataOf<Types, 'user'>>[]
   /** When the first of `repostedBy` reposted it, which is its place on the page. */
   repostedAt?: number
   /**
-   * The same for every viewer. A kind that nobody holds is absent. `replies` counts the direct replies, and `thread`
-   * those at any depth.
+   * The counts are the same for every viewer. A kind of reaction that nobody has given is absent. `replies` counts the
+   * direct replies, and `thread` those at any depth.
    */
   counts: { reactions: Record<string, number | undefined>; replies: number; reposts: number; thread: number }
   /** What this viewer has done with the post, and whether they mute its author. */
@@ -59,7 +61,7 @@ export interface HomeSlice<Types extends FeedTypes = object> extends Slice<PostV
   head: string
 }
 
-/** All may be as they come from a query string. */
+/** The options of `thread`. Numbers may be strings, as they come from a query. */
 export interface ThreadOptions {
   /** The order of each post's replies. `'best'` goes by their reactions and replies. Default `'oldest'`. */
   sort?: 'oldest' | 'newest' | 'best' | undefined
@@ -91,14 +93,16 @@ export type Membership<Types extends FeedTypes = object> = Space<DataOf<Types, '
 export interface UserView<Types extends FeedTypes = object> extends User<DataOf<Types, 'user'>> {
   isPrivate: boolean
   counts: FollowCounts
-  /** `followedBy` is the user's doing, and the others are this viewer's. */
+  /**
+   * `followedBy` says whether the user follows the viewer. The other fields say what the viewer has done to the user.
+   */
   viewer: { following: boolean; followedBy: boolean; requested: boolean; muted: boolean; blocked: boolean }
 }
 
 export type FollowState = 'following' | 'requested'
 
 export interface MuteOptions {
-  /** Default: until `unmute`. */
+  /** How long the mute lasts. By default it lasts until `unmute`. A second `mute` replaces the first one's end. */
   for?: Duration | undefined
 }
 
@@ -107,14 +111,17 @@ export interface ReactorsPage extends SlicePage {
   kind?: string | undefined
 }
 
-/** A post's score is (1 + its weighted counts) × 2^(−age / halfLife). Beside a `cursor`, these can only be the first page's. */
+/**
+ * A post's score is (1 + its weighted counts) × 2^(−age / `halfLife`). With a `cursor`, leave the other options out or
+ * repeat the first page's.
+ */
 export interface TopOptions extends SlicePage {
-  /** Default: the viewer's home. */
+  /** Ranks this topic's posts instead of the viewer's home. */
   topic?: string | undefined
   /** The greatest age of a post. Default `'2d'`. */
   window?: Duration | undefined
-  /** Default `'6h'`. */
+  /** The time in which a post's score halves. Default `'6h'`. */
   halfLife?: Duration | undefined
-  /** Default 1, 2 and 3. */
+  /** What each count is worth, from 0 to 10⁹. Default `{ reaction: 1, repost: 2, reply: 3 }`. */
   weights?: { reaction?: number | undefined; repost?: number | undefined; reply?: number | undefined } | undefined
 }

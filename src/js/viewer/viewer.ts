@@ -81,7 +81,10 @@ export class Viewer<Types extends FeedTypes = object> {
     this.#host = host
   }
 
-  /** `now` becomes `createdAt`, and defaults to the server's clock. */
+  /**
+   * Publishes a post or a reply, and notifies those whom it mentions or answers. `now` becomes `createdAt`, and
+   * defaults to the server's clock.
+   */
   publish(post: ViewerPostInput<DataInput<DataOf<Types, 'post'>>>, now?: number | Date): Promise<PostView<Types>> {
     return this.#call('viewer.publish', () => {
       if (((post as { authorId?: unknown })?.authorId ?? null) !== null) {
@@ -94,12 +97,12 @@ export class Viewer<Types extends FeedTypes = object> {
     })
   }
 
-  /** Only for the viewer's own posts. */
+  /** Changes the given fields of the viewer's own post. */
   edit(postId: IdInput, changes: ViewerPostChanges<DataInput<DataOf<Types, 'post'>>>): Promise<PostView<Types>> {
     return this.#call('viewer.edit', () => ({ post: nameOf(postId), changes: postChanges(changes) }))
   }
 
-  /** Only for the viewer's own posts. It takes all the replies beneath the post too. */
+  /** Deletes the viewer's own post, with all the replies beneath it. A missing post is not an error. */
   async delete(postId: IdInput): Promise<void> {
     await this.#call('viewer.delete', () => ({ post: nameOf(postId) }))
   }
@@ -112,43 +115,50 @@ export class Viewer<Types extends FeedTypes = object> {
     await this.#call('viewer.setHidden', () => ({ post: nameOf(postId), value: judgeable(isHidden) }))
   }
 
-  /** `kind` is up to 64 bytes, and `'like'` by default. A user may hold several. */
+  /**
+   * Adds a reaction, by default `'like'`. A kind may have up to 64 bytes, and letter case counts. A user may give a
+   * post several kinds.
+   */
   react(postId: IdInput, kind?: string, now?: number | Date): Promise<PostView<Types>> {
     return this.#call('viewer.react', () => ({ post: nameOf(postId), kind: judgeable(kind), now: time(now) }))
   }
 
-  /** Also works on a post that the viewer can no longer see. It then gives `null`, as for one that does not exist. */
+  /** Removes a reaction, even from a post that the viewer can no longer see. It then gives `null`. */
   unreact(postId: IdInput, kind?: string): Promise<PostView<Types> | null> {
     return this.#call('viewer.unreact', () => ({ post: nameOf(postId), kind: judgeable(kind) }))
   }
 
-  /** Only a first post that everyone can see can be reposted. */
+  /**
+   * Shares a post with the viewer's followers. It is `forbidden` for a reply, and for a post that not everybody can
+   * see.
+   */
   repost(postId: IdInput, now?: number | Date): Promise<PostView<Types>> {
     return this.#call('viewer.repost', () => ({ post: nameOf(postId), now: time(now) }))
   }
 
-  /** As `unreact`. */
+  /** Removes a repost, even of a post that the viewer can no longer see. It then gives `null`. */
   unrepost(postId: IdInput): Promise<PostView<Types> | null> {
     return this.#call('viewer.unrepost', () => ({ post: nameOf(postId) }))
   }
 
-  /** A private user gets a request, which grants nothing until they accept it. */
+  /** Follows a user. A private user gets a request instead, which grants nothing until they accept it. */
   async follow(userId: IdInput, now?: number | Date): Promise<FollowState> {
     return (await this.#call('viewer.follow', () => ({ user: nameOf(userId), now: time(now) })))
       ? 'requested'
       : 'following'
   }
 
-  /** Also withdraws a request. */
+  /** Stops following a user, or withdraws a request. */
   async unfollow(userId: IdInput): Promise<void> {
     await this.#call('viewer.unfollow', () => ({ user: nameOf(userId) }))
   }
 
+  /** Ends that user's follow of the viewer. */
   async removeFollower(userId: IdInput): Promise<void> {
     await this.#call('viewer.removeFollower', () => ({ user: nameOf(userId) }))
   }
 
-  /** Only followers see a private user's posts, and all under them. A reply is seen by its parent's author too. */
+  /** Only followers see a private user's posts and the replies beneath them. Existing followers and requests stay. */
   async setPrivate(isPrivate: boolean): Promise<void> {
     await this.#call('viewer.setPrivate', () => ({ value: judgeable(isPrivate) }))
   }
@@ -158,10 +168,12 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#list('requests', page)
   }
 
+  /** Accepts that user's request to follow. Without a request, it does nothing. */
   async accept(userId: IdInput): Promise<void> {
     await this.#call('viewer.accept', () => ({ user: nameOf(userId) }))
   }
 
+  /** Rejects that user's request to follow. Without a request, it does nothing. */
   async reject(userId: IdInput): Promise<void> {
     await this.#call('viewer.reject', () => ({ user: nameOf(userId) }))
   }
@@ -175,7 +187,10 @@ export class Viewer<Types extends FeedTypes = object> {
     await this.#call('viewer.unblock', () => ({ user: nameOf(userId) }))
   }
 
-  /** Hides the user's posts and reposts from `home`, `topic`, `top`, `replies` and `live`. The user is not told. */
+  /**
+   * Hides the user's posts, replies and reposts from `home`, `topic`, `space`, `top`, `replies`, `thread` and `live`,
+   * and stops their notifications. The user is not told.
+   */
   async mute(userId: IdInput, options?: MuteOptions): Promise<void> {
     await this.#call('viewer.mute', () => ({ user: nameOf(userId), options: judgeable(options) }))
   }
@@ -184,12 +199,12 @@ export class Viewer<Types extends FeedTypes = object> {
     await this.#call('viewer.unmute', () => ({ user: nameOf(userId) }))
   }
 
-  /** By id. */
+  /** The users whom the viewer has blocked, by id. */
   blocked(page?: SlicePage): Promise<Slice<User<DataOf<Types, 'user'>>>> {
     return this.#list('blocked', page)
   }
 
-  /** By when the mute ends, and then by id. */
+  /** The users whom the viewer has muted, by when the mute ends. */
   muted(page?: SlicePage): Promise<Slice<User<DataOf<Types, 'user'>>>> {
     return this.#list('muted', page)
   }
@@ -208,7 +223,10 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#list('topics', page)
   }
 
-  /** The viewer's own posts, followees' posts and reposts, and followed topics: newest first, and each post once. */
+  /**
+   * The viewer's own posts, their followees' posts and reposts, and the posts of their topics and spaces. The newest
+   * come first, and each post shows once.
+   */
   home(page?: SlicePage): Promise<HomeSlice<Types>> {
     return this.#call('viewer.home', () => ({ page: judgeable(page) }))
   }
@@ -218,12 +236,12 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#call('viewer.countNew', () => ({ head: judgeable(head) }))
   }
 
-  /** A user's posts and reposts, newest first. A private user has none, but for their followers. */
+  /** A user's posts and reposts, newest first. For a private user, only their followers get any. */
   posts(userId: IdInput, page?: SlicePage): Promise<Slice<PostView<Types>>> {
     return this.#list({ posts: nameOf(userId) }, page)
   }
 
-  /** Newest first. */
+  /** A topic's posts, newest first. */
   topic(name: string, page?: SlicePage): Promise<Slice<PostView<Types>>> {
     return this.#list({ topic: nameOf(name) }, page)
   }
@@ -253,7 +271,7 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#list({ space: nameOf(spaceId) }, page)
   }
 
-  /** The latest to join come first. */
+  /** A space's members, the latest to join first. */
   members(spaceId: IdInput, page?: SlicePage): Promise<Slice<Member<Types>>> {
     return this.#list({ members: nameOf(spaceId) }, page)
   }
@@ -268,6 +286,7 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#call('viewer.top', () => ({ options: judgeable(options) }))
   }
 
+  /** Gives a post, or `null` if it does not exist or the viewer may not see it. */
   post(postId: IdInput): Promise<PostView<Types> | null> {
     return this.#call('viewer.post', () => ({ post: nameOf(postId) }))
   }
@@ -282,10 +301,12 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#list({ reactors: nameOf(postId) }, page)
   }
 
+  /** Gives a user, or `null` if they do not exist or are hidden from the viewer. */
   user(userId: IdInput): Promise<UserView<Types> | null> {
     return this.#call('viewer.user', () => ({ user: nameOf(userId) }))
   }
 
+  /** Like `user`, but by handle, ignoring letter case and a leading `@`. */
   userByHandle(handle: string): Promise<UserView<Types> | null> {
     return this.#call('viewer.userByHandle', () => ({ handle: nameOf(handle) }))
   }
@@ -295,7 +316,7 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#call('viewer.getUsers', () => ({ ids: namesOf(ids) }))
   }
 
-  /** The latest to follow come first. A private user's list is empty, but for them and their followers. */
+  /** A user's followers, the latest first. For a private user, only they and their followers get any. */
   followers(userId: IdInput, page?: SlicePage): Promise<Slice<UserView<Types>>> {
     return this.#list({ followers: nameOf(userId) }, page)
   }
@@ -305,7 +326,7 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#list({ following: nameOf(userId) }, page)
   }
 
-  /** Newest first. The newest 1,000 groups are kept. */
+  /** The viewer's inbox, newest first. It keeps the newest 1,000 groups. */
   notifications(page?: SlicePage): Promise<NotificationSlice<Types>> {
     return this.#call('viewer.notifications', () => ({ page: judgeable(page) }))
   }
@@ -320,7 +341,10 @@ export class Viewer<Types extends FeedTypes = object> {
     return this.#call('viewer.markRead', () => ({ which: judgeable(which) }))
   }
 
-  /** Switches types of notification on or off, as in `{ reaction: false }`. Types that are left out stay as they are. */
+  /**
+   * Switches types of notification on or off, as in `{ reaction: false }`. Other types keep their setting, and earlier
+   * notifications stay. Up to 100 types can be off.
+   */
   async setNotifications(types: Partial<NotificationSettings>): Promise<void> {
     await this.#call('viewer.setNotifications', () => ({ types: judgeable(types) }))
   }

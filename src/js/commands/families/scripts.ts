@@ -31,7 +31,7 @@ export interface CommandDefinition {
   lua: string
   /** How many of the method's arguments are keys. Without it, its first argument says so. */
   numberOfKeys?: number | undefined
-  /** Says that a replica could run it. As with ioredis's `scaleReads: 'master'`, it goes to the primary. */
+  /** Accepted as in ioredis. The script still runs on the primary. */
   readOnly?: boolean | undefined
 }
 
