@@ -1,4 +1,3 @@
-import { performance } from 'node:perf_hooks'
 import { runInNewContext } from 'node:vm'
 import { MessageChannel } from 'node:worker_threads'
 import type { EventLoop } from './event-loop.js'
@@ -12,7 +11,8 @@ export function createNodeLoop(turn: () => void): EventLoop {
 
   return {
     now: runInNewContext('Date.now'),
-    uptime: () => performance.now(),
+    // Tests replace `performance.now`, and a sleep that began at a faked time might never end.
+    uptime: () => process.uptime() * 1000,
     requestTurn() {
       sender.postMessage(null)
       // Node would take a thousand messages from one port before it went on to its timers.
