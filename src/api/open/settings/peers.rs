@@ -1,4 +1,5 @@
-//! The options of node-redis 6 and ioredis 6 that feedwire cannot vary. docs/connecting.md lists them too.
+//! The options of node-redis 6 and ioredis 6 that feedwire cannot vary.
+//! docs/internals/peer-options.md lists them too.
 
 use crate::options::Fixed;
 
