@@ -791,7 +791,8 @@ export declare class DeadLetters<T = Message> {
 
 /**
  * Describes a kind of job, for the processes that add it and those that run it. It opens no connection. Its types come
- * from its schemas, or are given: `defineJob<{ input: Order; output: Receipt }>({ name })`.
+ * from its schemas, or are given: `defineJob<{ input: Order; output: Receipt }>({ name })`. To type `progress` or
+ * `signals` beside schemas, give both: `defineJob<{ input: Order; progress: number }>({ name, input: orderSchema })`.
  */
 export declare function defineJob<Types extends JobTypes = never, Input = unknown, Parsed = Input, Returned = unknown, Output = Returned>(options: JobOptions & {
     input?: JobSchema<Input, [Types] extends [never] ? Parsed : TypeIn<NoInfer<Types>, 'input'>> | undefined;
@@ -1457,7 +1458,7 @@ export declare class Job<Shape extends JobShape = UntypedJob> {
     retry(...none: []): Promise<boolean>;
     /** Makes a delayed or retrying job due now. Gives false in any other state. */
     promote(...none: []): Promise<boolean>;
-    /** Sends a signal for `step.waitFor`, which is kept until a step takes it. False if the job has ended. */
+    /** Sends a signal for `step.waitFor`, which is kept until a step takes it. False if the job is unknown or has ended. */
     send<Name extends keyof Shape['signals'] & string>(name: Name, ...data: ValueAnd<Shape['signals'][Name], []>): Promise<boolean>;
 }
 
@@ -1638,7 +1639,7 @@ export declare type JobStatus<Shape extends JobShape = UntypedJob> = {
     /** When its first attempt started. */
     startedAt?: number;
     endedAt?: number;
-    /** When the job is due, if it is delayed or retrying. */
+    /** When a delay, a retry or a sleep ends. It may remain after that, so go by `state`. */
     dueAt?: number;
     progress?: Shape['progress'];
     /** The steps so far, in the order in which they finished. */
@@ -3310,7 +3311,7 @@ export declare interface Slice<Item> {
 
 /** Chooses a page of one of a viewer's lists. Both fields may be strings, as they come from a query. */
 export declare interface SlicePage {
-    /** Default 20, and at most 1,000. */
+    /** At most 1,000. The default of 20 also replaces what is not a number of 1 or more. */
     limit?: number | string | undefined;
     /** The `next` of the page before. */
     cursor?: string | null | undefined;
@@ -3783,8 +3784,7 @@ export declare type ValueAnd<Value, Rest extends unknown[]> = undefined extends 
  */
 export declare class Viewer<Types extends FeedTypes = object> {
     #private;
-    /** `null` for a visitor, who can only read. */
-    readonly id: string | null;
+    readonly id: string;
     /**
      * Publishes a post or a reply, and notifies those whom it mentions or answers. `now` becomes `createdAt`, and
      * defaults to the server's clock.

@@ -77,6 +77,25 @@ describe('the command line, for jobs', () => {
     assert.match((await run('job', 'list', '--state', 'waiting', '--offset', '1')).stdout, /^\\u001b\[2J +mail/m)
   })
 
+  it('shows an ended job as neither due nor waiting, and when its undone step had completed', async (t) => {
+    const { run, client } = await setUp(t, 'ended:')
+    const order = defineJob({ name: 'order', queue: 'orders' })
+    const worker = client.createWorker().handle(order, async (_input, { step }) => {
+      await step.run('charge', () => {}, { undo() {} })
+      await step.sleep('pack', '1d')
+    })
+    await worker.start()
+    const job = await client.jobs(order).add(null, { id: 'A1' })
+    await reaches(job, 'sleeping')
+    assert.match((await run('job', 'show', 'A1')).stdout, /^ {2}due /m)
+    await job.cancel()
+    await worker.drain()
+
+    const { stdout } = await run('job', 'show', 'A1')
+    assert.match(stdout, /charge: completed at 2.*, and was undone\n {2}pack: was still waiting when the job ended\n$/)
+    assert.doesNotMatch(stdout, /^ {2}due /m)
+  })
+
   it('cancels, retries and signals a job by its id, and refuses an id that two kinds have', async (t) => {
     const { run, client, reports } = await setUp(t, 'steered:')
     assert.equal((await run('job', 'cancel', 'running')).stdout, 'The job running (report) was cancelled.\n')

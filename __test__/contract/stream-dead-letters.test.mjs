@@ -110,7 +110,7 @@ forEachBackend((backend) => {
     const client = backend.connect(t)
     const { ids, dead } = await bury(client, numbered(1))
     const refusal = (message) => ({ code: 'invalid_option', message })
-    assert.throws(() => client.deadLetters('jobs'), refusal(/groupName/))
+    assert.throws(() => client.deadLetters('jobs'), refusal(/group after the stream.*groupName/))
     assert.throws(() => client.deadLetters('', 'workers'), refusal(/empty/))
     await assert.rejects(dead.purge([ids[0], 'oops']), refusal(/"oops" is not an entry id/))
     for (const ids of [null, 5, {}, [undefined], Array(1)]) await assert.rejects(dead.purge(ids), refusal(/as strings/))

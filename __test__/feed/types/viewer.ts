@@ -8,6 +8,8 @@ type Types = { post: { image: string }; space: { name: string } }
 export async function reading(): Promise<void> {
   const store = await openFeedStore<Types>('memory://')
   const [me, visitor, either] = [store.as('ann'), store.as(null), store.as(sessionId)]
+  expect<[string, null, string | null]>([me.id, visitor.id, either.id])
+  if (either.id !== null) await either.follow(me.id)
   const { items, head } = await either.home()
   expect<number>(await visitor.countNew(head))
   expect<(PostView<Types> | null)[]>(await either.getPosts([1, 'a']))

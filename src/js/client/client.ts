@@ -26,6 +26,8 @@ import type { ConsumerOptions, Message, ProcessingEvents, ProducerOptions } from
 import { type ClientOptions, type ClientTarget, toOptions } from './options.js'
 import { type ConnectionEvents, SESSION, Session } from './session.js'
 
+const NAME_THE_GROUP = 'Name the group after the stream, or give the client the option groupName.'
+
 export interface ClientEvents extends ConnectionEvents, ProcessingEvents {}
 
 /** A stream's wake-up signal and its add times, and a feed store's outbox. */
@@ -242,12 +244,12 @@ export class RedisClient extends Commands<ClientEvents> {
 
   /** The entries that a group has given up on. The group defaults to this client's. */
   deadLetters<T = Message>(stream: string, group?: string): DeadLetters<T> {
-    return new DeadLetters(this.#session.gateway, stream, group ?? this.#ownGroup())
+    return new DeadLetters(this.#session.gateway, stream, group ?? this.#ownGroup(NAME_THE_GROUP))
   }
 
   /** Inspects and controls one group of a stream, by default the client's `groupName`. */
   group<T = Message>(stream: string, name?: string): Group<T> {
-    return new Group(this.#session.gateway, stream, name ?? this.#ownGroup())
+    return new Group(this.#session.gateway, stream, name ?? this.#ownGroup(NAME_THE_GROUP))
   }
 
   /** The names of the streams under `keyPrefix`, on every master, in order. It scans all keys to find them. */
@@ -278,9 +280,9 @@ export class RedisClient extends Commands<ClientEvents> {
     return renderMetrics(this.#session.gateway.tally, options, this)
   }
 
-  #ownGroup(): string {
+  #ownGroup(remedy = 'Give it the option groupName.'): string {
     if (this.groupName !== undefined) return this.groupName
-    throw new FeedwireError('invalid_option', 'This client has no group. Give it the option groupName.')
+    throw new FeedwireError('invalid_option', `This client has no group. ${remedy}`)
   }
 }
 

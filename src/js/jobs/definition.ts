@@ -10,7 +10,8 @@ export type TypeIn<Types, Name extends string, Otherwise = unknown> = Name exten
 
 /**
  * Describes a kind of job, for the processes that add it and those that run it. It opens no connection. Its types come
- * from its schemas, or are given: `defineJob<{ input: Order; output: Receipt }>({ name })`.
+ * from its schemas, or are given: `defineJob<{ input: Order; output: Receipt }>({ name })`. To type `progress` or
+ * `signals` beside schemas, give both: `defineJob<{ input: Order; progress: number }>({ name, input: orderSchema })`.
  */
 export function defineJob<
   Types extends JobTypes = never,

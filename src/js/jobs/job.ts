@@ -133,7 +133,7 @@ export class Job<Shape extends JobShape = UntypedJob> {
     return this.#act('promote', none)
   }
 
-  /** Sends a signal for `step.waitFor`, which is kept until a step takes it. False if the job has ended. */
+  /** Sends a signal for `step.waitFor`, which is kept until a step takes it. False if the job is unknown or has ended. */
   send<Name extends keyof Shape['signals'] & string>(
     name: Name,
     ...data: ValueAnd<Shape['signals'][Name], []>

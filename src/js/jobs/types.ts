@@ -163,7 +163,7 @@ export type JobStatus<Shape extends JobShape = UntypedJob> = {
   /** When its first attempt started. */
   startedAt?: number
   endedAt?: number
-  /** When the job is due, if it is delayed or retrying. */
+  /** When a delay, a retry or a sleep ends. It may remain after that, so go by `state`. */
   dueAt?: number
   progress?: Shape['progress']
   /** The steps so far, in the order in which they finished. */

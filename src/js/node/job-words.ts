@@ -6,10 +6,16 @@ export type AnyStatus = JobStatus & { output?: unknown; reason?: WaitReason; err
 
 const iso = (epochMs: number): string => new Date(epochMs).toISOString()
 
-export function describeStep(step: StepStatus): string {
-  const { name, state, startedAt, endedAt } = step
-  if (state === 'waiting') return `${name}: ${awaitedBy(step)}`
-  return `${name}: ${state}${endedAt === undefined ? '' : ` at ${iso(endedAt)}, after ${endedAt - startedAt} ms`}`
+export function describeSteps({ steps = [], endedAt }: JobStatus): string[] {
+  return steps.map((step) => `${step.name}: ${describeStep(step, endedAt !== undefined)}`)
+}
+
+function describeStep(step: StepStatus, hasJobEnded: boolean): string {
+  const { state, startedAt, endedAt } = step
+  if (state === 'waiting') return hasJobEnded ? 'was still waiting when the job ended' : awaitedBy(step)
+  const when = endedAt === undefined ? '' : ` at ${iso(endedAt)}, after ${endedAt - startedAt} ms`
+  // The times are the step's own, and not its undo's.
+  return state === 'undone' ? `completed${when}, and was undone` : `${state}${when}`
 }
 
 function awaitedBy({ kind, signals = [], dueAt }: StepStatus): string {

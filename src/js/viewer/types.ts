@@ -14,7 +14,7 @@ import type {
 
 /** Chooses a page of one of a viewer's lists. Both fields may be strings, as they come from a query. */
 export interface SlicePage {
-  /** Default 20, and at most 1,000. */
+  /** At most 1,000. The default of 20 also replaces what is not a number of 1 or more. */
   limit?: number | string | undefined
   /** The `next` of the page before. */
   cursor?: string | null | undefined

@@ -71,13 +71,16 @@ export type Visitor<Types extends FeedTypes = object> = { readonly id: null } & 
  * does not exist for them. Every write but `publish` may be repeated, and then changes nothing.
  */
 export class Viewer<Types extends FeedTypes = object> {
-  /** `null` for a visitor, who can only read. */
-  readonly id: string | null
+  readonly id: string
+  /** `null` for a visitor. */
+  readonly #userId: string | null
   readonly #host: ViewerHost
 
   /** @internal */
   constructor(host: ViewerHost, id: IdInput | null | undefined) {
-    this.id = id === null || id === undefined ? null : nameOf(id)
+    this.#userId = id === null || id === undefined ? null : nameOf(id)
+    // `store.as` gives a visitor the type `Visitor`, whose `id` is null.
+    this.id = this.#userId as string
     this.#host = host
   }
 
@@ -93,7 +96,7 @@ export class Viewer<Types extends FeedTypes = object> {
           "A viewer's publish does not take authorId: the viewer is the author.",
         )
       }
-      return { draft: draft({ ...post, authorId: this.id ?? '' }), now: time(now) }
+      return { draft: draft({ ...post, authorId: this.#userId ?? '' }), now: time(now) }
     })
   }
 
@@ -356,8 +359,8 @@ export class Viewer<Types extends FeedTypes = object> {
   /** The changes to what `home` and `notifications` show, as they happen. Needs the store's `events` option. */
   live(options?: SubscribeOptions): Subscription<LiveItem<Types>> {
     const { gateway, hub } = this.#host
-    const load = liveItems(hub, this.id ?? '', () => gateway.call('viewer.unreadCount', this.#caller()))
-    return new Subscriber(hub, { viewer: this.id }, options, load) as Subscription<LiveItem<Types>>
+    const load = liveItems(hub, this.#userId ?? '', () => gateway.call('viewer.unreadCount', this.#caller()))
+    return new Subscriber(hub, { viewer: this.#userId }, options, load) as Subscription<LiveItem<Types>>
   }
 
   #list<Item>(list: Listing, page: SlicePage | undefined): Promise<Slice<Item>> {
@@ -377,6 +380,6 @@ export class Viewer<Types extends FeedTypes = object> {
   }
 
   #caller(): { store: number; viewer: string | null } {
-    return { store: this.#host.handle(), viewer: this.id }
+    return { store: this.#host.handle(), viewer: this.#userId }
   }
 }

@@ -7,7 +7,7 @@ import type {
   JobStatus as Tab,
 } from '@bull-board/api/typings/app'
 import type { Job, JobQueue, JobState, QueueStats, RedisClient } from 'feedwire'
-import { describeStep } from '../job-words.js'
+import { describeSteps } from '../job-words.js'
 import { BoardQueue, sharedWhilePending } from './base.js'
 import { boardJob, findStatus, KEPT, TABS } from './jobs.js'
 import type { FeedwireAdapterOptions } from './options.js'
@@ -60,7 +60,8 @@ export class QueueAdapter extends BoardQueue {
 
   /** The board has no place for steps, so they are the job's log. */
   override async getJobLogs(id: string): Promise<string[]> {
-    return (await findStatus(this.#queue, id))?.steps?.map(describeStep) ?? []
+    const status = await findStatus(this.#queue, id)
+    return status ? describeSteps(status) : []
   }
 
   async isPaused(): Promise<boolean> {

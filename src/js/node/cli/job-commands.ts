@@ -1,6 +1,6 @@
 // The commands about one job, which they find by its id.
 import { printable } from '../../core/printable.js'
-import { type AnyStatus, describeStep } from '../job-words.js'
+import { type AnyStatus, describeSteps } from '../job-words.js'
 import type { Command, Context } from './context.js'
 import { type FoundJob, findJob } from './job-lookup.js'
 import { account, print, timeOf, toJson } from './output.js'
@@ -36,7 +36,7 @@ export const JOB_COMMANDS: [string, Command][] = [
 async function show(context: Context): Promise<void> {
   const { queue, status } = await findJob(context)
   if (context.flags.json) return print(toJson({ queue: queue.name, ...status }))
-  const { id, name, state, reason, tenant, priority, attempts, error, steps = [] } = status
+  const { id, name, state, reason, tenant, priority, attempts, error } = status
   const json = (value: unknown) => (value === undefined ? undefined : toJson(value))
   const facts = {
     name,
@@ -45,7 +45,7 @@ async function show(context: Context): Promise<void> {
     priority,
     attempts,
     added: timeOf(status.addedAt),
-    due: timeOf(status.dueAt),
+    due: status.endedAt === undefined ? timeOf(status.dueAt) : undefined,
     started: timeOf(status.startedAt),
     ended: timeOf(status.endedAt),
     input: json(status.input),
@@ -53,7 +53,8 @@ async function show(context: Context): Promise<void> {
     output: json(status.output),
   }
   const lines = [account(`${id} is ${state}${reason ? `: ${REASONS[reason]}` : ''}.`, facts, error)]
-  if (steps.length > 0) lines.push('\nSteps:', ...steps.map((step) => printable(`  ${describeStep(step)}`)))
+  const steps = describeSteps(status)
+  if (steps.length > 0) lines.push('\nSteps:', ...steps.map((step) => printable(`  ${step}`)))
   await print(lines.join('\n'))
 }
 
