@@ -9,13 +9,14 @@
 -- rather than run a script on half of the shard.
 local Shard = {}
 
--- `posts` and `users` hold what has been read, by id. `gone` is the set of deleted users of whom the shard may still
+-- `posts`, `users` and `viewers` hold what has been read, by id. `gone` is the set of deleted users of whom the shard may still
 -- hold something, which `Call.begin` fills. The rest is set later, and named here so that the table need not grow.
 function Shard.open(keys)
   return {
     root = keys[1],
     posts = {},
     users = {},
+    viewers = {},
     gone = {},
     work = { spent = 0 },
     micros = nil,

@@ -90,9 +90,9 @@ local function collect(batch, ctx, rows)
   end
 end
 
-local function range(batch, key, offset, count)
+local function range(batch, key, offset, count, ...)
   local to = batch.edge and batch.edge.score or batch.is_upwards and '+inf' or '-inf'
-  local rows = redis.call(batch.command, key, batch.from, to, 'WITHSCORES', 'LIMIT', offset, count)
+  local rows = redis.call(batch.command, key, batch.from, to, 'LIMIT', offset, count, ...)
   Work.spend(batch.ctx, 3 + #rows / 2)
   return rows
 end
@@ -107,7 +107,7 @@ local function offset_past_start(batch, source, key, low)
   local high = redis.call('ZCOUNT', key, batch.from, batch.from)
   while low < high do
     local middle = math.floor((low + high) / 2)
-    if batch.precedes(batch.start, last_place(source, range(batch, key, digits(middle), '1'))) then
+    if batch.precedes(batch.start, last_place(source, range(batch, key, digits(middle), '1', 'WITHSCORES'))) then
       high = middle
     else
       low = middle + 1
@@ -116,19 +116,37 @@ local function offset_past_start(batch, source, key, low)
   return low
 end
 
--- Collects rows of a timeline. Gives a *reader*, with which to go on, if there may be more. `count` is digits.
-local function read(batch, source, name, offset, count)
-  local key = source.prefix .. name
-  local rows = range(batch, key, offset, count)
-  if not rows[1] or source.admits and not source.admits(name) then
-    return nil
+-- Each collects `count` rows of a timeline at most, and gives the place of the last if there were that many.
+local function read_whole(batch, source, name, offset, count)
+  local rows = range(batch, source.prefix .. name, offset, count, 'WITHSCORES')
+  if rows[1] and (not source.admits or source.admits(name)) then
+    collect(batch, source.ctx, rows)
+    return rows[count * 2] and last_place(source, rows)
   end
-  collect(batch, source.ctx, source.sift and source.sift(rows, batch.deferred) or rows)
-  if #rows == count * 2 then
-    local reader = { source = source, name = name, offset = offset + count, count = #rows }
-    reader.last = last_place(source, rows)
+end
+
+-- Most of its rows are thrown away, and their scores would be a third of the cost.
+local function read_sifted(batch, source, name, offset, count)
+  local key = source.prefix .. name
+  local members = range(batch, key, offset, count)
+  local member = members[#members]
+  if member then
+    local last = last_place(source, { member, redis.call('ZSCORE', key, member) })
+    Work.spend(batch.ctx, #members / 4)
+    collect(batch, source.ctx, source.sift(members, batch.deferred, last.time))
+    return members[count + 0] and last
+  end
+end
+
+-- Gives a *reader*, with which to go on, if the timeline may have more. `count` is digits.
+local function read(batch, source, name, offset, count)
+  local last = (source.sift and read_sifted or read_whole)(batch, source, name, offset, count)
+  if last then
+    -- A source's own `share` is seldom short by much.
+    local growth = source.share and offset == '0' and 0.25 or 2
+    local reader = { source = source, name = name, offset = offset + count, count = math.ceil(count * growth), last = last }
     if batch.start and not batch.precedes(batch.start, reader.last) then
-      reader.offset, reader.last = offset_past_start(batch, source, key, reader.offset), nil
+      reader.offset, reader.last = offset_past_start(batch, source, source.prefix .. name, reader.offset), nil
     end
     return reader
   end

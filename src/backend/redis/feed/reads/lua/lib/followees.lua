@@ -23,29 +23,33 @@ local function scanned(shard, list, kind, scan)
   local source, circle = Sources.timeline(shard, shard.root .. 'all-' .. kind), kind == 'reposts' and list.circle
   local admits = Lists.admitting(shard, list, not circle)
   source.share = scan.share
-  -- This is the inner loop for a reader of many.
-  function source.sift(rows, deferred)
-    local users, places, count, has_deferred, find, sub = {}, {}, 0, next(deferred), string.find, string.sub
-    for at = 1, #rows, 2 do
-      local row = rows[at]
-      local tab = find(row, '\t', 1, true)
-      local time = has_deferred and deferred[sub(row, 1, tab - 1)]
-      if not time or time == rows[at + 1] + 0 then
+  -- This is the inner loop for a reader of many. A post that is deferred past these members has no place among them.
+  function source.sift(members, deferred, last_time)
+    local users, candidates, count, has_deferred, find, sub = {}, {}, 0, next(deferred), string.find, string.sub
+    for at = 1, #members do
+      local member = members[at]
+      local tab = find(member, '\t', 1, true)
+      if not has_deferred or (deferred[sub(member, 1, tab - 1)] or last_time) >= last_time then
         count = count + 1
-        users[count], places[count] = sub(row, tab + 1), at
+        users[count], candidates[count] = sub(member, tab + 1), member
       end
     end
-    local kept, n = {}, 0
+    local kept, ids, n = {}, {}, 0
     local followed = count > 0 and not circle and redis.call('ZMSCORE', following_key(shard, list), unpack(users))
-    for each = 1, count do
-      local user, at = users[each], places[each]
-      if (followed and followed[each] or circle and Lists.in_circle(list, user)) and admits(user) then
-        kept[n + 1], kept[n + 2], n = sub(rows[at], 1, -#user - 2), rows[at + 1], n + 2
+    for at = 1, count do
+      if (followed and followed[at] or circle and Lists.in_circle(list, users[at])) and admits(users[at]) then
+        n = n + 1
+        kept[n], ids[n] = candidates[at], sub(candidates[at], 1, -#users[at] - 2)
       end
     end
-    scan.wasted = scan.wasted + count - n / 2
+    scan.wasted = scan.wasted + count - n
     source.has_given_up = scan.wasted > scan.allowance
-    return kept
+
+    local rows, scores = {}, n > 0 and redis.call('ZMSCORE', source.prefix, unpack(kept))
+    for at = 1, n do
+      rows[at * 2 - 1], rows[at * 2] = ids[at], scores[at]
+    end
+    return rows
   end
   return source
 end
@@ -59,7 +63,7 @@ local function plan_scan(page, followees, wasted)
   local authors = redis.call('ZCARD', page.ctx.root .. 'newest') * #page.ctx.shards
   local share = math.max(authors / followees, 1)
   local expected_waste = page.wanted * (share - 1)
-  local list_cost = followees * (page.start and not page.is_upwards and 2.5 or 0.7) + page.wanted * 2
+  local list_cost = followees * (page.start and not page.is_upwards and 4 or 1.1) + page.wanted * 6
   local allowance = math.max(expected_waste * 3, list_cost / 3, 200)
   if expected_waste < list_cost and wasted <= allowance then
     return { share = share * 1.1 / #page.ctx.shards, wasted = wasted, allowance = allowance }

@@ -57,11 +57,13 @@ end
 
 -- Offers entries that are in order and past the page's start. False if it could not offer them all.
 function Merge.offer_all(page, entries)
-  local is_taken
-  for _, entry in ipairs(entries) do
-    local last = page.start
+  local stop, is_taken = page.stop, false
+  for at = 1, #entries do
+    local entry, last = entries[at], page.start
     if not (last and last.id == entry.id and last.time == entry.time) then
-      page.has_ended = page.has_ended or page.stop and not page.precedes(entry, page.stop)
+      if stop and not page.precedes(entry, stop) then
+        page.has_ended = true
+      end
       if Merge.is_over(page) then
         return false
       end

@@ -5,7 +5,8 @@
 --   bounds  if they are known, an upper bound on the times in each
 --   index   if the bounds are only rough, a sorted set of the names with better ones
 --   admits  if given, says of a name whether its timeline can have anything for the page
---   sift    for a shard's timeline of everybody's posts, picks the wanted rows (lib/followees.lua)
+--   sift    for a shard's timeline of everybody's posts, gives the rows of the wanted members (lib/followees.lua)
+--   share   with `sift`, about how many members must be read for each entry of a page
 local Sources = {}
 
 function Sources.timelines(ctx, prefix, names)

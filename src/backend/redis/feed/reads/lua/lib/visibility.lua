@@ -62,30 +62,20 @@ function Visibility.may_unhide(ctx, user, post)
   return post.author ~= user or first.author == user
 end
 
--- Each says whether it keeps a post from a viewer who is not its author. `first` is the first post of the thread, and
--- a first post has no `parent`.
-local RULES = {
+-- The rules that keep a post from a viewer who is not its author. `first` is the first post of the thread, and a first
+-- post has no `parent`.
+local function is_withheld(v, post, first, parent)
+  local author, space = post.author, first.space
   -- A hidden post is left only to those who may bring it back.
-  function(v, post)
-    return post.hidden and not Visibility.may_unhide(v.ctx, v.viewer, post)
-  end,
-
-  -- All that is in a private space is for its members.
-  function(v, _, first)
-    return first.space and Spaces.of_key(v.ctx, first.space).is_private and not is_member(v, first.space)
-  end,
-
-  -- A post for followers is for those who follow now.
-  function(v, post)
-    return post.audience == 'followers' and not Visibility.follows(v, post.author)
-  end,
-
-  -- A private user is read by their followers, by whomever they answer, and by the members of a space where they write.
-  function(v, post, first, parent)
-    return not (v.followees[post.author] or parent and parent.author == v.viewer
-      or first.space and is_member(v, first.space) or Privacy.may_read(v.ctx, v.viewer, post.author))
-  end,
-}
+  return post.hidden and not Visibility.may_unhide(v.ctx, v.viewer, post)
+    -- All that is in a private space is for its members.
+    or space and Spaces.of_key(v.ctx, space).is_private and not is_member(v, space)
+    -- A post for followers is for those who follow now.
+    or post.audience == 'followers' and not Visibility.follows(v, author)
+    -- A private user is read by their followers, by whomever they answer, and by the members of a space where they write.
+    or not (v.followees[author] or parent and parent.author == v.viewer or space and is_member(v, space)
+      or Privacy.may_read(v.ctx, v.viewer, author))
+end
 
 -- A block between a reply's author and the parent's or the thread's hides the reply from everybody.
 local function is_across_block(v, reply, first, parent)
@@ -104,29 +94,21 @@ local function allows(v, post, first, parent)
   elseif parent and is_across_block(v, post, first, parent) then
     return false
   end
-  for at = 1, post.author == v.viewer and 0 or #RULES do
-    if RULES[at](v, post, first, parent) then
-      return false
-    end
-  end
-  return true
+  return post.author == v.viewer or not is_withheld(v, post, first, parent)
 end
 
 -- A reply is seen only by those who see its parent, and so never more widely than its first post.
-local function sees(v, post)
-  if not (post and post.parent) then
-    return post and allows(v, post, post)
-  end
-  local first = Posts.first_of(v.ctx, post)
+local function sees_reply(v, reply)
+  local first = Posts.first_of(v.ctx, reply)
   if not first then
     return false
   end
-  local parent = Posts.parent_of(v.ctx, post)
+  local parent = Posts.parent_of(v.ctx, reply)
   if v.parents[parent] == nil then
-    v.parents[parent] = sees(v, parent)
+    v.parents[parent] = v.sees(parent)
   end
   -- Both are judged, so that one question covers the whole thread.
-  return allows(v, post, first, parent) and v.parents[parent]
+  return allows(v, reply, first, parent) and v.parents[parent]
 end
 
 -- `viewer` is nil for a visitor. It reads nothing until it is asked one of these:
@@ -135,16 +117,15 @@ end
 --   mutes(user)
 --   sees(post)   the post and all above it exist, and no rule keeps one of them from the viewer
 function Visibility.of(ctx, viewer)
-  ctx.viewers = ctx.viewers or {}
   local v = ctx.viewers[viewer or '']
   if v then
     return v
   end
   local twin = ctx.first_shard and Visibility.of(ctx.first_shard, viewer)
   v = { ctx = ctx, viewer = viewer, sets = twin and twin.sets or {}, followees = {}, memberships = {}, parents = {} }
-  local blocking, blockers, muting
+  local gone, blocking, blockers, muting = ctx.gone, nil, nil, nil
   function v.hides(user)
-    if ctx.gone[user] or ctx.suspended ~= false and not ctx.is_trusted and Users.is_suspended(ctx, user) then
+    if gone[user] or ctx.suspended ~= false and not ctx.is_trusted and Users.is_suspended(ctx, user) then
       return true
     elseif user ~= viewer and not blocking then
       blocking, blockers = scores_in(v, 'blocking'), scores_in(v, 'blockers')
@@ -156,7 +137,10 @@ function Visibility.of(ctx, viewer)
     return user ~= viewer and muting[user] and muting[user] + 0 > Shard.now(ctx)
   end
   function v.sees(post)
-    return sees(v, post)
+    if post and post.parent then
+      return sees_reply(v, post)
+    end
+    return post and allows(v, post, post)
   end
   ctx.viewers[viewer or ''] = v
   return v
