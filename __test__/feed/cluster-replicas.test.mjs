@@ -4,7 +4,6 @@ import { test } from 'node:test'
 import { createClient, openFeedStore } from 'feedwire'
 import { idsOf, numbered } from '../support/feed-stores.mjs'
 import { startCluster } from '../support/redis-cluster.mjs'
-import { until } from '../support/wait.mjs'
 
 async function hasRunScripts(node) {
   return (await node.cli('INFO', 'commandstats')).includes('cmdstat_evalsha')
@@ -33,13 +32,7 @@ test('replicas serve pages only if asked to, and the masters stand in for one th
   await assertPages(plain)
   assert.deepEqual(await Promise.all(cluster.replicas.map(hasRunScripts)), [false, false, false])
 
-  // A Cluster lists a replica only once it has heard that the replica has data.
-  const listsReplicas = async (node) => (await node.cli('CLUSTER', 'SLOTS')).every((range) => range.length === 4)
-  for (const node of cluster.nodes) await until(() => listsReplicas(node), { interval: 100 })
-  const size = (node) => node.cli('DBSIZE')
-  for (const [n, node] of cluster.replicas.entries()) {
-    await until(async () => (await size(node)) === (await size(cluster.masters[n])))
-  }
+  await cluster.untilReplicated()
   const store = await open({ readFromReplicas: true })
   await assertPages(store)
   assert.deepEqual(await Promise.all(cluster.replicas.map(hasRunScripts)), [true, true, true])

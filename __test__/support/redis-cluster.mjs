@@ -6,7 +6,7 @@ const SLOTS = 16_384
 const HOST = '127.0.0.1'
 
 /**
- * Starts a Cluster on loopback, with `replicas` (0 or 1) for each master. `args`, `binary` and `certificates` go to
+ * Starts a Cluster on loopback, with that many `replicas` for each master. `args`, `binary` and `certificates` go to
  * `startRedis`. Give a client `{ cluster: cluster.urls }`.
  */
 export async function startCluster({ masters = 3, replicas = 0, nodeTimeout = 15_000, args = [], ...rest } = {}) {
@@ -40,7 +40,7 @@ class Cluster {
   constructor(nodes, masters, login) {
     this.#login = login
     this.nodes = nodes
-    /** As they were at the start. `replicas[n]` follows `masters[n]`. */
+    /** As they were at the start. `replicas[n]` follows `masters[n % masters.length]`. */
     this.masters = nodes.slice(0, masters)
     this.replicas = nodes.slice(masters)
     this.urls = this.masters.map((node) => node.url)
@@ -58,10 +58,26 @@ class Cluster {
       for (const other of nodes.slice(place + 1)) await node.cli('CLUSTER', 'MEET', HOST, other.port, other.busPort)
     }
     await this.#untilAll(nodes, ['CLUSTER', 'NODES'], (lines) => nodes.every(({ id }) => lines.includes(id)))
-    for (const [place, node] of replicas.entries()) await node.cli('CLUSTER', 'REPLICATE', masters[place].id)
+    for (const node of replicas) await node.cli('CLUSTER', 'REPLICATE', this.#masterOf(node).id)
     await this.#untilAll(nodes, ['CLUSTER', 'INFO'], (info) => info.includes('cluster_state:ok'))
     await this.#untilAll(replicas, ['INFO', 'replication'], (info) => info.includes('master_link_status:up'))
     await this.#untilAll(nodes, ['CLUSTER', 'NODES'], (lines) => lines.split('slave').length > replicas.length)
+  }
+
+  /** A Cluster lists a replica only once it has heard that the replica has data, so this follows some writes. */
+  async untilReplicated() {
+    const copies = this.nodes.length / this.masters.length
+    await this.#untilAll(this.nodes, ['CLUSTER', 'SLOTS'], (ranges) =>
+      ranges.every(({ length }) => length === 2 + copies),
+    )
+    const offset = async (node) => (await node.cli('INFO', 'replication')).match(/master_repl_offset:(\d+)/)[1]
+    for (const node of this.replicas) {
+      await until(async () => (await offset(node)) === (await offset(this.#masterOf(node))))
+    }
+  }
+
+  #masterOf(replica) {
+    return this.masters[this.replicas.indexOf(replica) % this.masters.length]
   }
 
   #untilAll(nodes, command, isDone) {

@@ -47,7 +47,7 @@ export function communityRows({ authors, followees, now }) {
   return [...ids.map(userRow), ...readers.flat(), ...posts, ...acts('reaction', 1 / 3), ...acts('repost', 0.1)]
 }
 
-/** `urls` are those of one server, or of a Cluster's masters. */
+/** `urls` are those of one server, or of a Cluster's nodes. */
 export async function openStore(urls, options) {
   const { createClient, openFeedStore } = await import('feedwire')
   const client = createClient(urls.length > 1 ? { cluster: urls } : urls[0])
@@ -60,12 +60,13 @@ export async function filling(urls, fill, options) {
   await close()
 }
 
-/** Its `url` is that of one server and then those of three masters, with spaces between. */
-export async function startBoth() {
-  const [server, cluster] = await Promise.all([startRedis(), startCluster()])
-  return { url: [server.url, ...cluster.urls].join(' '), stop: () => Promise.all([server.stop(), cluster.stop()]) }
+/** Its `url` is that of one server and then those of a Cluster's nodes, with spaces between. */
+export async function startBoth({ replicas = 0 } = {}) {
+  const [server, cluster] = await Promise.all([startRedis(), startCluster({ replicas })])
+  const url = [server, ...cluster.nodes].map((node) => node.url).join(' ')
+  return { url, cluster, stop: () => Promise.all([server.stop(), cluster.stop()]) }
 }
-export const [single, masters] = [(url) => url.split(' ').slice(0, 1), (url) => url.split(' ').slice(1)]
+export const [single, clusterNodes] = [(url) => url.split(' ').slice(0, 1), (url) => url.split(' ').slice(1)]
 
 async function costsOf(server) {
   const info = `${await server.info('cpu')}${await server.info('commandstats')}`

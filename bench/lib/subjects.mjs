@@ -5,7 +5,7 @@ const SUBJECTS = {
   Consuming: ['consume', 'consume-cost', 'delay', 'idle', 'consume-far', 'waiting-retries', 'backlog-memory'],
   'Order and timers': ['ordered', 'limits', 'timers'],
   Feeds: ['feed', 'cassandra-feed', 'long-reads', 'publish', 'scale', 'import', 'live-delay', 'subscribers'],
-  'The viewer': ['feed-writes', 'home', 'viewer-large', 'inbox'],
+  'The viewer': ['feed-writes', 'home', 'viewer-reads', 'viewer-large', 'inbox'],
   Sizing: ['sizing', 'home-kvrocks'],
   'Entities and the rest': ['entity-selective', 'entity-sorted', 'entity-heavy-search', 'load-related', 'large-value'],
 }

@@ -3,10 +3,10 @@ import { createHash } from 'node:crypto'
 import { createRandom } from '../../__test__/support/random.mjs'
 import { startCluster } from '../../__test__/support/redis-cluster.mjs'
 import {
+  clusterNodes,
   costing,
   filling,
   followRow,
-  masters,
   SERVER_CPU,
   single,
   startBoth,
@@ -52,7 +52,9 @@ const pagesOnCluster = {
   baseline: 'one server',
   target: 1.5,
   async prepare({ server: { url }, workload }) {
-    await Promise.all([single(url), masters(url)].map((urls) => filling(urls, (store) => fillInboxes(store, workload))))
+    await Promise.all(
+      [single(url), clusterNodes(url)].map((urls) => filling(urls, (store) => fillInboxes(store, workload))),
+    )
   },
   verify: ({ outcome }) => outcome.results.map((page) => assert.equal(page.length, 20)).length,
 }

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict'
 import { createRandom } from '../../__test__/support/random.mjs'
 import {
+  clusterNodes,
   communityRows,
   costing,
   filling,
   followRow,
-  masters,
   READERS,
   readerId,
   SERVER_CPU,
@@ -78,16 +78,36 @@ const homeOnCluster = {
   metric: SERVER_CPU,
   startServer: startBoth,
   contenders: {
-    'three masters': ({ url }) => costing(masters(url), home),
+    'three masters': ({ url }) => costing(clusterNodes(url), home),
     'one server': ({ url }) => costing(single(url), home),
   },
   baseline: 'one server',
   target: 1.5,
   async prepare({ server: { url }, workload }) {
     const rows = communityRows(workload)
-    await Promise.all([single(url), masters(url)].map((urls) => filling(urls, (store) => store.import(rows))))
+    await Promise.all([single(url), clusterNodes(url)].map((urls) => filling(urls, (store) => store.import(rows))))
   },
   verify: ({ outcome }) => outcome.results,
+}
+
+const homeOnReplicas = {
+  title: '`home` on three masters with two replicas each and `readFromReplicas`, by the busiest, against one server',
+  unit: 'page',
+  rounds: 3,
+  workload: community(400),
+  metric: SERVER_CPU,
+  startServer: () => startBoth({ replicas: 2 }),
+  contenders: {
+    'nine nodes': ({ url }) => costing(clusterNodes(url), home, { readFromReplicas: true }),
+    'one server': ({ url }) => costing(single(url), home),
+  },
+  baseline: 'one server',
+  target: 1.5,
+  async prepare(context) {
+    await homeOnCluster.prepare(context)
+    await context.server.cluster.untilReplicated()
+  },
+  verify: homeOnCluster.verify,
 }
 
 /** Each followee has reposted 10 of 200 posts, within ten minutes of each. */
@@ -163,4 +183,4 @@ const wholeThread = {
 }
 
 /** @type {import('../lib/scenario.mjs').Scenario[]} */
-export default [homeCost, homeOnCluster, repostStorm, wholeThread]
+export default [homeCost, homeOnCluster, repostStorm, wholeThread, homeOnReplicas]
