@@ -93,9 +93,10 @@ describe('the tarball', () => {
 })
 
 describe('a git URL, where Rust lacks the WebAssembly target', () => {
-  const project = new Project('from-git', NEWEST)
-  // The checkout's compiled dependencies save minutes. The crate itself is compiled again.
+  // The crate is compiled again for each install. The checkout's dependencies save minutes, and so does a debug build.
   const CARGO_TARGET_DIR = resolve(root, process.env.CARGO_TARGET_DIR ?? 'target')
+  const settings = { ...NEWEST, CARGO_TARGET_DIR, FEEDWIRE_DEBUG_BUILD: '1' }
+  const project = new Project('from-git', settings)
   let url
 
   /** A repository of the working tree as it is, so that changes are tested before they are committed. */
@@ -119,7 +120,7 @@ describe('a git URL, where Rust lacks the WebAssembly target', () => {
       rustc: `case "$*" in *target-libdir*wasm32*) echo /absent; exit; esac; exec '${findOnPath('rustc')}' "$@"`,
     })
     url = await snapshot()
-    await project.install(['--allow-git=root', url], { ...programs, CARGO_TARGET_DIR })
+    await project.install(['--allow-git=root', url], programs)
   })
 
   it('builds once, and brings no other package', () => {
@@ -136,7 +137,7 @@ describe('a git URL, where Rust lacks the WebAssembly target', () => {
   it('runs the sample', () => assertSampleRuns(project))
 
   it('installs with pnpm too', async () => {
-    const withPnpm = new Project('from-git-pnpm', { ...NEWEST, CARGO_TARGET_DIR, FEEDWIRE_DEBUG_BUILD: '1' })
+    const withPnpm = new Project('from-git-pnpm', settings)
     const [commit] = (await succeed('git', ['ls-remote', url.replace('git+', ''), 'HEAD'], {})).stdout.split('\t')
     writeFileSync(withPnpm.path('pnpm-workspace.yaml'), `allowBuilds:\n  "feedwire@${url}#${commit}": true\n`)
     await withPnpm.run('pnpm', ['add', url], { timeout: BUILD_TIMEOUT_MS })

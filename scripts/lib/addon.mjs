@@ -17,15 +17,20 @@ export function platformName() {
 /** Where src/js/entry/addon.ts looks for the addon. */
 export const addonFile = (platform = platformName()) => `npm/${platform}/feedwire.${platform}.node`
 
-/** Compiles the crate, and puts its library in the addon's place. Without `network` it serves only `memory://`. */
-export function buildAddon({ debug, network }) {
+/** Gives the path of the crate's library. Without `network` it serves only `memory://`. */
+export function compileAddon({ debug, network }) {
   const flags = [
     ...(debug ? [] : ['--release']),
     ...(network ? [] : ['--no-default-features']),
     ...(process.env.FEEDWIRE_CARGO_FLAGS?.match(/\S+/g) ?? []),
   ]
+  return buildCrate(flags, /\.(so|dylib|dll)$/)
+}
+
+/** Compiles the crate, and puts its library in the addon's place. */
+export function buildAddon({ debug, network }) {
   const sources = hashOfSources()
-  const library = buildCrate(flags, /\.(so|dylib|dll)$/)
+  const library = compileAddon({ debug, network })
   writeIfChanged(fromRoot(addonFile()), readFileSync(library))
   writeIfChanged(RECORD, JSON.stringify({ debug, network, sources, addon: hashOf([addonFile()]) }))
 }

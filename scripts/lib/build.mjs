@@ -1,6 +1,6 @@
-import { buildAddon } from './addon.mjs'
+import { buildAddon, compileAddon } from './addon.mjs'
 import { installDependencies } from './dependencies.mjs'
-import { buildWasm } from './wasm.mjs'
+import { buildWasm, compileWasm } from './wasm.mjs'
 
 /** For builds that npm starts, which take no flags. */
 export const debugByDefault = /^(1|true)$/i.test(process.env.FEEDWIRE_DEBUG_BUILD?.trim() ?? '')
@@ -16,4 +16,10 @@ export async function build({ debug = debugByDefault, addon = true, network = tr
   // Imported late, because it needs the dependencies.
   const { buildBundles } = await import('./bundles.mjs')
   await buildBundles()
+}
+
+/** Fills Cargo's cache for a later optimised `build`. Tests can use the package meanwhile. */
+export function prime() {
+  compileAddon({ debug: false, network: true })
+  compileWasm()
 }

@@ -22,8 +22,10 @@ export const wasmEnvironment = () => (rustHasWasmTarget() ? process.env : enviro
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0
 
+export const compileWasm = () => buildCrate([...WASM_FLAGS, '--profile', 'wasm'], /\.wasm$/, wasmEnvironment())
+
 export function buildWasm() {
-  const compiled = buildCrate([...WASM_FLAGS, '--profile', 'wasm'], /\.wasm$/, wasmEnvironment())
+  const compiled = compileWasm()
   if (changedAt(fromRoot(WASM_GLUE)) < changedAt(compiled)) {
     const bindgen = ['--manifest-path', 'scripts/bindgen/Cargo.toml', '--target-dir', 'target/bindgen']
     run('cargo', ['run', '--quiet', '--locked', ...bindgen, '--', compiled, BOUND], { label: 'wasm-bindgen' })
