@@ -2328,7 +2328,8 @@ export declare type Notification<Types extends FeedTypes = object> = Notificatio
     [Type in keyof OwnNotifications<Types>]-?: {
         type: Type;
         post?: NotificationPost<Types>;
-        data: OwnNotifications<Types>[Type];
+        /** It is missing if it came with an actor who is now blocked, suspended or deleted. */
+        data: OwnNotifications<Types>[Type] | undefined;
     };
 }[keyof OwnNotifications<Types>]);
 
@@ -2380,7 +2381,7 @@ export declare interface NotificationOptions {
     key?: IdInput | undefined;
     /**
      * Notifications with the same `type` and `groupBy` form one group, which has all their actors and the latest `postId`
-     * and `data`. If its newest actor is blocked or deleted, the `data` that came with them is dropped.
+     * and `data`. If its newest actor is blocked, suspended or deleted, the `data` that came with them is left out.
      */
     groupBy?: IdInput | undefined;
     /** Nothing is sent to the actor, across a block, or to a user who has muted the actor. */

@@ -27,6 +27,20 @@ forEachViewerStore((setUp) => {
     assert.deepEqual([actors.map(({ id }) => id), data], [['ben'], undefined])
   })
 
+  it('hides the data that came with an actor while they are suspended', async (t) => {
+    const { store, ann } = await setUp(t)
+    for (const actorId of ['ben', 'cat'])
+      await store.notify('ann', { type: 'note', groupBy: 'g', actorId, data: actorId })
+    for (const [user, isSuspended, expected] of [
+      ['cat', true, undefined],
+      ['cat', false, 'cat'],
+      ['ben', true, 'cat'],
+    ]) {
+      await store.setSuspended(user, isSuspended)
+      assert.equal((await firstOf(ann)).data, expected)
+    }
+  })
+
   it('adds nothing for the repeat of a key, which holds for one user and one type', async (t) => {
     const { store, ann, ben } = await setUp(t)
     await Promise.all([1, 2].map(() => store.notify('ann', { type: 'shipped', key: 7, data: 'first' })))

@@ -15,6 +15,8 @@ export async function typed(): Promise<void> {
   await store.notify('a', { type: 'bagde', data: { level: 1 } })
 
   for (const item of (await store.as('a').notifications()).items) {
+    if (item.type === 'badge') expect<number | undefined>(item.data?.level)
+    // @ts-expect-error The data goes with an actor who is blocked.
     if (item.type === 'badge') expect<number>(item.data.level)
     if (item.type === 'reply') expect<string>(item.post.author.handle)
     if (item.type === 'reaction') expect<string[]>(item.kinds)

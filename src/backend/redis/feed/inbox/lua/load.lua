@@ -49,9 +49,16 @@ local function kinds_of(shard, group)
   return kinds
 end
 
+-- The data is the newest actor's, and is hidden with them.
+local function payload_of(shard, name, group)
+  local payload = redis.call('HGET', Shard.key(shard, 'payloads', me), name)
+  local newest = redis.call('ZREVRANGEBYSCORE', group.actors_key, '+inf', '(0', 'LIMIT', 0, 1)[1]
+  return newest == group.actors[1] and payload or payload:match('[^\t]*\t')
+end
+
 local function add_group(shard, name, group)
   local is_app = group.type == 'app'
-  local payload = is_app and redis.call('HGET', Shard.key(shard, 'payloads', me), name) or group.type
+  local payload = is_app and payload_of(shard, name, group) or group.type
   add(payload)
   add(group.time)
   add(redis.call('ZSCORE', Shard.key(shard, 'unread', me), name) and '1' or '0')
