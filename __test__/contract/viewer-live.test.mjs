@@ -107,6 +107,16 @@ forEachViewerStore((setUpStore) => {
     assert.equal((await heard(ann.live({ after: start }))).length, 7)
   })
 
+  it("yields the end of a deleted user's posts that came by a topic", async (t) => {
+    const { store, ann, dan, heard } = await setUp(t)
+    await Promise.all([say(dan, 'topical', { topics: ['Chess'] }), say(dan, 'other', { topics: ['go'] })])
+    await ann.followTopic('chess')
+    const later = ann.live()
+    await Promise.all([later.ready(), heard()])
+    await store.deleteUser('dan')
+    for (const subscription of [undefined, later]) assert.deepEqual(await heard(subscription), ['deleted topical'])
+  })
+
   it("yields a space's posts to its members alone, whether or not they follow the author", async (t) => {
     const { store, ben, cat, heard } = await setUp(t)
     const plain = store.subscribe('ann')

@@ -87,7 +87,8 @@ pub struct News {
     pub is_author_deleted: bool,
     /// Who has just reposted it or undone that, or else the post's first reposters.
     pub reposters: Vec<String>,
-    pub has_more_reposters: bool,
+    /// It may have come into homes by further reposters, or by topics whose names went with its author.
+    pub is_reach_partial: bool,
 }
 
 /// The ways by which a user's posts come into homes, other than by following the user.

@@ -5,6 +5,7 @@ use crate::feed::spelling::topic_key;
 use crate::stream::Fields;
 
 const VERSION: &str = "1";
+const BUCKET_DIGITS: usize = 2;
 
 /// What a subscriber wants to hear of. One of `subscribe` has only followees' ids, as they are. A viewer's interests
 /// each start with a control character, which no id holds.
@@ -19,6 +20,16 @@ pub mod interest {
 
     pub fn topic(key: &str) -> String {
         format!("\x02{key}")
+    }
+
+    /// All the topics of a bucket, which is as much as the events of a deleted user tell (`lua/lib/events.lua`).
+    pub fn bucket(digits: &str) -> String {
+        format!("\x05{digits}")
+    }
+
+    /// A viewer keeps it when they leave the topic, since others of theirs may be in it.
+    pub fn bucket_of_topic(key: &str) -> String {
+        bucket(&sha1_smol::Sha1::from(key).digest().to_string()[..super::BUCKET_DIGITS])
     }
 
     pub fn space(id: &str) -> String {
@@ -109,9 +120,14 @@ impl<'a> Event<'a> {
                 let reset = Change::reset(&[&follower]);
                 vec![Change::Follow { follower, followee, is_on: kind == "followed" }, reset]
             }
-            "topic.followed" | "topic.unfollowed" => {
-                shift(interest::topic(&topic_key(topics.first()?)), kind == "topic.followed")
+            "topic.followed" => {
+                let key = topic_key(topics.first()?);
+                let (user, interest) = (user.to_owned(), interest::bucket_of_topic(&key));
+                let mut changes = shift(interest::topic(&key), true);
+                changes.push(Change::Interest { user, interest, is_on: true });
+                changes
             }
+            "topic.unfollowed" => shift(interest::topic(&topic_key(topics.first()?)), false),
             "member.added" | "member.removed" => {
                 shift(interest::space(self.field("spaceId")?), kind == "member.added")
             }
@@ -143,6 +159,11 @@ impl<'a> Event<'a> {
         if self.field("replyTo").is_some() || self.field("cause") == Some("space") {
             return None;
         }
+        let reposters = self.list("repostedBy").unwrap_or_default();
+        let has_more_reposters =
+            self.field("reposts").is_some_and(|count| count != reposters.len().to_string());
+        let mut buckets = self.list("topicRefs").unwrap_or_default();
+        buckets.retain(|digits| digits.len() == BUCKET_DIGITS);
         let mut news = Box::new(News {
             kind: kind.to_owned(),
             post_id: self.text("postId")?,
@@ -152,12 +173,10 @@ impl<'a> Event<'a> {
             space_id: self.text("spaceId").unwrap_or_default(),
             is_for_followers: self.field("audience") == Some("followers"),
             is_author_deleted: self.field("cause") == Some("user"),
-            reposters: self.list("repostedBy").unwrap_or_default(),
-            has_more_reposters: false,
+            reposters,
+            is_reach_partial: has_more_reposters || !buckets.is_empty(),
         });
-        news.has_more_reposters =
-            self.field("reposts").is_some_and(|count| count != news.reposters.len().to_string());
-        let mut interests = Vec::new();
+        let mut interests: Vec<_> = buckets.iter().map(|digits| interest::bucket(digits)).collect();
         if matches!(kind, "reposted" | "unreposted") {
             news.reposters = vec![self.text("userId")?];
         } else {
@@ -167,7 +186,7 @@ impl<'a> Event<'a> {
         interests.extend((kind == "post.published").then(|| news.author_id.clone()));
         interests.extend(news.topic_keys.iter().map(|key| interest::topic(key)));
         interests.extend(news.reposters.iter().map(|user| interest::user(user)));
-        interests.extend(news.has_more_reposters.then(|| interest::ANY_HOME.to_owned()));
+        interests.extend(has_more_reposters.then(|| interest::ANY_HOME.to_owned()));
         Some(Change::News { news, interests, is_deletion: false })
     }
 

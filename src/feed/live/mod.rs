@@ -131,7 +131,12 @@ impl Live {
         let mut interests = vec![interest::ANY_HOME.to_owned(), interest::user(user), interest::own(user)];
         let preferences = viewer.preferences().await?;
         interests.extend(followees.iter().map(|id| interest::user(id)));
-        interests.extend(preferences.topic_keys.iter().map(|key| interest::topic(key)));
+        interests.extend(
+            preferences
+                .topic_keys
+                .iter()
+                .flat_map(|key| [interest::topic(key), interest::bucket_of_topic(key)]),
+        );
         interests.extend(preferences.space_ids.iter().map(|id| interest::space(id)));
         Ok(interests)
     }

@@ -48,7 +48,11 @@ spaceId: string, isForFollowers: boolean, isAuthorDeleted: boolean,
 /**
  * Who has just reposted it or undone that, or else the post's first reposters.
  */
-reposters: Array<string>, hasMoreReposters: boolean, };
+reposters: Array<string>, 
+/**
+ * It may have come into homes by further reposters, or by topics whose names went with its author.
+ */
+isReachPartial: boolean, };
 
 export type OwnReactions = { reactions: Array<string>, reposted: boolean, 
 /**

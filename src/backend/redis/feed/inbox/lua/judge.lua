@@ -36,7 +36,7 @@ local function came_by_repost(viewer, circle)
     end
     Work.spend(ctx, 2)
   end
-  return news.hasMoreReposters
+  return false
 end
 
 -- Whether a post that is not in this home was there before the event.
@@ -52,7 +52,7 @@ local function has_left(viewer, home, circle)
   end
   local could_see = news.isAuthorDeleted
     or Users.exists(ctx, author) and visibility.sees(event == 'unreposted' and post or as_it_was)
-  return could_see and (came_directly or came_by_repost(viewer, circle))
+  return could_see and (came_directly or news.isReachPartial or came_by_repost(viewer, circle))
 end
 
 -- Gives the type of the viewer's item, if they get one, and the reposters through whom the post comes.

@@ -8,7 +8,7 @@
 -- A store that knows of no stream gives the shard's `has-events` as KEYS[3]. An import gives no KEYS[3].
 local Events = {}
 
-local REF_DIGITS = 16
+local REF_DIGITS, BUCKET_DIGITS = 16, 2
 
 -- Takes those off `args`. Gives the reply to send if the store has a stream of which this call does not know.
 function Events.open(ctx, keys, args)
@@ -59,6 +59,16 @@ function Events.topic_refs(ctx, id, names)
     redis.call('HSET', Shard.key(ctx, 'topic-names', id), refs[at], name)
   end
   return refs
+end
+
+-- The references in the events of a user who is deleted. Each is only one of 256 *buckets* of topics, which tells no
+-- name, but shows `live` whose homes may have had the post (feed/live/change.rs).
+function Events.topic_buckets(_, topic_keys)
+  local buckets = {}
+  for at, key in ipairs(topic_keys) do
+    buckets[at] = redis.sha1hex(key):sub(1, BUCKET_DIGITS)
+  end
+  return buckets
 end
 
 return Events

@@ -1,16 +1,23 @@
--- @include feed/work, feed/tabs, feed/events, feed/posts, feed/counts, feed/reactions
+-- @include feed/work, feed/tabs, feed/events, feed/users, feed/posts, feed/counts, feed/reactions
 
 -- The event of a change to a post says in whose homes the post may show, since that cannot be asked once it is gone.
 local PostEvents = {}
 
 local MAX_REPOSTERS = 100
 
+local function topic_refs(ctx, post, topics)
+  if topics[1] and not Users.exists(ctx, post.author) then
+    return Events.topic_buckets(ctx, Posts.topic_keys(ctx, post))
+  end
+  return Events.topic_refs(ctx, post.author, topics)
+end
+
 -- Emits an event with the fields that all of a post's have, and then the given names and values.
 function PostEvents.emit(ctx, type, post, topics, ...)
   if ctx.events then
     local first = Posts.first_of(ctx, post) or post
     Events.emit(ctx, type, 'postId', post.id, 'authorId', post.author, 'replyTo', post.parent,
-      'topicRefs', not post.parent and Events.topic_refs(ctx, post.author, topics) or nil,
+      'topicRefs', not post.parent and topic_refs(ctx, post, topics) or nil,
       'spaceId', first.space and first.space:match('^[^\t]*'), 'audience', not first.space and first.audience or nil, ...)
   end
 end
