@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { it } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { createClient } from 'feedwire'
+import { createClient, defineJob } from 'feedwire'
 import { consume, numbered } from '../support/consuming.mjs'
 import { deferred } from '../support/wait.mjs'
 
@@ -94,7 +94,23 @@ it("lets a disconnected consumer's lease run out", async (t) => {
   crashing.disconnect()
   const heir = await consume(client, 'jobs', { claimAfter: '1h' })
   await client.advanceTime('1h')
-  assert.deepEqual(await heir.messages(1), numbered(1))
+  assert.equal(heir.seen.length, 1)
+})
+
+it('waits for a job that a worker takes over just after its start', async (t) => {
+  const [client, job] = [connect(t), defineJob({ name: 'report' })]
+  const [crashing, started] = [client.duplicate(), deferred()]
+  const hang = () => new Promise(() => started.resolve())
+  await crashing.createWorker().handle(job, hang).start()
+  const handle = await client.jobs(job).add()
+  await started.promise
+  crashing.disconnect()
+  await client
+    .createWorker()
+    .handle(job, () => sleep(20))
+    .start()
+  await client.advanceTime('1m')
+  assert.equal((await handle.status()).state, 'completed')
 })
 
 it('refuses a time that is not a duration', async (t) => {

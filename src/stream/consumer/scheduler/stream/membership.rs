@@ -62,6 +62,12 @@ impl Membership {
         matches!(self.phase, Phase::Open)
     }
 
+    /// Whether it will be open in a moment: it waits for no namesake, and the server is answering.
+    pub fn is_opening(&self, steps: &Steps) -> bool {
+        matches!(self.phase, Phase::Renewing(terms) | Phase::Recovering(terms) if terms.patient_until.is_none())
+            && [Kind::Renew, Kind::Recover].into_iter().all(|kind| !steps[kind].is_failing())
+    }
+
     pub fn has_left(&self) -> bool {
         matches!(self.phase, Phase::Left)
     }

@@ -627,6 +627,8 @@ impl Stream {
         let is_polling = self.poller.is_requested() || !self.steps[Kind::Poll].is_idle();
         self.has_outcomes()
             || !self.starts.is_empty()
+            || self.membership.is_opening(&self.steps)
+            || (self.claims.has_expired() && !self.steps[Kind::Renew].is_idle())
             || [Kind::Claim, Kind::NoteStarts].into_iter().any(|kind| !self.steps[kind].is_idle())
             || (self.membership.is_open() && is_polling && !self.steps[Kind::Poll].is_failing())
     }
