@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
-use redis::{Arg, Cmd, Pipeline, Value};
+use redis::{Cmd, Pipeline, Value};
 
+use super::words;
 use crate::backend::memory::{Connection, Engine};
 use crate::backend::redis::reply;
 use crate::backend::{LinkEvent, Report};
@@ -89,8 +90,7 @@ pub(super) async fn run_on(connection: &mut Connection, sent: &Cmd, block: Durat
 }
 
 fn command(sent: &Cmd) -> Command<'_> {
-    let bytes = |arg| if let Arg::Simple(bytes) = arg { Some(Cow::Borrowed(bytes)) } else { None };
-    Command::new(sent.args_iter().filter_map(bytes).collect())
+    Command::new(words(sent).map(Cow::Borrowed).collect())
 }
 
 /// The reply as it would have come off the wire.

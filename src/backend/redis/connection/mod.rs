@@ -10,7 +10,7 @@ mod scan;
 use std::sync::Arc;
 use std::time::Duration;
 
-use redis::{Cmd, Pipeline, Value};
+use redis::{Arg, Cmd, Pipeline, Value};
 
 pub use self::bulk::Bulk;
 pub use self::memory::{Memory, MemorySettings};
@@ -31,6 +31,11 @@ pub enum Effect {
 
 /// A script's text, in parts.
 pub type Lua = &'static [&'static str];
+
+/// A command's name, and then its arguments.
+pub fn words(command: &Cmd) -> impl Iterator<Item = &[u8]> {
+    command.args_iter().filter_map(|arg| if let Arg::Simple(word) = arg { Some(word) } else { None })
+}
 
 /// Where a command waits for its reply.
 #[derive(Clone, Copy, PartialEq, Eq)]

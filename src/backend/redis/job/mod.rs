@@ -7,12 +7,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use redis::{Arg, ToRedisArgs, Value};
+use redis::{ToRedisArgs, Value};
 use serde_json::json;
 
 use self::events::RedisEvents;
 pub use self::worker::RedisWorker;
-use super::connection::{Link, Room};
+use super::connection::{Link, Room, words};
 use super::lua::job as scripts;
 use super::reply;
 use super::script::Script;
@@ -62,10 +62,7 @@ impl QueuePort for RedisQueue {
 
     fn add_command(&self, run: NewRun<'_>) -> Vec<Vec<u8>> {
         let command = scripts::ADD.whole_call(&self.keys, &add_arguments(&[run]));
-        command
-            .args_iter()
-            .filter_map(|arg| if let Arg::Simple(word) = arg { Some(word.to_vec()) } else { None })
-            .collect()
+        words(&command).map(<[u8]>::to_vec).collect()
     }
 
     async fn read(&self, lookups: &[Lookup]) -> Result<Vec<View>> {

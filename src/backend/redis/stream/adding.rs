@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use redis::{Arg, Cmd, RedisWrite, ToRedisArgs, Value};
+use redis::{Cmd, RedisWrite, ToRedisArgs, Value};
 
 use super::entries;
 use super::scripts::{ADD_KEYED, ADD_TIMERS, stream_keys};
-use crate::backend::redis::connection::{Bulk, Effect, Link};
+use crate::backend::redis::connection::{Bulk, Effect, Link, words};
 use crate::backend::redis::reply;
 use crate::backend::redis::script::Script;
 use crate::duration::millis;
@@ -67,10 +67,7 @@ pub async fn append(link: &Link, entries: &[NewEntry<'_>], whole: bool, token: u
 /// The words of a command that adds the entry, for a transaction. A script's reply is a list of one.
 pub fn as_command(link: &Link, entry: &NewEntry<'_>) -> Vec<Vec<u8>> {
     let command = whole_call(link, std::slice::from_ref(entry));
-    command
-        .args_iter()
-        .filter_map(|arg| if let Arg::Simple(word) = arg { Some(word.to_vec()) } else { None })
-        .collect()
+    words(&command).map(<[u8]>::to_vec).collect()
 }
 
 /// A transaction is never sent again, and so leaves no receipt.

@@ -1,9 +1,10 @@
 //! Bounds the commands that await a reply, so that an outage costs errors and not the process's memory.
 
 use parking_lot::Mutex;
-use redis::{Arg, Cmd, Pipeline};
+use redis::{Cmd, Pipeline};
 
 use super::{Bulk, Limits};
+use crate::backend::redis::connection::words;
 use crate::error::{Code, Error, Result};
 
 pub struct Backlog {
@@ -71,7 +72,7 @@ impl Backlog {
 }
 
 fn bytes_of(command: &Cmd) -> usize {
-    command.args_iter().map(|arg| if let Arg::Simple(bytes) = arg { bytes.len() } else { 0 }).sum()
+    words(command).map(<[u8]>::len).sum()
 }
 
 impl Drop for Place<'_> {

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use redis::{Arg, Cmd, Pipeline, Value};
+use redis::{Cmd, Pipeline, Value};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::cluster::{Cluster, Redirect, pause_after};
 use super::dial::Private;
 use super::request::Request;
 use super::{failure, kvrocks};
+use crate::backend::redis::connection::words;
 use crate::backend::redis::reply;
 use crate::error::{Code, Error, Result};
 
@@ -87,7 +88,7 @@ impl Dedicated {
     }
 
     fn note_hold(&mut self, command: &Cmd, is_at_importer: bool) {
-        let Some(Arg::Simple(name)) = command.args_iter().next() else { return };
+        let Some(name) = words(command).next() else { return };
         match name.to_ascii_uppercase().as_slice() {
             b"WATCH" => self.hold = Some(Hold { is_at_importer, is_queuing: false }),
             b"MULTI" => self.hold = Some(Hold { is_at_importer, is_queuing: true }),

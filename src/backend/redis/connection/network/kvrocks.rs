@@ -14,13 +14,13 @@ use std::io::Result;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use redis::{Arg, Cmd, Pipeline, Value};
+use redis::{Cmd, Pipeline, Value};
 
 use super::request::Request;
 use super::wire::Wire;
 use super::{Address, transaction};
 use crate::backend::redis::connection::parser::commands_in;
-use crate::backend::redis::connection::{Lua, NotOnKvrocks};
+use crate::backend::redis::connection::{Lua, NotOnKvrocks, words};
 use crate::backend::redis::reply;
 use crate::error::Error;
 
@@ -53,9 +53,7 @@ pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A blocking `XREAD` without its `BLOCK`. `None` for other commands, and for the id `$`, which moves between two reads.
 pub fn unblocked(command: &Cmd) -> Option<Cmd> {
-    let words =
-        command.args_iter().filter_map(|word| if let Arg::Simple(word) = word { Some(word) } else { None });
-    let mut words: Vec<&[u8]> = words.collect();
+    let mut words: Vec<&[u8]> = words(command).collect();
     let place = |name: &[u8]| words.iter().position(|word| word.eq_ignore_ascii_case(name));
     let (block, streams) = (place(b"BLOCK")?, place(b"STREAMS")?);
     if place(b"XREAD") != Some(0) || block + 2 > streams || place(b"$").is_some() {

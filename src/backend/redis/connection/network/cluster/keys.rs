@@ -1,6 +1,8 @@
 //! Finds the key that decides where a command goes. A wrong guess costs only a redirection.
 
-use redis::{Arg, Cmd};
+use redis::Cmd;
+
+use crate::backend::redis::connection::words;
 
 enum Place {
     Nowhere,
@@ -23,10 +25,6 @@ fn place(name: &[u8]) -> Place {
         | b"SCAN" | b"SCRIPT" | b"SLOWLOG" | b"WAIT" | b"WAITAOF" => Place::Nowhere,
         _ => Place::At(1),
     }
-}
-
-pub fn words(command: &Cmd) -> impl Iterator<Item = &[u8]> {
-    command.args_iter().map(|arg| if let Arg::Simple(bytes) = arg { bytes } else { &[][..] })
 }
 
 pub fn first_key(command: &Cmd) -> Option<&[u8]> {

@@ -8,7 +8,8 @@ use futures_util::future::join_all;
 use redis::{Cmd, Pipeline, Value};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Address, Cluster, Connection, Terms, keys};
+use super::{Address, Cluster, Connection, Terms};
+use crate::backend::redis::connection::words;
 use crate::backend::redis::reply;
 use crate::command::is_word;
 use crate::error::{Code, Error, Result};
@@ -45,7 +46,7 @@ const SPREADS: [(&[&str], Spread); 9] = [
 impl Spread {
     pub fn of(command: &Cmd) -> Option<Self> {
         let is_named = |name: &[&str]| {
-            let mut words = keys::words(command);
+            let mut words = words(command);
             name.iter().all(|part| words.next().is_some_and(|word| is_word(word, part)))
         };
         SPREADS.iter().find(|(name, _)| is_named(name)).map(|(_, spread)| *spread)
@@ -68,7 +69,7 @@ impl Spread {
 
 /// A transaction runs on one master. A script may be loaded there, for the commands after it.
 pub fn check_transaction(commands: &Pipeline) -> Result<()> {
-    let is_script = |command: &Cmd| keys::words(command).next().is_some_and(|name| is_word(name, "script"));
+    let is_script = |command: &Cmd| words(command).next().is_some_and(|name| is_word(name, "script"));
     if commands.cmd_iter().any(|command| Spread::of(command).is_some() && !is_script(command)) {
         return Err(Error::unsupported(
             "On a Cluster, KEYS, SCAN, DBSIZE, FLUSHDB and FLUSHALL go to every master, so they cannot be part of \

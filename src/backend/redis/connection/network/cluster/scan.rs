@@ -14,7 +14,8 @@ use std::sync::Arc;
 use redis::{Cmd, Value};
 
 use super::listing::OwnSlots;
-use super::{Address, Cluster, Terms, keys};
+use super::{Address, Cluster, Terms};
+use crate::backend::redis::connection::words;
 use crate::backend::redis::{reply, slots};
 use crate::error::{Error, Result};
 
@@ -71,7 +72,7 @@ impl Cluster {
         terms: Terms,
         command: &Cmd,
     ) -> Result<Value> {
-        let mut words = keys::words(command).skip(1);
+        let mut words = words(command).skip(1);
         let mut cursor = Cursor::read(words.next().unwrap_or_default(), checksum, masters.len())?;
         let mut step = redis::cmd("SCAN");
         step.arg(cursor.own).arg(words.collect::<Vec<_>>());
