@@ -114,6 +114,18 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// Puts the outcomes of the items that passed a check among the errors of those that did not.
+pub fn among_refusals<T, U>(
+    checked: Vec<Result<T>>,
+    outcomes: impl IntoIterator<Item = Result<U>>,
+) -> Vec<Result<U>> {
+    let mut outcomes = outcomes.into_iter();
+    checked
+        .into_iter()
+        .filter_map(|item| item.map_or_else(|error| Some(Err(error)), |_| outcomes.next()))
+        .collect()
+}
+
 /// A user's text as it appears in a message: quoted, escaped and cut short. A connection string is left out.
 pub fn quoted(text: &str) -> String {
     if may_hold_secret(text) {

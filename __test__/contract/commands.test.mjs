@@ -159,6 +159,22 @@ forEachBackend((backend) => {
     assert.equal(await client.get('a'), null)
   })
 
+  it('gives each transaction of one turn its own outcome, in call order', async (t) => {
+    const client = backend.connect(t)
+    const outcomes = await Promise.allSettled([
+      client.multi().incr('n').get('n').exec(),
+      client.multi().incr('n').sendCommand(['SET', 'n']).exec(),
+      client.multi().get('n').exec(),
+      client.multi().incr('n').sendCommand(['SELECT', '1']).exec(),
+      client.multi().exec(),
+      client.multi().incr('n').getBuffer('n').exec(),
+    ])
+    assert.deepEqual(
+      outcomes.map(({ value, reason }) => value ?? reason.code),
+      [[1, '1'], 'server_error', ['1'], 'unsupported', [], [2, Buffer.from('2')]],
+    )
+  })
+
   it('repeats no write on a second exec', async (t) => {
     const client = backend.connect(t)
     const batch = client.pipeline().rpush('list', 'a')

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use futures_util::future::join_all;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -61,7 +60,8 @@ pub fn routes(router: &mut Router) {
 
 /// The commands come packed, and so do their replies.
 async fn run(gateway: Arc<Gateway>, runner: u32, packed: Vec<u8>) -> Result<((), Option<Packer>)> {
-    let (requests, as_bytes) = unpack_requests(&gateway, &packed)?;
+    let requests = unpack_requests(&gateway, &packed)?;
+    let as_bytes = wanting_bytes(&requests);
     let mut packer = Packer::default();
     pack_replies(&mut packer, &gateway.resource::<Runner>(runner)?.run(requests).await, &as_bytes);
     Ok(((), Some(packer)))
@@ -69,19 +69,17 @@ async fn run(gateway: Arc<Gateway>, runner: u32, packed: Vec<u8>) -> Result<((),
 
 /// Each transaction comes as one byte string of packed commands. Its answer is its failure, or else nil and its replies.
 async fn transact(gateway: Arc<Gateway>, runner: u32, packed: Vec<u8>) -> Result<((), Option<Packer>)> {
-    let (runner, gateway) = (&gateway.resource::<Runner>(runner)?, &gateway);
     let (mut packed, mut transactions) = (Unpacker::new(&packed), Vec::new());
     while !packed.is_empty() {
-        let commands = packed.bytes()?;
-        transactions.push(async move {
-            let (requests, as_bytes) = unpack_requests(gateway, commands)?;
-            runner.transact(requests).await.map(|replies| (replies, as_bytes))
-        });
+        transactions.push(unpack_requests(&gateway, packed.bytes()?));
     }
+    let as_bytes: Vec<_> =
+        transactions.iter().map(|requests| wanting_bytes(requests.as_deref().unwrap_or_default())).collect();
+    let outcomes = gateway.resource::<Runner>(runner)?.transact(transactions).await;
     let mut packer = Packer::default();
-    for outcome in join_all(transactions).await {
+    for (outcome, as_bytes) in outcomes.into_iter().zip(as_bytes) {
         match outcome {
-            Ok((replies, as_bytes)) => {
+            Ok(replies) => {
                 Reply::Nil.pack(&mut packer, false);
                 pack_replies(&mut packer, &replies, &as_bytes);
             }
@@ -91,8 +89,7 @@ async fn transact(gateway: Arc<Gateway>, runner: u32, packed: Vec<u8>) -> Result
     Ok(((), Some(packer)))
 }
 
-/// The requests, and whether each wants its reply as bytes.
-fn unpack_requests<'a>(gateway: &Gateway, packed: &'a [u8]) -> Result<(Vec<Request<'a>>, Vec<bool>)> {
+fn unpack_requests<'a>(gateway: &Gateway, packed: &'a [u8]) -> Result<Vec<Request<'a>>> {
     let (mut packed, mut requests) = (Unpacker::new(packed), Vec::new());
     while !packed.is_empty() {
         let request = Request::unpack(&mut packed)?;
@@ -104,8 +101,11 @@ fn unpack_requests<'a>(gateway: &Gateway, packed: &'a [u8]) -> Result<(Vec<Reque
         };
         requests.push(addition.map_or(request, Request::of_addition));
     }
-    let as_bytes = requests.iter().map(Request::wants_bytes).collect();
-    Ok((requests, as_bytes))
+    Ok(requests)
+}
+
+fn wanting_bytes(requests: &[Request<'_>]) -> Vec<bool> {
+    requests.iter().map(Request::wants_bytes).collect()
 }
 
 fn pack_replies(packer: &mut Packer, replies: &[Reply], as_bytes: &[bool]) {

@@ -20,8 +20,8 @@ pub trait CommandPort: Send + Sync {
     /// Gives a reply for each command. They are queued on the first poll, and none of them blocks.
     async fn run(&self, commands: &[Command<'_>]) -> Vec<Reply>;
 
-    /// Runs the commands with nothing between them. If any is malformed, none runs.
-    async fn transact(&self, commands: &[Command<'_>]) -> Result<Vec<Reply>>;
+    /// Runs each transaction's commands with nothing between them. If any of those is malformed, none runs.
+    async fn transact(&self, transactions: &[&[Command<'_>]]) -> Vec<Result<Vec<Reply>>>;
 
     /// Runs a command that blocks on `key` for up to `limit`, without holding up any other.
     async fn wait(&self, command: &Command<'_>, key: &[u8], limit: Duration) -> Result<Reply>;

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::blocking::Blocking;
 use super::{Command, CommandPort, Reply, listing};
 use crate::clock::Clock;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, among_refusals};
 use crate::packed::Unpacker;
 
 /// The bits of a request's first word, which are shared with JavaScript.
@@ -97,12 +97,14 @@ impl Runner {
         self.without_prefix(replies, &listings)
     }
 
-    pub async fn transact(&self, requests: Vec<Request<'_>>) -> Result<Vec<Reply>> {
-        let listings = listings(&requests);
-        let commands =
-            requests.into_iter().map(|request| self.prepare(request)).collect::<Result<Vec<_>>>()?;
-        let replies = if commands.is_empty() { Vec::new() } else { self.port.transact(&commands).await? };
-        Ok(self.without_prefix(replies, &listings))
+    /// Gives each transaction's replies, or its failure. None may be empty.
+    pub async fn transact(&self, transactions: Vec<Result<Vec<Request<'_>>>>) -> Vec<Result<Vec<Reply>>> {
+        let prepared: Vec<_> = transactions.into_iter().map(|requests| self.prepare_all(requests?)).collect();
+        let ready: Vec<_> = prepared.iter().flatten().map(|(commands, _)| commands.as_slice()).collect();
+        let outcomes = self.port.transact(&ready).await.into_iter().zip(prepared.iter().flatten());
+        let outcomes: Vec<_> =
+            outcomes.map(|(replies, (_, listings))| Ok(self.without_prefix(replies?, listings))).collect();
+        among_refusals(prepared, outcomes)
     }
 
     pub(super) async fn block(&self, blocking: Blocking, command: Command<'_>) -> Result<Reply> {
@@ -122,6 +124,12 @@ impl Runner {
             }
         }
         Ok(command)
+    }
+
+    /// The commands, and the places of their listings.
+    fn prepare_all<'a>(&self, requests: Vec<Request<'a>>) -> Result<(Vec<Command<'a>>, Vec<usize>)> {
+        let listings = listings(&requests);
+        Ok((requests.into_iter().map(|request| self.prepare(request)).collect::<Result<_>>()?, listings))
     }
 
     fn without_prefix(&self, mut replies: Vec<Reply>, listings: &[usize]) -> Vec<Reply> {

@@ -70,6 +70,16 @@ const sparePackers: Packer[] = []
 /** The caller hears of a traced add's failure from `exec`. */
 const ignore = (): void => {}
 
+/** What all the batches of one client share. */
+export interface BatchOwner {
+  dispatcher(): Dispatcher
+  /** Makes what `exec` gives of its commands' replies and errors. */
+  present(replies: unknown[]): unknown
+  readonly keyPrefix: string
+  /** The rows that `defineCommand` has added. */
+  readonly scripts: ReadonlyMap<string, CommandRow>
+}
+
 export class CommandQueue {
   static #methodFor(row: CommandRow) {
     return function (this: CommandQueue, ...args: unknown[]) {
@@ -81,10 +91,8 @@ export class CommandQueue {
     defineCommands(CommandQueue.prototype, TABLE, CommandQueue.#methodFor)
   }
 
-  readonly #dispatcher: () => Dispatcher
-  readonly #keyPrefix: string
+  readonly #owner: BatchOwner
   readonly #isAtomic: boolean
-  readonly #present: (replies: unknown[]) => unknown
   /** Taken with the first command, and given back by `exec`. */
   #packer: Packer | undefined
   readonly #rows: CommandRow[] = []
@@ -95,19 +103,12 @@ export class CommandQueue {
   /** The first bad argument. Chaining does not throw, so `exec` reports it, and sends nothing. */
   #mistake: unknown
 
-  constructor(
-    dispatcher: () => Dispatcher,
-    keyPrefix: string,
-    isAtomic: boolean,
-    present: (replies: unknown[]) => unknown,
-    scripts: ReadonlyMap<string, CommandRow>,
-    commands: CommandList = [],
-  ) {
-    this.#dispatcher = dispatcher
-    this.#keyPrefix = keyPrefix
+  constructor(owner: BatchOwner, isAtomic: boolean, commands: CommandList | undefined) {
+    const { scripts } = owner
+    this.#owner = owner
     this.#isAtomic = isAtomic
-    this.#present = present
     defineCommands<CommandQueue>(this, scripts, CommandQueue.#methodFor)
+    if (commands === undefined) return
     if (!Array.isArray(commands) || ![...commands].every(Array.isArray)) {
       throw new FeedwireError('invalid_option', "A batch takes nothing, or commands such as [['get', 'key']].")
     }
@@ -132,7 +133,7 @@ export class CommandQueue {
   add(...args: unknown[]): this {
     const [stream, message, ...rest] = args as Parameters<Batch['add']>
     const row = additionRow((isRepeat) =>
-      this.#dispatcher().gateway.tally.noteAdds(stream, Number(!isRepeat), Number(isRepeat)),
+      this.#owner.dispatcher().gateway.tally.noteAdds(stream, Number(!isRepeat), Number(isRepeat)),
     )
     if (!platform.observing.add.isWatched) return this.#queue(row, args)
     let given: AddOptions | undefined
@@ -148,7 +149,7 @@ export class CommandQueue {
 
   addJob(...args: unknown[]): this {
     try {
-      const { row, job } = jobAddition(this.#dispatcher().gateway, args)
+      const { row, job } = jobAddition(this.#owner.dispatcher().gateway, args)
       if (job.check) this.#checks.push(job.check)
       if (!platform.observing.addJob.isWatched) return this.#queue(row, [])
       traceAdd(job.kind, [job], () => this.#queueWatched(row, [])).catch(ignore)
@@ -171,7 +172,7 @@ export class CommandQueue {
     try {
       const row = named.choose?.(given) ?? named
       this.#packer ??= sparePackers.pop() ?? new Packer()
-      packCommand(this.#packer, argumentsOf(row, given, this.#keyPrefix), row.flags)
+      packCommand(this.#packer, argumentsOf(row, given, this.#owner.keyPrefix), row.flags)
       this.#rows.push(row)
     } catch (error) {
       this.#mistake ??= error
@@ -193,7 +194,7 @@ export class CommandQueue {
     if (this.#checks.length > 0) await Promise.all(this.#checks)
     const replies = this.#send(atomic)
     for (const watcher of this.#watchers.splice(0)) watcher(replies)
-    return this.#present(await replies)
+    return this.#owner.present(await replies)
   }
 
   /** Empties the queue, so that a second `exec` repeats no write. */
@@ -201,8 +202,8 @@ export class CommandQueue {
     const packer = this.#packer ?? new Packer()
     try {
       if (this.#mistake) throw this.#mistake
-      const [dispatcher, rows] = [this.#dispatcher(), this.#rows.splice(0)]
-      const replies = atomic ? dispatcher.transact(rows, packer.take()) : dispatcher.pipeline(rows, packer.take())
+      const [dispatcher, rows] = [this.#owner.dispatcher(), this.#rows.splice(0)]
+      const replies = dispatcher[atomic && rows.length > 0 ? 'transact' : 'pipeline'](rows, packer.take())
       if (this.#packer && sparePackers.length < MAX_SPARE_PACKERS) sparePackers.push(packer)
       this.#packer = undefined
       return replies
@@ -213,9 +214,9 @@ export class CommandQueue {
 }
 
 export function asPlainReplies(replies: unknown[]): unknown[] {
+  if (!replies.some((reply) => reply instanceof FeedwireError)) return replies
   const failed = replies.flatMap((reply, at) => (reply instanceof FeedwireError ? at : []))
-  if (failed.length > 0) throw new MultiErrorReply(replies, failed)
-  return replies
+  throw new MultiErrorReply(replies, failed)
 }
 
 export function asPairs(replies: unknown[]): unknown[] {

@@ -2,7 +2,14 @@ import { sessionOf } from '../client/session.js'
 import { FeedwireError } from '../core/errors.js'
 import { isBytes } from '../core/packed.js'
 import type { Message, StreamMessageReply } from '../stream/types.js'
-import { asPlainReplies, type Batch, type CommandList, CommandQueue, QUEUED_COMMANDS } from './batch.js'
+import {
+  asPlainReplies,
+  type Batch,
+  type BatchOwner,
+  type CommandList,
+  CommandQueue,
+  QUEUED_COMMANDS,
+} from './batch.js'
 import { Dispatcher } from './dispatcher.js'
 import { type CommandDefinition, scriptRow } from './families/scripts.js'
 import type { CommandRow, RedisKey, RedisValue, Words } from './row.js'
@@ -23,6 +30,7 @@ export abstract class Commands<Events extends { [Name in keyof Events]: unknown[
   }
 
   #dispatcher: Dispatcher | undefined
+  #batchOwner: BatchOwner | undefined
   /** The rows that `defineCommand` has added. */
   readonly #scripts = new Map<string, CommandRow>()
 
@@ -94,15 +102,13 @@ export abstract class Commands<Events extends { [Name in keyof Events]: unknown[
   }
 
   #batch(isAtomic: boolean, commands: CommandList | undefined): Batch {
-    const present = (replies: unknown[]) => this.presentReplies(replies)
-    return new CommandQueue(
-      () => this.#open(),
-      sessionOf(this).keyPrefix,
-      isAtomic,
-      present,
-      this.#scripts,
-      commands,
-    ) as unknown as Batch
+    this.#batchOwner ??= {
+      dispatcher: () => this.#open(),
+      present: (replies) => this.presentReplies(replies),
+      keyPrefix: sessionOf(this).keyPrefix,
+      scripts: this.#scripts,
+    }
+    return new CommandQueue(this.#batchOwner, isAtomic, commands) as unknown as Batch
   }
 
   #send(row: CommandRow, args: unknown[]): Promise<unknown> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures_util::future::join_all;
 use redis::{Cmd, Pipeline, Value};
 
 use self::pool::Pool;
@@ -26,7 +27,7 @@ impl RedisCommands {
     }
 
     fn link_for(&self, commands: &[Command<'_>]) -> &Link {
-        if commands.iter().any(|command| command.is_addition) { &self.storing } else { &self.link }
+        if stores(commands) { &self.storing } else { &self.link }
     }
 }
 
@@ -61,10 +62,20 @@ impl CommandPort for RedisCommands {
         replies
     }
 
-    async fn transact(&self, commands: &[Command<'_>]) -> Result<Vec<Reply>> {
-        let mut transaction = pipeline(commands.iter().map(encode).collect());
-        let values = self.link_for(commands).send(effect(commands), transaction.atomic()).await?;
-        Ok(values.into_iter().map(decode).collect())
+    async fn transact(&self, transactions: &[&[Command<'_>]]) -> Vec<Result<Vec<Reply>>> {
+        let atomic = |commands: &&[Command<'_>]| {
+            let mut transaction = pipeline(commands.iter().map(encode).collect());
+            transaction.atomic();
+            transaction
+        };
+        // Only those that are sent on the same terms can share a write.
+        let alike = transactions.chunk_by(|a, b| (effect(a), stores(a)) == (effect(b), stores(b)));
+        let sending = alike.map(|alike| async move {
+            let encoded: Vec<_> = alike.iter().map(atomic).collect();
+            self.link_for(alike[0]).transact(effect(alike[0]), &encoded).await
+        });
+        let outcomes = join_all(sending.collect::<Vec<_>>()).await.into_iter().flatten();
+        outcomes.map(|values| Ok(values?.into_iter().map(decode).collect())).collect()
     }
 
     async fn wait(&self, command: &Command<'_>, key: &[u8], limit: Duration) -> Result<Reply> {
@@ -84,6 +95,10 @@ impl CommandPort for RedisCommands {
             Err(error) => Err(error),
         }
     }
+}
+
+fn stores(commands: &[Command<'_>]) -> bool {
+    commands.iter().any(|command| command.is_addition)
 }
 
 fn effect(commands: &[Command<'_>]) -> Effect {

@@ -63,10 +63,7 @@ impl Memory {
         });
     }
 
-    pub(super) fn send(&self, commands: &Pipeline) -> Result<Vec<Value>> {
-        if !commands.is_transaction() {
-            return Ok(self.run(commands));
-        }
+    pub(super) fn transact(&self, commands: &Pipeline) -> Result<Vec<Value>> {
         let replies =
             self.connected_engine().transact(&commands.cmd_iter().map(command).collect::<Vec<_>>(), None)?;
         Ok(replies.into_iter().flatten().map(value).collect())

@@ -227,14 +227,22 @@ impl Link {
     ///
     /// KEYS, SCAN, DBSIZE, the flushes and SCRIPT answer for all of a Cluster's masters, as one server would. They keep
     /// their order only within their own pipeline.
-    ///
-    /// An atomic pipeline gives the elements of EXEC's reply. If it was discarded, the cause is the error.
     pub async fn send(&self, effect: Effect, commands: &Pipeline) -> Result<Vec<Value>> {
         match self {
             _ if commands.is_empty() => Ok(Vec::new()),
-            Self::Memory(memory) => memory.send(commands),
+            Self::Memory(memory) => Ok(memory.run(commands)),
             #[cfg(feature = "network")]
             Self::Network(network) => network.send(Room::Common, effect, commands, None).await,
+        }
+    }
+
+    /// Sends atomic pipelines in their order, and to one server in one write. Each gives the elements of EXEC's reply
+    /// or, if it was discarded, the cause.
+    pub async fn transact(&self, effect: Effect, transactions: &[Pipeline]) -> Vec<Result<Vec<Value>>> {
+        match self {
+            Self::Memory(memory) => transactions.iter().map(|commands| memory.transact(commands)).collect(),
+            #[cfg(feature = "network")]
+            Self::Network(network) => network.transact(effect, transactions).await,
         }
     }
 

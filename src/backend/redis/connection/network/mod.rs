@@ -21,6 +21,7 @@ mod wire;
 
 use std::sync::Arc;
 
+use futures_util::future::join_all;
 use redis::{Cmd, Pipeline, Value};
 use tokio::time::Instant;
 
@@ -35,7 +36,7 @@ use super::{Bulk, Effect, Lua, NotOnKvrocks, Room};
 use crate::backend::Report;
 use crate::backend::redis::reply;
 use crate::clock::Clock;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, among_refusals};
 
 /// `Link` says what each method promises.
 #[derive(Clone)]
@@ -153,7 +154,7 @@ impl Network {
         }
     }
 
-    /// `script` is one that `commands` call by its hash, outside a transaction.
+    /// `script` is one that `commands` call by its hash.
     pub async fn send(
         &self,
         room: Room,
@@ -164,16 +165,41 @@ impl Network {
         let _place = (room == Room::Common).then(|| self.backlog.admit(commands)).transpose()?;
         let terms = self.terms(effect);
         let request = || Request { scripts: script.into_iter().collect(), ..commands.into() };
-        let outcome = match (&self.route, commands.is_transaction()) {
-            (Route::Node(node), false) => return node.send(terms, request).await,
-            (Route::Node(node), true) => transaction::outcome(node.send(terms, request).await?),
+        match &self.route {
+            Route::Node(node) => node.send(terms, request).await,
             // Boxed, so that a single server's futures do not grow by a Cluster's.
-            (Route::Cluster(cluster), false) => {
-                return Box::pin(cluster.send(terms, commands, script)).await;
+            Route::Cluster(cluster) => Box::pin(cluster.send(terms, commands, script)).await,
+        }
+    }
+
+    pub async fn transact(&self, effect: Effect, transactions: &[Pipeline]) -> Vec<Result<Vec<Value>>> {
+        let places: Vec<_> = transactions.iter().map(|commands| self.backlog.admit(commands)).collect();
+        let admitted: Vec<_> = transactions
+            .iter()
+            .zip(&places)
+            .filter(|(_, place)| place.is_ok())
+            .map(|(commands, _)| commands)
+            .collect();
+        let terms = self.terms(effect);
+        let outcomes = match &self.route {
+            _ if admitted.is_empty() => Vec::new(),
+            Route::Node(node) => match node.send(terms, || Request::of_all(&admitted)).await {
+                Ok(replies) => {
+                    let mut replies = replies.into_iter();
+                    let outcome = |commands: &&Pipeline| {
+                        Ok(transaction::outcome(replies.by_ref().take(commands.len() + transaction::FRAME)))
+                    };
+                    admitted.iter().map(outcome).collect()
+                }
+                Err(error) => vec![Err(error); admitted.len()],
+            },
+            Route::Cluster(cluster) => {
+                join_all(admitted.iter().map(|commands| cluster.transact(terms, commands))).await
             }
-            (Route::Cluster(cluster), true) => Box::pin(cluster.transact(terms, commands)).await?,
         };
-        transaction::replies(outcome, commands.len())
+        let replies =
+            |(outcome, commands): (Result<Value>, &Pipeline)| transaction::replies(outcome?, commands.len());
+        among_refusals(places, outcomes.into_iter().zip(admitted).map(replies))
     }
 
     pub async fn send_bulk(&self, mut bulk: Bulk, whole: bool) -> Vec<Result<Value>> {

@@ -34,6 +34,15 @@ impl Request {
     pub fn new(bytes: Vec<u8>, replies: usize) -> Self {
         Self { bytes, replies, scripts: Vec::new() }
     }
+
+    pub fn of_all(pipelines: &[&Pipeline]) -> Self {
+        let mut all = Self::new(Vec::new(), 0);
+        for part in pipelines.iter().copied().map(Self::from) {
+            all.bytes.extend(part.bytes);
+            all.replies += part.replies;
+        }
+        all
+    }
 }
 
 impl From<&Cmd> for Request {
