@@ -25,7 +25,7 @@ local function count(counts, values, length, sign)
   for at, before in ipairs(Bulk.call('HMGET', counts, labels)) do
     local after = (tonumber(before) or 0) + changes[labels[at]]
     if after > 0 then
-      Bulk.push(kept, labels[at], tostring(after))
+      Bulk.push(kept, labels[at], string.format('%d', after))
     else
       ended[#ended + 1] = labels[at]
     end

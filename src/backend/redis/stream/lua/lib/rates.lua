@@ -10,6 +10,9 @@
 -- No log has a TTL, since a volatile-* eviction policy could then drop it. Scripts remove them instead.
 local Rates = {}
 
+-- A shorter log keeps the lines that have left its window until their permits are needed.
+local LONG_LOG = 64
+
 local function log_of(group, label)
   return label == '' and group.keys.starts or group.keys.starts .. '.' .. redis.sha1hex(label)
 end
@@ -33,9 +36,17 @@ function Rates.wait(group, limit, label)
 end
 
 -- A meter is one claim's account of the permits: how many are `left` under each label, and which labels have a line.
+-- Where a label's log is `untrimmed` there may be more left, but never when the count is 0.
 function Rates.meter(group, limit, token)
   local suffix = ' ' .. digits(limit.per) .. ' ' .. token
-  return { group = group, limit = limit, suffix = suffix, left = {}, has_line = {}, value_of = {}, ids = {}, values = {} }
+  local meter = { group = group, limit = limit, suffix = suffix, window_start = digits(group.now - limit.per) }
+  meter.left, meter.untrimmed, meter.has_line, meter.value_of, meter.ids, meter.values = {}, {}, {}, {}, {}, {}
+  return meter
+end
+
+-- Removes the lines that have left the window, and gives their number.
+local function trim(meter, log)
+  return redis.call('ZREMRANGEBYSCORE', log, '-inf', '(' .. meter.window_start)
 end
 
 -- Has the meter learn of those labels that it does not know yet.
@@ -47,18 +58,26 @@ function Rates.measure(meter, labels)
     end
   end
   local reserved, lines = Bulk.call('HMGET', group.keys.permit_counts, new), Bulk.call('ZMSCORE', group.keys.throttled, new)
-  local before_window = new[1] and '(' .. digits(group.now - meter.limit.per)
   for at, label in ipairs(new) do
     local log = log_of(group, label)
     local logged = redis.call('ZCARD', log)
-    logged = logged > 0 and logged - redis.call('ZREMRANGEBYSCORE', log, '-inf', before_window) or 0
-    meter.left[label], meter.has_line[label] = math.max(meter.limit.max - logged - (tonumber(reserved[at]) or 0), 0), lines[at]
+    local left = meter.limit.max - logged - (tonumber(reserved[at]) or 0)
+    -- The count must be exact where it says how many entries to take: for the whole group, and for a line.
+    if logged > 0 and (left <= 0 or logged >= LONG_LOG or label == '' or lines[at]) then
+      left = left + trim(meter, log)
+    elseif logged > 0 then
+      meter.untrimmed[label] = log
+    end
+    meter.left[label], meter.has_line[label] = math.max(left, 0), lines[at]
   end
 end
 
 function Rates.reserve(meter, id, label)
-  local at = #meter.ids + 1
-  meter.left[label], meter.ids[at], meter.values[at] = meter.left[label] - 1, id, meter.value_of[label]
+  local at, left = #meter.ids + 1, meter.left[label] - 1
+  if left == 0 and meter.untrimmed[label] then
+    left, meter.untrimmed[label] = trim(meter, meter.untrimmed[label]), nil
+  end
+  meter.left[label], meter.ids[at], meter.values[at] = left, id, meter.value_of[label]
 end
 
 -- Stores what the meter has reserved.
