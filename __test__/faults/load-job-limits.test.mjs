@@ -33,6 +33,21 @@ it('cancels a parent of 10,000 children in short scripts, and leaves no key afte
   assert.ok((times[0] ?? 0) < 50 || times[0] < times.reduce((sum, time) => sum + time) / 15)
 })
 
+it("does not count a cancelled call's children against the limit when the job is retried", async (t) => {
+  const { client } = await setStage(t)
+  const kept = defineJob({ name: 'kept' })
+  await startWorker(client, [[kept, (_, { step }) => step.callMany('most', child, Array(5001).fill(0))]])
+  const job = await client.jobs(kept).add()
+  await inState(job, 'sleeping')
+  await job.cancel()
+  await job.retry()
+  const { state, error } = await until(async () => {
+    const status = await job.status()
+    return ['sleeping', 'failed'].includes(status.state) && status
+  }, PATIENT)
+  assert.deepEqual([state, error], ['sleeping', undefined])
+})
+
 it('fails a job at its 10,001st step, and at 32 MiB', async (t) => {
   const { connect } = await setStage(t)
   const client = connect({ logger: false })
