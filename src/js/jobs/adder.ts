@@ -67,6 +67,21 @@ function optionsOf(options: AddJobOptions | undefined): NewJob['options'] {
   return judged
 }
 
+/** A target is the place of a kind, and the options of `add`. Jobs share one where they can, so the core judges it once. */
+function targetsOf(jobs: readonly NewJob[]): { kinds: Kind[]; targets: [number, Json][]; places: number[] } {
+  const kinds = new Map<Kind, { place: number; byOptions: Map<string, number> }>()
+  const targets: [number, Json][] = []
+  const places = jobs.map(({ kind, options }) => {
+    const known = kinds.get(kind) ?? { place: kinds.size, byOptions: new Map<string, number>() }
+    const text = JSON.stringify(options)
+    const place = known.byOptions.get(text) ?? targets.push([known.place, options]) - 1
+    kinds.set(kind, known)
+    known.byOptions.set(text, place)
+    return place
+  })
+  return { kinds: [...kinds.keys()], targets, places }
+}
+
 /** Takes a client's new jobs across the boundary. Each reply is `+` and a new run, or `=` and the run that has the id. */
 export class Adder {
   readonly #gateway: Gateway
@@ -93,21 +108,14 @@ export class Adder {
   }
 
   async #send(jobs: readonly NewJob[], whole: boolean): Promise<(string | FeedwireError)[]> {
-    const places = new Map<Kind, number>()
-    const targets: [number, Json][] = []
+    const { kinds, targets, places } = targetsOf(jobs)
     // This sends what was gathered before, which must not find the packer half written.
     this.#gatherer.flush()
-    let last: NewJob | undefined
-    for (const job of jobs) {
-      if (!places.has(job.kind)) places.set(job.kind, places.size)
-      if (job.kind !== last?.kind || job.options !== last.options)
-        targets.push([places.get(job.kind) ?? 0, job.options])
-      this.#packer.word(targets.length - 1)
-      this.#packer.text(job.input)
-      last = job
+    for (const [at, { input }] of jobs.entries()) {
+      this.#packer.word(places[at] as number)
+      this.#packer.text(input)
     }
-    const request = { kinds: [...places.keys()], targets, whole }
-    const [replies] = await this.#gateway.callPacked('job.add', request, this.#packer.take())
+    const [replies] = await this.#gateway.callPacked('job.add', { kinds, targets, whole }, this.#packer.take())
     return replies.map((reply) => (typeof reply === 'string' ? reply : toError(reply)))
   }
 }

@@ -5,7 +5,7 @@ import type { Gateway } from '../core/gateway.js'
 import { classOf, judgeable } from '../core/json.js'
 import { Packer } from '../core/packed.js'
 import { keyOf } from '../stream/add-options.js'
-import { newJob, newJobs } from './adder.js'
+import { type NewJob, newJob, newJobs } from './adder.js'
 import { type Judged, judge } from './definition.js'
 import { Hub } from './hub.js'
 import { Job } from './job.js'
@@ -40,8 +40,9 @@ export class Jobs<Shape extends JobShape = UntypedJob> {
     const [options, ...extra] = isIndexAndArray(rest) ? [] : rest
     refuseExtra('add(input, options)', extra)
     const job = newJob(this.#judged, input, options as AddJobOptions | undefined)
-    const add = () => this.#hub.adder.add(job).then((reply) => Job.added<Shape>(this.#hub, job, reply))
-    return platform.observing.addJob.isWatched ? await traceAdd(job.kind, [job], add) : await add()
+    return await (platform.observing.addJob.isWatched
+      ? traceAdd(job.kind, [job], () => this.#add(job))
+      : this.#add(job))
   }
 
   /** Adds the jobs in order, and none of them if any is invalid. */
@@ -101,6 +102,10 @@ export class Jobs<Shape extends JobShape = UntypedJob> {
   async unschedule(name: string, ...extra: unknown[]): Promise<boolean> {
     refuseExtra('unschedule(name)', extra)
     return this.#hub.gateway.call('job.unschedule', [this.#judged.kind, scheduleName(name)])
+  }
+
+  #add(job: NewJob): Promise<Job<Shape>> {
+    return this.#hub.adder.add(job).then((reply) => Job.added<Shape>(this.#hub, job, reply))
   }
 }
 

@@ -19,7 +19,6 @@ export interface JobRecord {
   headers?: string
   /** A rate limit waits to hear of its start. */
   hasPermit?: boolean
-  addedAt: number
   dueAt?: number
   startedAt?: number
   endedAt?: number
@@ -73,7 +72,7 @@ export function priorityOf(record: JobRecord): JobPriority {
 }
 
 export function statusOf([run, stored, outcome, input = '', progress, reason, ...steps]: View): JobStatus {
-  const record: JobRecord = JSON.parse(stored)
+  const record: JobRecord & { addedAt: number } = JSON.parse(stored)
   const { name, state, tenant, addedAt, dueAt, startedAt, endedAt } = record
   const optional = {
     tenant,

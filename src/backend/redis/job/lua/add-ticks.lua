@@ -18,7 +18,7 @@ for _, tick in ipairs(due.ticks) do
   local last = Jobs.load(queue, schedule.lastRun)
   if wants_all or not last or last.startedAt or last.endedAt then
     options.at, schedule.lastRun = tick[1], tick[2]
-    Adding.add(queue, options, tick[2], input)
+    Adding.add(queue, { tick[2] }, { input }, { options })
   end
 end
 redis.call('HSET', keys.schedules, due.name, cjson.encode(schedule))

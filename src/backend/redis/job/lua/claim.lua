@@ -18,7 +18,7 @@ local function reclaim_expired()
     if Lifecycle.reclaim(queue, job, claim.maxStalls) then
       stalled[#stalled + 1] = job.run
       stalled[#stalled + 1] = Jobs.encode(job)
-      stalled[#stalled + 1] = Jobs.outcome(queue, job)
+      stalled[#stalled + 1] = Jobs.outcome(queue, job, job.run)
     end
   end
   Jobs.flush(queue)
@@ -37,19 +37,28 @@ local function end_unstarted(job)
   return true
 end
 
+local function always()
+  return true
+end
+
+-- Gives the runs that it has started, in their order.
 local function start_jobs(count)
   local runs, shares = Picker.pick(queue, worker, count, claim.isPoison)
   local started, bytes = {}, 0
-  Jobs.fetch(queue, runs)
-  for _, run in ipairs(runs) do
+  Jobs.fetch(queue, runs, always)
+  for at = 1, #runs do
+    local run = runs[at]
     local job = queue.jobs[run]
-    if bytes < claim.bytes and not end_unstarted(job) then
+    if job.run == run and bytes < claim.bytes and not end_unstarted(job) then
       local owner = job.of and Jobs.load(queue, job.of) or job
       if job.of then
         job.hasUndo = owner.hasUndo
       end
       Lifecycle.start(queue, job, claim.token)
-      started[#started + 1], bytes = job, bytes + (owner.size or 0)
+      bytes = bytes + (owner.size or 0)
+    end
+    if job.token then
+      started[#started + 1] = run
     end
   end
 
@@ -74,12 +83,14 @@ local started = count > 0 and start_jobs(count) or {}
 local records = Jobs.flush(queue)
 
 local owners, leased = {}, {}
-for at, job in ipairs(started) do
-  owners[at] = job.of or job.run
+for at = 1, #started do
+  owners[at] = queue.jobs[started[at]].of or started[at]
 end
-for at, input in ipairs(owners[1] and redis.call('HMGET', queue.keys.inputs, unpack(owners)) or {}) do
-  local run = started[at].run
-  leased[3 * at - 2], leased[3 * at - 1], leased[3 * at] = run, records[run], input
+local inputs = owners[1] and redis.call('HMGET', queue.keys.inputs, unpack(owners))
+for at = 1, #started do
+  leased[3 * at - 2] = started[at]
+  leased[3 * at - 1] = records[queue.jobs[started[at]]]
+  leased[3 * at] = inputs[at]
 end
 local status = Status.of(queue, worker)
 status.now, status.hasExpired, status.needsFreeSlot = queue.now, has_expired, is_limited

@@ -40,7 +40,7 @@ local function lend_messages()
   for _, id in ipairs(Queue.up_to(keys.outbox, now, BATCH)) do
     if bytes < MAX_MESSAGE_BYTES then
       local child = Jobs.load(queue, id)
-      local value = child and Jobs.outcome(queue, child) or ''
+      local value = child and Jobs.outcome(queue, child, id) or ''
       messages[#messages + 1], bytes = { id, redis.call('HGET', keys.messages, id), value }, bytes + #value
       Writes.member(queue.writes, keys.outbox, id, now + MESSAGE_LEASE)
     end

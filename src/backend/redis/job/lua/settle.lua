@@ -5,20 +5,19 @@
 -- Applies each verdict whose lease is still held.
 -- ARGV: for each job its run; its lease's token; the verdict as JSON, or '' if it has completed; its output or error
 -- Reply: for each job, 1 if its verdict stands
-local queue, runs, applied = Queue.open(KEYS), {}, {}
-local verdicts = {}
+local queue, verdicts = Queue.open(KEYS), {}
+local HAS_OUTCOME = { complete = true, fail = true, retry = true }
 
-function verdicts.complete(job, _, output)
-  Lifecycle.finish(queue, job, 'completed', output)
+function verdicts.complete(job)
+  Lifecycle.finish(queue, job, 'completed')
 end
 
-function verdicts.fail(job, _, error)
-  Lifecycle.finish(queue, job, 'failed', error)
+function verdicts.fail(job)
+  Lifecycle.finish(queue, job, 'failed')
 end
 
-function verdicts.retry(job, verdict, error)
+function verdicts.retry(job, verdict)
   job.failures = (job.failures or 0) + 1
-  Jobs.set_outcome(queue, job, error)
   Lifecycle.postpone(queue, job, 'retrying', queue.now + verdict.wait)
 end
 
@@ -40,18 +39,40 @@ function verdicts.back(job)
   Lifecycle.hand_back(queue, job)
 end
 
-for at = 1, #ARGV, 4 do
-  runs[#runs + 1] = ARGV[at]
+local runs, given, decoded = {}, {}, { [''] = { is = 'complete' } }
+for place = 1, #ARGV / 4 do
+  local json = ARGV[4 * place - 1]
+  decoded[json] = decoded[json] or cjson.decode(json)
+  runs[place], given[place] = ARGV[4 * place - 3], decoded[json]
 end
-Jobs.fetch(queue, runs)
-local COMPLETE = { is = 'complete' }
-for place, run in ipairs(runs) do
-  local job, at = queue.jobs[run], 4 * place - 3
+
+local function is_held(job, place)
+  return job and job.token == ARGV[4 * place - 2]
+end
+
+Jobs.fetch(queue, runs, function(job, place)
+  return given[place].is == 'complete' and is_held(job, place)
+end)
+
+-- Each run has its own outcome and reply. The verdict is then applied once for the runs that share a table.
+local applied, held = {}, {}
+for place = 1, #runs do
+  local run = runs[place]
+  local job = queue.jobs[run]
   applied[place] = 0
-  local verdict = ARGV[at + 2] == '' and COMPLETE or cjson.decode(ARGV[at + 2])
-  if job and job.token == ARGV[at + 1] and Lifecycle.release(queue, job, verdict.is ~= 'back') then
-    verdicts[verdict.is](job, verdict, ARGV[at + 3])
-    applied[place] = 1
+  if is_held(job, place) then
+    held[#held + 1] = job.run == run and place or nil
+    -- A job that was cancelled meanwhile awaits no verdict.
+    applied[place] = job.state == 'running' and 1 or 0
+    if job.state == 'running' and HAS_OUTCOME[given[place].is] then
+      Jobs.set_outcome(queue, job, run, ARGV[4 * place])
+    end
+  end
+end
+for _, place in ipairs(held) do
+  local job, verdict = queue.jobs[runs[place]], given[place]
+  if is_held(job, place) and Lifecycle.release(queue, job, verdict.is ~= 'back') then
+    verdicts[verdict.is](job, verdict)
   end
 end
 Jobs.flush(queue)

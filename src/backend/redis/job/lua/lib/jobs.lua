@@ -4,11 +4,18 @@
 -- state's index, the job's timer and its tenant's counts, so counts, lists and claims all agree with the record.
 --
 -- A job is known by its `run`, a ULID. A record with `of` is the *cleanup* of that run: it runs undos and onFailure.
+--
+-- Reading, changing and writing a record costs far more than storing it does, and in a busy queue most records say the
+-- same. So the two things that set such jobs apart, their place in line and the time of their add, are kept outside the
+-- JSON, in a *stamp* before it. Jobs that are then *alike* can share one table while a script adds, starts or completes
+-- them. Its `runs` lists them all, and its `run` is the first. Any other job is a table of one run.
 local Jobs = {}
 
 -- Levels 1 to 4 are the priorities. A job that may be killing its workers waits apart, to be run alone.
 Jobs.QUARANTINE = 5
 Jobs.RUN_LENGTH = 26
+-- A stamp is a number in line, in hexadecimal, and then a moment.
+local NUMBER_LENGTH, STAMP_LENGTH = 11, 25
 -- No claim looks at this level.
 local BLOCKED = 9
 local MAX_EVENT_OUTCOME = 65536
@@ -55,6 +62,12 @@ function Jobs.run_of(member)
   return string.sub(member, -Jobs.RUN_LENGTH)
 end
 
+-- The number in line of a member of `waiting`.
+function Jobs.number_of(member)
+  local first = #member - Jobs.RUN_LENGTH - STAMP_LENGTH + 1
+  return tonumber(string.sub(member, first, first + NUMBER_LENGTH - 1), 16)
+end
+
 function Jobs.is_ending(state)
   return STATES[state].has_ended
 end
@@ -70,19 +83,39 @@ function Jobs.timer(job)
   return row.is_timed and job.dueAt or row.may_expire and not job.startedAt and job.expiresAt or nil
 end
 
+-- False for a job whose add, start or completion has something to do for it alone.
+function Jobs.may_be_alike(job)
+  return not (job.id or job.of or job.cleanup or job.children or job.expiresAt or job.size)
+end
+
 -- Reads the records that the script has not met yet. `queue.jobs[run]` is then each job, or false.
-function Jobs.fetch(queue, runs)
-  if runs[1] then
-    local jobs = queue.jobs
-    for at, stored in ipairs(redis.call('HMGET', queue.keys.records, unpack(runs))) do
-      local run = runs[at]
-      if jobs[run] == nil then
-        local job = stored and cjson.decode(stored)
-        jobs[run] = job
-        if job then
-          job.run = run
+--
+-- With `may_share(job, at)`, the runs for which that is true share a table with those that are alike. No table
+-- has runs from both sides of a job that stands alone, so that job keeps its place among them.
+function Jobs.fetch(queue, runs, may_share)
+  local jobs, stamps, alike, sub = queue.jobs, queue.stamps, {}, string.sub
+  local records = runs[1] and redis.call('HMGET', queue.keys.records, unpack(runs))
+  for at = 1, #runs do
+    local run, stored = runs[at], records[at]
+    if jobs[run] ~= nil then
+      alike = {}
+    elseif not stored then
+      jobs[run] = false
+    else
+      local json = sub(stored, STAMP_LENGTH + 1)
+      local job = alike[json]
+      if job and may_share(job, at) then
+        job.runs[#job.runs + 1] = run
+      else
+        job = cjson.decode(json)
+        job.run, job.runs = run, { run }
+        if may_share and Jobs.may_be_alike(job) and may_share(job, at) then
+          alike[json] = job
+        elseif next(alike) then
+          alike = {}
         end
       end
+      jobs[run], stamps[run] = job, sub(stored, 1, STAMP_LENGTH)
     end
   end
 end
@@ -105,21 +138,27 @@ local function list(queue, job, by)
   if not row.index then
     return
   end
-  local kind, member = Jobs.kind(job), nil
+  local kind, runs, members = Jobs.kind(job), job.runs, {}
   if row.order then
-    member = string.format('%014d%s', job[row.order], job.run)
+    local moment = Jobs.moment(job[row.order])
+    for at = 1, #runs do
+      members[at] = moment .. runs[at]
+    end
   else
     local level = job.state == 'blocked' and BLOCKED or job.isPoison and Jobs.QUARANTINE or job.level
-    member = Jobs.line(level, job.tenant or '') .. string.format('%011x%s', job.number, job.run)
+    local line, stamps = Jobs.line(level, job.tenant or ''), queue.stamps
+    for at = 1, #runs do
+      members[at] = line .. stamps[runs[at]] .. runs[at]
+    end
     if level ~= BLOCKED then
-      Tenants.count_waiting(queue, job.tenant or '', string.char(48 + level) .. kind, by)
+      Tenants.count_waiting(queue, job.tenant or '', string.char(48 + level) .. kind, by * #runs)
     end
   end
-  Writes.member(queue.writes, Jobs.index_key(queue, row.index, kind), member, by > 0 and '0')
+  Writes.members(queue.writes, Jobs.index_key(queue, row.index, kind), members, by > 0 and '0')
 
   local timer = (row.is_timed or job.expiresAt) and Jobs.timer(job)
   if timer then
-    Writes.member(queue.writes, queue.keys.timers, job.run, by > 0 and timer)
+    Writes.members(queue.writes, queue.keys.timers, runs, by > 0 and timer)
   end
   if by > 0 and (timer or row.has_ended) then
     Queue.maintain_by(queue, timer or job.keepUntil)
@@ -134,24 +173,34 @@ function Jobs.move(queue, job, state)
   Jobs.save(queue, job)
 end
 
-function Jobs.create(queue, job)
-  job.state, job.addedAt = 'new', queue.now
-  job.number = job.number or Queue.next_number(queue)
-  queue.jobs[job.run] = job
-  Queue.count(queue.summary.kinds, Jobs.kind(job), 1)
+-- Gives a new run the last place in line or, with `beside`, the place of that run.
+function Jobs.stamp(queue, run, beside)
+  queue.moment = queue.moment or Jobs.moment(queue.now)
+  queue.stamps[run] = beside and string.sub(queue.stamps[beside], 1, NUMBER_LENGTH) .. queue.moment
+    or string.format('%011x%s', Queue.next_number(queue), queue.moment)
 end
 
--- The job's output or its last error, as text. '' is neither.
-function Jobs.set_outcome(queue, job, outcome)
-  queue.outcomes[job.run] = outcome
+-- Its runs must have their stamps.
+function Jobs.create(queue, job)
+  local jobs, runs = queue.jobs, job.runs
+  job.run, job.state = runs[1], 'new'
+  for at = 1, #runs do
+    jobs[runs[at]] = job
+  end
+  Queue.count(queue.summary.kinds, Jobs.kind(job), #runs)
+end
+
+-- The output or the last error of one of the job's runs, as text. '' is neither.
+function Jobs.set_outcome(queue, job, run, outcome)
+  queue.outcomes[run] = outcome
   if outcome ~= '' or job.hasOutcome then
-    job.hasOutcome = outcome ~= '' or nil
-    Writes.field(queue.writes, queue.keys.outcomes, job.run, outcome ~= '' and outcome)
+    job.hasOutcome = true
+    Writes.field(queue.writes, queue.keys.outcomes, run, outcome ~= '' and outcome)
   end
 end
 
-function Jobs.outcome(queue, job)
-  return queue.outcomes[job.run] or job.hasOutcome and redis.call('HGET', queue.keys.outcomes, job.run) or ''
+function Jobs.outcome(queue, job, run)
+  return queue.outcomes[run] or job.hasOutcome and redis.call('HGET', queue.keys.outcomes, run) or ''
 end
 
 -- One of the keys that only a job with steps or signals has.
@@ -178,31 +227,46 @@ function Jobs.delete(queue, job)
 end
 
 function Jobs.encode(job)
-  local run = job.run
-  job.run = nil
-  local record = cjson.encode(job)
-  job.run = run
-  return record
+  local run, runs = job.run, job.runs
+  job.run, job.runs = nil, nil
+  local json = cjson.encode(job)
+  job.run, job.runs = run, runs
+  return json
+end
+
+-- A run's record as its users need it: the JSON, with the time from its stamp.
+function Jobs.describe(queue, run, json)
+  return string.format('{"addedAt":%d,', string.sub(queue.stamps[run], NUMBER_LENGTH + 1)) .. string.sub(json, 2)
 end
 
 -- An end carries its record and its outcome, so a waiter needs no further read. Any other change carries nothing.
-local function event_of(queue, job, record)
-  local outcome = job.endedAt and Jobs.outcome(queue, job)
-  return outcome and #outcome <= MAX_EVENT_OUTCOME and record .. '\n' .. outcome or ''
+local function add_events(queue, job, json, events)
+  for _, run in ipairs(job.runs) do
+    if not (queue.quiet and queue.quiet[run]) then
+      local outcome = job.endedAt and Jobs.outcome(queue, job, run)
+      local is_carried = outcome and #outcome <= MAX_EVENT_OUTCOME
+      events[#events + 1] = run
+      events[#events + 1] = is_carried and Jobs.describe(queue, run, json) .. '\n' .. outcome or ''
+    end
+  end
 end
 
--- Stores all that the script has changed, and tells workers and waiters. Gives the stored records, by run.
+-- Stores all that the script has changed, and tells workers and waiters. Gives the JSON of each job that it has stored.
 function Jobs.flush(queue)
-  local records, events = {}, {}
+  local stored, events = {}, {}
   if not queue.is_changed then
-    return records
+    return stored
   end
-  for run, job in pairs(queue.changed_jobs) do
-    records[run] = Jobs.encode(job)
-    Writes.field(queue.writes, queue.keys.records, run, records[run])
-    if job.isWatched and not (queue.quiet and queue.quiet[run]) then
-      events[#events + 1] = run
-      events[#events + 1] = event_of(queue, job, records[run])
+  local stamps, records = queue.stamps, {}
+  for _, job in pairs(queue.changed_jobs) do
+    local json, runs = Jobs.encode(job), job.runs
+    for at = 1, #runs do
+      records[at] = stamps[runs[at]] .. json
+    end
+    Writes.fields(queue.writes, queue.keys.records, runs, records)
+    stored[job] = json
+    if job.isWatched then
+      add_events(queue, job, json, events)
     end
   end
   Tenants.store(queue)
@@ -219,7 +283,7 @@ function Jobs.flush(queue)
     Wakeup.send(queue.stem)
   end
   queue.changed_jobs, queue.is_changed, queue.has_work, queue.has_news = {}, false, false, false
-  return records
+  return stored
 end
 
 return Jobs

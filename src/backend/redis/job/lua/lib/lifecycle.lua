@@ -1,4 +1,4 @@
--- @include job/ids, job/jobs, job/outbox, job/queue, job/rates, job/tenants, job/writes
+-- @include job/ids, job/jobs, job/outbox, job/queue, job/rates, job/tenants, job/writes, time
 
 -- What happens to a job, from its add to its deletion.
 --
@@ -59,19 +59,19 @@ end
 
 -- Only a worker knows whether there is an onFailure, so every job that does not complete gets a cleanup.
 local function add_cleanup(queue, job)
+  job.cleanup = '0' .. string.upper(string.sub(redis.sha1hex(job.run), 1, Jobs.RUN_LENGTH - 1))
   local cleanup = {
-    run = '0' .. string.upper(string.sub(redis.sha1hex(job.run), 1, Jobs.RUN_LENGTH - 1)),
+    runs = { job.cleanup },
     of = job.run,
     name = job.name,
     tenant = job.tenant,
     level = job.level,
-    number = job.number,
     keepFailed = job.keepFailed,
     headers = job.headers,
     isBehind = true,
-    ending = { id = job.id or job.run, state = job.state, error = Jobs.outcome(queue, job) },
+    ending = { id = job.id or job.run, state = job.state, error = Jobs.outcome(queue, job, job.run) },
   }
-  job.cleanup = cleanup.run
+  Jobs.stamp(queue, job.cleanup, job.run)
   Jobs.create(queue, cleanup)
   Lifecycle.admit(queue, cleanup)
 end
@@ -84,7 +84,7 @@ function Lifecycle.finish(queue, job, state, outcome)
     return drop_cleanup(queue, job)
   end
   if outcome then
-    Jobs.set_outcome(queue, job, outcome)
+    Jobs.set_outcome(queue, job, job.run, outcome)
   end
   job.endedAt = queue.now
   job.keepUntil = queue.now + (is_completed and (job.keepCompleted or KEEP_COMPLETED) or job.keepFailed or KEEP_FAILED)
@@ -98,9 +98,13 @@ function Lifecycle.finish(queue, job, state, outcome)
   proceed(queue, job)
 end
 
--- A lease's member in `leases`. The token starts with its worker's instance.
-function Lifecycle.lease_of(job)
-  return job.run .. job.token
+-- The members of `leases` for the job's runs. The token starts with its worker's instance.
+local function leases_of(job)
+  local leases, runs, token = {}, job.runs, job.token
+  for at = 1, #runs do
+    leases[at] = runs[at] .. token
+  end
+  return leases
 end
 
 function Lifecycle.start(queue, job, token)
@@ -108,9 +112,9 @@ function Lifecycle.start(queue, job, token)
   job.token, job.startedAt, job.isWoken = token, job.startedAt or queue.now, nil
   job.attempts = (job.attempts or 0) + (job.resumes and 0 or 1)
   Jobs.move(queue, job, 'running')
-  Tenants.count_running(queue, job.tenant or '', 1)
+  Tenants.count_running(queue, job.tenant or '', #job.runs)
   Rates.reserve(queue, job)
-  Writes.member(queue.writes, queue.keys.leases, Lifecycle.lease_of(job), queue.now)
+  Writes.members(queue.writes, queue.keys.leases, leases_of(job), digits(queue.now))
 end
 
 -- Its calls are forgotten once no attempt can add a child, so a retry of the job makes them afresh.
@@ -130,17 +134,17 @@ end
 
 -- Ends the lease. True if the job still awaits that attempt's verdict, which the caller must then give.
 function Lifecycle.release(queue, job, may_have_started)
-  local lease = Lifecycle.lease_of(job)
+  local leases = leases_of(job)
   if job.hasPermit then
     Rates.release(queue, job, may_have_started)
   end
-  Writes.member(queue.writes, queue.keys.leases, lease, false)
-  Tenants.count_running(queue, job.tenant or '', -1)
+  Writes.members(queue.writes, queue.keys.leases, leases, false)
+  Tenants.count_running(queue, job.tenant or '', -#job.runs)
   job.token = nil
   if job.state == 'running' then
     return true
   end
-  Writes.member(queue.writes, queue.keys.aborted, lease, false)
+  Writes.members(queue.writes, queue.keys.aborted, leases, false)
   Jobs.save(queue, job)
   cancel_children(queue, job)
   proceed(queue, job)
@@ -188,7 +192,7 @@ function Lifecycle.cancel(queue, job)
     return false
   end
   if job.token then
-    Writes.member(queue.writes, queue.keys.aborted, Lifecycle.lease_of(job), '0')
+    Writes.members(queue.writes, queue.keys.aborted, leases_of(job), '0')
     queue.has_news = true
   end
   cancel_children(queue, job)
@@ -205,7 +209,7 @@ function Lifecycle.retry(queue, job)
   job.endedAt, job.keepUntil, job.startedAt, job.dueAt, job.expiresAt = nil, nil, nil, nil, nil
   job.attempts, job.failures, job.stalls, job.isPoison, job.resumes = nil, nil, nil, nil, nil
   job.round = (job.round or 0) + 1
-  Jobs.set_outcome(queue, job, '')
+  Jobs.set_outcome(queue, job, job.run, '')
   Writes.field(queue.writes, queue.keys.progress, job.run, false)
   if job.id then
     Ids.take(queue, job)

@@ -26,7 +26,9 @@ end
 -- The child is kept until its parent has the report, so a parent that adds it again finds it there.
 function Outbox.report_end(queue, child)
   child.isUnreported = true
-  post(queue, child.run, { to = child.parent.queue, parent = child.parent.run, child = child.run, state = child.state })
+  for _, run in ipairs(child.runs) do
+    post(queue, run, { to = child.parent.queue, parent = child.parent.run, child = run, state = child.state })
+  end
 end
 
 -- Cancels the children of each call that has not finished.

@@ -57,15 +57,15 @@ local function requeue_first(pool, score)
   turns[at + 1] = turn
 end
 
--- The first member of a tenant's line in one lane that has not been picked. It reads up to `count` at once.
-local function head_of(line, count)
-  if not line.members[line.at] and line.unread > 0 then
+-- Reads up to `count` more members of a tenant's line in one lane, and gives the first.
+local function read_on(line, count)
+  if line.unread > 0 then
     local from = line.members[1] and '(' .. line.members[#line.members] or '[' .. line.prefix
     count = math.min(count, line.unread)
     line.members = redis.call('ZRANGE', line.key, from, '(' .. line.prefix .. '~', 'BYLEX', 'LIMIT', 0, count)
     line.at, line.unread = 1, line.unread - count
+    return line.members[1]
   end
-  return line.members[line.at]
 end
 
 local function lines_of(queue, pool, name, tenant)
@@ -86,22 +86,23 @@ local function lines_of(queue, pool, name, tenant)
   return pool.lines[name]
 end
 
-local function number_of(member)
-  return tonumber(string.sub(member, -Jobs.RUN_LENGTH - 11, -Jobs.RUN_LENGTH - 1), 16)
-end
-
-local function take_oldest(lines, count)
-  local oldest, member
-  for _, line in ipairs(lines) do
-    local head = head_of(line, count)
-    if head and (not member or number_of(head) < number_of(member)) then
-      oldest, member = line, head
+-- Adds the oldest jobs of these lines to `runs`, up to `count`, and gives their number.
+local function take_oldest(lines, runs, count, read_ahead)
+  for taken = 0, count - 1 do
+    local oldest, member
+    for at = 1, #lines do
+      local line = lines[at]
+      local head = line.members[line.at] or read_on(line, read_ahead)
+      if head and (not member or Jobs.number_of(head) < Jobs.number_of(member)) then
+        oldest, member = line, head
+      end
     end
+    if not oldest then
+      return taken
+    end
+    oldest.at, runs[#runs + 1] = oldest.at + 1, Jobs.run_of(member)
   end
-  if oldest then
-    oldest.at = oldest.at + 1
-    return Jobs.run_of(member)
-  end
+  return count
 end
 
 -- `shares` has, for each tenant that was looked at, how many jobs it has been given and how many its limits allow.
@@ -115,7 +116,10 @@ local function share_of(queue, shares, name, tenant, wanted)
   return shares[name]
 end
 
-local function pick_from(queue, pool, shares, wanted)
+-- Adds one tenant's turn to `pick.runs`, and gives its number of jobs. That is one, or up to `most` for a tenant that
+-- no other waits behind. The pool is likely to give `expected` jobs in all.
+local function take_turn(queue, pool, pick, most, expected)
+  local wanted = pick.count - #pick.runs
   if not pool.turns then
     read_turns(queue, pool, wanted)
   end
@@ -123,38 +127,45 @@ local function pick_from(queue, pool, shares, wanted)
     local turn = pool.turns[pool.first]
     local name = turn.tenant
     local tenant = Tenants.load(queue, name)
-    local share = share_of(queue, shares, name, tenant, wanted)
+    local share = share_of(queue, pick.shares, name, tenant, wanted)
     local score = pool.first < pool.last and Tenants.score(tenant.running + share.given, tenant.turn)
     if score and score ~= turn.score then
       requeue_first(pool, score)
     else
-      local count = math.ceil(wanted / (pool.last - pool.first + 1))
-      local run = share.given < share.allowed and take_oldest(lines_of(queue, pool, name, tenant), count)
-      if run then
-        share.given = share.given + 1
+      local count = math.min(score and 1 or most, share.allowed - share.given)
+      local read_ahead = math.ceil(expected / (pool.last - pool.first + 1))
+      local taken = count > 0 and take_oldest(lines_of(queue, pool, name, tenant), pick.runs, count, read_ahead) or 0
+      if taken > 0 then
+        share.given = share.given + taken
         Tenants.serve(queue, name)
-        return run
+        return taken
       end
       pool.first = pool.first + 1
     end
   end
+  return 0
 end
 
 -- Gives up to `count` runs in the order in which they are to start, and the tenants that were looked at.
 function Picker.pick(queue, worker, count, is_poison)
-  local pools, runs, shares, summary = pools_of(queue, worker, is_poison), {}, {}, queue.summary
-  while #runs < count and pools[1] do
-    local contested = pools[2] and (summary.contested or 0) + 1
-    -- The lower levels take that start in turn, so the lowest does not starve either.
-    local place = contested and contested % LOWER_EVERY == 0 and 2 + (contested / LOWER_EVERY - 1) % (#pools - 1) or 1
-    local run = pick_from(queue, pools[place], shares, count - #runs)
-    if run then
-      runs[#runs + 1], summary.contested = run, contested or summary.contested
-    else
+  local pools, pick, summary = pools_of(queue, worker, is_poison), { count = count, runs = {}, shares = {} }, queue.summary
+  while #pick.runs < count and pools[1] do
+    local wanted, contested = count - #pick.runs, summary.contested or 0
+    local place, expected = 1, wanted
+    local most = pools[2] and math.min(wanted, LOWER_EVERY - 1 - contested % LOWER_EVERY) or wanted
+    if most == 0 then
+      -- The lower levels take that start in turn, so the lowest does not starve either.
+      place = 2 + math.floor(contested / LOWER_EVERY) % (#pools - 1)
+      most, expected = 1, wanted / LOWER_EVERY / (#pools - 1)
+    end
+    local taken = take_turn(queue, pools[place], pick, most, expected)
+    if taken == 0 then
       table.remove(pools, place)
+    elseif pools[2] then
+      summary.contested = contested + taken
     end
   end
-  return runs, shares
+  return pick.runs, pick.shares
 end
 
 local function has_free_tenant(queue, lane)

@@ -22,6 +22,7 @@ function Queue.open(keys)
     summary = stored and cjson.decode(stored) or { sequence = 0, running = 0, waiting = {}, kinds = {} },
     writes = Writes.new(),
     jobs = {},
+    stamps = {},
     changed_jobs = {},
     outcomes = {},
     tenants = {},

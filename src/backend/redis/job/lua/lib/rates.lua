@@ -41,9 +41,9 @@ end
 
 local function count_reserved(queue, job, by)
   job.hasPermit = by > 0 or nil
-  Queue.count(queue.summary, 'reserved', by)
+  Queue.count(queue.summary, 'reserved', by * #job.runs)
   if job.tenant then
-    Tenants.count_reserved(queue, job.tenant, by)
+    Tenants.count_reserved(queue, job.tenant, by * #job.runs)
   end
 end
 
@@ -54,10 +54,13 @@ function Rates.reserve(queue, job)
   end
 end
 
-local function log(queue, label, limit)
+local function log(queue, label, limit, count)
   if limit then
-    local key = log_key(queue, label)
-    if redis.call('RPUSH', key, queue.now) > limit.max then
+    local key, starts = log_key(queue, label), {}
+    for at = 1, count do
+      starts[at] = queue.now
+    end
+    if redis.call('RPUSH', key, unpack(starts)) > limit.max then
       redis.call('LTRIM', key, -limit.max, -1)
     end
     Writes.member(queue.writes, queue.keys.logs, label, queue.now + limit.per + 1)
@@ -70,8 +73,8 @@ function Rates.release(queue, job, may_have_started)
   local limits = Queue.limits(queue)
   count_reserved(queue, job, -1)
   if may_have_started then
-    log(queue, '', limits.rateLimit)
-    log(queue, job.tenant, job.tenant and limits.tenantRateLimit)
+    log(queue, '', limits.rateLimit, #job.runs)
+    log(queue, job.tenant, job.tenant and limits.tenantRateLimit, #job.runs)
   else
     Tenants.release(queue, job.tenant or '')
   end

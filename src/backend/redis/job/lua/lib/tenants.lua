@@ -26,7 +26,7 @@ function Tenants.load(queue, name)
       or {
         running = 0,
         waiting = {},
-        turn = tonumber(redis.call('ZSCORE', queue.keys.idle, name)) or Queue.next_number(queue),
+        turn = queue.summary.hasIdle and tonumber(redis.call('ZSCORE', queue.keys.idle, name)) or Queue.next_number(queue),
       }
     queue.tenants[name] = tenant
   end
@@ -56,7 +56,7 @@ function Tenants.count_waiting(queue, name, lane, by)
   local count = Queue.count(change(queue, name).waiting, lane, by)
   if count == 0 and name ~= '' then
     Writes.member(queue.writes, Tenants.ready_key(queue, lane), name, false)
-  elseif count == 1 and by == 1 then
+  elseif count == by then
     queue.has_work = true
   end
 end

@@ -28,7 +28,7 @@ end
 -- Gives { run, record, outcome }, and with `is_whole` also the input, the progress, the reason, and each step's name
 -- and record. All are text, and '' stands for none. The second result is about their size.
 function Views.of(queue, job, is_whole)
-  local view = { job.run, Jobs.encode(job), Jobs.outcome(queue, job) }
+  local view = { job.run, Jobs.describe(queue, job.run, Jobs.encode(job)), Jobs.outcome(queue, job, job.run) }
   if not is_whole then
     return view, #view[3]
   end

@@ -1,62 +1,68 @@
 -- Writes to hashes and sorted sets, kept until `flush`. A command costs a script far more than one more argument does,
--- so a batch of jobs is stored with a few commands for each key.
+-- so a write joins the last call on its key if that is of the same command. Each key's writes keep their order.
 local Writes = {}
 
 -- `unpack` fails near 8,000 values.
 local MAX_ARGUMENTS = 4000
 
 function Writes.new()
-  return { hashes = {}, sorted_sets = {} }
+  return { calls = {}, latest = {} }
+end
+
+-- The words of a call, to which a write adds its own.
+local function call_for(writes, command, key)
+  local call = writes.latest[key]
+  if not call or call[1] ~= command or call[MAX_ARGUMENTS] then
+    call = { command, key }
+    writes.latest[key], writes.calls[#writes.calls + 1] = call, call
+  end
+  return call
 end
 
 -- A value of false deletes the field.
 function Writes.field(writes, key, field, value)
-  local fields = writes.hashes[key]
-  if not fields then
-    fields = {}
-    writes.hashes[key] = fields
-  end
-  fields[field] = value
-end
-
--- A score of false removes the member.
-function Writes.member(writes, key, member, score)
-  local members = writes.sorted_sets[key]
-  if not members then
-    members = {}
-    writes.sorted_sets[key] = members
-  end
-  members[member] = score
-end
-
-local function send(command, key, arguments, count)
-  for first = 1, count, MAX_ARGUMENTS do
-    redis.call(command, key, unpack(arguments, first, math.min(first + MAX_ARGUMENTS - 1, count)))
+  local call = call_for(writes, value and 'HSET' or 'HDEL', key)
+  local last = #call
+  call[last + 1] = field
+  if value then
+    call[last + 2] = value
   end
 end
 
-local function flush_keys(keys, adding, removing, name_place)
-  local added, removed = {}, {}
-  for key, values in pairs(keys) do
-    local additions, removals = 0, 0
-    for name, value in pairs(values) do
-      if value then
-        added[additions + name_place], added[additions + 3 - name_place] = name, value
-        additions = additions + 2
-      else
-        removals = removals + 1
-        removed[removals] = name
-      end
+-- Sets a batch of fields, each to the value in its place.
+function Writes.fields(writes, key, fields, values)
+  local call = call_for(writes, 'HSET', key)
+  local last = #call
+  for at = 1, #fields do
+    call[last + 1] = fields[at]
+    call[last + 2] = values[at]
+    last = last + 2
+  end
+end
+
+-- Gives a batch of members one score. A score of false removes them.
+function Writes.members(writes, key, members, score)
+  local call = call_for(writes, score and 'ZADD' or 'ZREM', key)
+  local last = #call
+  for at = 1, #members do
+    if score then
+      last = last + 1
+      call[last] = score
     end
-    send(removing, key, removed, removals)
-    send(adding, key, added, additions)
+    last = last + 1
+    call[last] = members[at]
   end
+end
+
+function Writes.member(writes, key, member, score)
+  Writes.members(writes, key, { member }, score)
 end
 
 function Writes.flush(writes)
-  flush_keys(writes.hashes, 'HSET', 'HDEL', 1)
-  flush_keys(writes.sorted_sets, 'ZADD', 'ZREM', 2)
-  writes.hashes, writes.sorted_sets = {}, {}
+  for _, call in ipairs(writes.calls) do
+    redis.call(unpack(call))
+  end
+  writes.calls, writes.latest = {}, {}
 end
 
 return Writes
