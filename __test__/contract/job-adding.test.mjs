@@ -75,6 +75,7 @@ forEachBackend((backend) => {
     refused(() => defineJob('sync'), /with a name/)
     refused(() => defineJob({ name: 'a', input: {} }), /Standard Schema/)
     refused(() => client.jobs(defineJob({ name: 'a', retry: 1 })), /retry/)
+    refused(() => client.jobs(defineJob({ name: 'a', attempts: 3 })), /Use retries/)
     refused(() => client.jobs(defineJob({ name: 'a', keep: { complete: '1h' } })), /Did you mean completed/)
     refused(() => client.createWorker({ tenantRateLimit: { max: 1 } }), /tenantRateLimit needs max and per/)
     refused(() => client.createWorker({ orderBy: 'a' }), /not an option for the worker/)

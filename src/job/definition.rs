@@ -13,6 +13,12 @@ use crate::stream::policy::Policy;
 
 const PRIORITIES: [(&str, u8); 4] = [("critical", 1), ("high", 2), ("normal", 3), ("low", 4)];
 const NORMAL: u8 = 3;
+const PEER_OPTIONS: [(&str, &str); 4] = [
+    ("attempts", "Use retries, which does not count the first attempt."),
+    ("backoff", "Use retryTime."),
+    ("removeOnComplete", "Use keep."),
+    ("removeOnFail", "Use keep."),
+];
 
 /// What adding a job needs of its definition.
 #[derive(Clone, Serialize, Deserialize)]
@@ -36,6 +42,7 @@ pub struct Definition {
 
 impl Definition {
     pub fn read(given: Value) -> Result<Self> {
+        refuse_peer_options(&given, &PEER_OPTIONS)?;
         let mut options = Options::new("a job's definition", given)?;
         options.ignore(&["input", "output"]);
         let (name, queue) = (options.take("name"), options.take("queue"));
