@@ -171,11 +171,12 @@ it('never leaves a read blocked on Kvrocks, which can crash when such a connecti
   const subscription = store.subscribe('ann')
   await subscription.ready()
   const waiting = [subscription.next(), client.tail('plain', { from: '0' })[Symbol.asyncIterator]().next()]
-  await until(async () => Number(/cmdstat_xread:calls=(\d+)/.exec(await client.info('commandstats'))?.[1]) > 6)
+  waiting.push(client.xread('BLOCK', 0, 'STREAMS', 'plain', '$'))
+  await until(async () => Number(/cmdstat_xread:calls=(\d+)/.exec(await client.info('commandstats'))?.[1]) > 12)
   assert.match(await client.info('clients'), /blocked_clients:0/)
 
   await store.publish({ id: 'p1', authorId: 'ben', body: 'Hello' })
   await client.xAdd('plain', '1-1', { a: 'b' })
-  const [{ value: news }, { value: entry }] = await Promise.all(waiting)
-  assert.deepEqual([news.post.id, entry.id], ['p1', '1-1'])
+  const [{ value: news }, { value: entry }, [[, [[id]]]]] = await Promise.all(waiting)
+  assert.deepEqual([news.post.id, entry.id, id], ['p1', '1-1', '1-1'])
 })

@@ -51,12 +51,12 @@ pub fn refusal(server: &Address, feature: NotOnKvrocks) -> Error {
 /// The pause between two reads that stand for a blocked one.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// A blocking `XREAD` without its `BLOCK`. `None` for other commands, and for the id `$`, which moves between two reads.
+/// A blocking `XREAD` without its `BLOCK`. `None` for other commands. Callers have replaced each `$` by an id.
 pub fn unblocked(command: &Cmd) -> Option<Cmd> {
     let mut words: Vec<&[u8]> = words(command).collect();
     let place = |name: &[u8]| words.iter().position(|word| word.eq_ignore_ascii_case(name));
     let (block, streams) = (place(b"BLOCK")?, place(b"STREAMS")?);
-    if place(b"XREAD") != Some(0) || block + 2 > streams || place(b"$").is_some() {
+    if place(b"XREAD") != Some(0) || block + 2 > streams {
         return None;
     }
     words.drain(block..block + 2);
