@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds the addon for this machine, runs the contract suites on it in memory, and tries it on the Redis at port 6379.
+# Builds the addon for this machine, runs the contract suites on it in memory, and tries it on the Redis of start-redis.sh.
 set -eu
 
 if [ "${1:-}" = --in-container ]; then
@@ -10,4 +10,4 @@ fi
 
 node scripts/build.mjs --no-wasm
 FEEDWIRE_BACKENDS=memory node --test __test__/contract/*.test.mjs
-node scripts/cross/smoke.mjs redis://127.0.0.1:6379
+node scripts/cross/smoke.mjs --certificates target/redis redis://127.0.0.1:6390 rediss://127.0.0.1:6391

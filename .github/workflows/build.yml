@@ -56,21 +56,21 @@ jobs:
 
       - name: Start Redis on Linux
         if: ${{ runner.os == 'Linux' }}
-        run: docker run --detach --publish 127.0.0.1:6379:6379 redis:8
+        run: sudo apt-get update && sudo apt-get install --yes redis-server && sh .github/start-redis.sh
       - name: Start Redis on macOS
         if: ${{ runner.os == 'macOS' }}
-        run: brew install redis && redis-server --daemonize yes
+        run: brew install redis && sh .github/start-redis.sh
       - name: Install Redis in Windows's Linux
         if: ${{ runner.os == 'Windows' }}
         uses: Vampire/setup-wsl@v5
         with:
           distribution: Ubuntu-24.04
           wsl-version: 1
-          additional-packages: redis-server
+          additional-packages: openssl redis-server
       - name: Start Redis on Windows
         if: ${{ runner.os == 'Windows' }}
         shell: wsl-bash {0}
-        run: service redis-server start
+        run: sh .github/start-redis.sh
 
       - name: Build and test
         if: ${{ !matrix.image }}

@@ -1,5 +1,5 @@
 // npm run cross -- [--debug] PLATFORM [-- COMMAND...]
-// Builds a Linux addon on any machine, with cargo-zigbuild. COMMAND starts that platform's Node, which then tries it.
+// Builds another platform's addon, with cargo-zigbuild. COMMAND starts that platform's Node, which then tries it.
 import { cpSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
@@ -8,30 +8,10 @@ import { addonFile } from '../lib/addon.mjs'
 import { build } from '../lib/build.mjs'
 import { fromRoot } from '../lib/project.mjs'
 import { Failure, findOnPath, main, run } from '../lib/run.mjs'
-
-/** As in .github/workflows/build.yml. The linker refuses a symbol that this glibc lacks. */
-const OLDEST_GLIBC = '2.28'
-
-const TARGETS = {
-  'linux-x64-gnu': 'x86_64-unknown-linux-gnu',
-  'linux-arm64-gnu': 'aarch64-unknown-linux-gnu',
-  'linux-x64-musl': 'x86_64-unknown-linux-musl',
-  'linux-arm64-musl': 'aarch64-unknown-linux-musl',
-}
+import { compile, TARGETS } from './compile.mjs'
 
 const { values, positionals } = parseArgs({ options: { debug: { type: 'boolean' } }, allowPositionals: true })
 const [platform, ...nodeCommand] = positionals
-
-function compile() {
-  const target = TARGETS[platform]
-  const isMusl = target.endsWith('-musl')
-  const env = { ...process.env }
-  // Rust links musl statically unless told otherwise, and then cannot make a shared library.
-  if (isMusl) env.RUSTFLAGS = `${env.RUSTFLAGS ?? ''} -C target-feature=-crt-static`
-  const flags = ['--target', isMusl ? target : `${target}.${OLDEST_GLIBC}`, ...(values.debug ? [] : ['--release'])]
-  run('cargo', ['zigbuild', '--target-dir', 'target', ...flags], { env })
-  return fromRoot('target', target, values.debug ? 'debug' : 'release', 'libfeedwire.so')
-}
 
 /** Apart from npm/, where `npm pack` would ship the addon however old or slow it was. */
 function assemblePackage(library) {
@@ -47,13 +27,14 @@ async function tryPackage(folder) {
   // Imported late, because it needs the dependencies.
   const { startRedis } = await import('../../__test__/support/redis-server.mjs')
   const certificates = makeCertificates()
-  const server = await startRedis({ certificates })
   const smoke = join(folder, 'smoke.mjs')
   cpSync(fromRoot('scripts/cross/smoke.mjs'), smoke)
+  const servers = await Promise.all([startRedis(), startRedis({ certificates })])
+  const urls = servers.map((server) => server.url)
   try {
-    run(nodeCommand[0], [...nodeCommand.slice(1), smoke, server.url, certificates.dir])
+    run(nodeCommand[0], [...nodeCommand.slice(1), smoke, '--certificates', certificates.dir, ...urls])
   } finally {
-    await server.stop()
+    await Promise.all(servers.map((server) => server.stop()))
   }
 }
 
@@ -65,6 +46,6 @@ await main(async () => {
     )
   }
   await build({ addon: false, wasm: false })
-  const folder = assemblePackage(compile())
+  const folder = assemblePackage(compile(TARGETS[platform], values))
   if (nodeCommand.length > 0) await tryPackage(folder)
 })

@@ -1,13 +1,24 @@
-// node smoke.mjs REDIS_URL [CERTIFICATES]
+// node smoke.mjs [--certificates FOLDER] REDIS_URL...
 // Reaches what differs between platforms: loading, threads, sockets, the C and assembly of TLS, and the Lua engine.
 import assert from 'node:assert/strict'
+import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { createClient, openFeedStore } from 'feedwire'
+import { parseArgs } from 'node:util'
+import { isMainThread, Worker } from 'node:worker_threads'
+import { createClient, defineJob, openFeedStore } from 'feedwire'
 
-const [redisUrl, certificates] = process.argv.slice(2)
-const pem = (name) => readFileSync(join(certificates, name), 'utf8')
-const tls = certificates && { ca: pem('ca.crt'), cert: pem('client.crt'), key: pem('client.key') }
+const { values, positionals } = parseArgs({ options: { certificates: { type: 'string' } }, allowPositionals: true })
+const pem = (name) => readFileSync(join(values.certificates, name), 'utf8')
+
+async function runJob(client) {
+  const double = defineJob({ name: 'double' })
+  const worker = client.createWorker()
+  await worker.handle(double, async (number) => number * 2).start()
+  const job = await client.jobs(double).add(21)
+  assert.equal(await job.result(), 42)
+}
 
 async function retryEntry(client) {
   await client.createProducer().add('jobs', { text: 'héllo' })
@@ -31,13 +42,25 @@ async function readFeed(client) {
   assert.deepEqual(await store.feed('reader'), [post])
 }
 
-const { glibcVersionRuntime: glibc } = process.report.getReport().header
-const host = `Node ${process.version} on ${process.platform}-${process.arch}${glibc ? `, glibc ${glibc}` : ''}`
-
-for (const options of [{ url: 'memory://' }, { url: redisUrl, tls }]) {
-  const client = createClient({ ...options, commandTimeout: '2m' })
+async function tryUrl(url) {
+  const tls = url.startsWith('rediss:') && { ca: pem('ca.crt'), cert: pem('client.crt'), key: pem('client.key') }
+  const client = createClient({ url, keyPrefix: `${randomUUID()}:`, commandTimeout: '2m', ...(tls && { tls }) })
+  await runJob(client)
   await retryEntry(client)
   await readFeed(client)
   await client.close()
-  console.log(`${host}: a retry and a feed work on ${options.url}`)
+}
+
+if (isMainThread) {
+  // Node unloads an addon with the last thread that loaded it, which the addon's own threads must survive.
+  assert.deepEqual(await once(new Worker(new URL(import.meta.url)), 'exit'), [0])
+
+  const { glibcVersionRuntime: glibc } = process.report.getReport().header
+  const host = `Node ${process.version} on ${process.platform}-${process.arch}${glibc ? `, glibc ${glibc}` : ''}`
+  for (const url of ['memory://', ...positionals]) {
+    await tryUrl(url)
+    console.log(`${host}: a job, a retry and a feed work on ${url}`)
+  }
+} else {
+  await tryUrl('memory://')
 }

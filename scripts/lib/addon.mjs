@@ -17,15 +17,14 @@ export function platformName() {
 /** Where src/js/entry/addon.ts looks for the addon. */
 export const addonFile = (platform = platformName()) => `npm/${platform}/feedwire.${platform}.node`
 
+export const cargoFlags = ({ debug, network = true }) => [
+  ...(debug ? [] : ['--release']),
+  ...(network ? [] : ['--no-default-features']),
+  ...(process.env.FEEDWIRE_CARGO_FLAGS?.match(/\S+/g) ?? []),
+]
+
 /** Gives the path of the crate's library. Without `network` it serves only `memory://`. */
-export function compileAddon({ debug, network }) {
-  const flags = [
-    ...(debug ? [] : ['--release']),
-    ...(network ? [] : ['--no-default-features']),
-    ...(process.env.FEEDWIRE_CARGO_FLAGS?.match(/\S+/g) ?? []),
-  ]
-  return buildCrate(flags, /\.(so|dylib|dll)$/)
-}
+export const compileAddon = (options) => buildCrate(cargoFlags(options), /\.(so|dylib|dll)$/)
 
 /** Compiles the crate, and puts its library in the addon's place. */
 export function buildAddon({ debug, network }) {
