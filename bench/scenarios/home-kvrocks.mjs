@@ -3,7 +3,7 @@ import { createRandom } from '../../__test__/support/random.mjs'
 import { startKvrocks, startRedis } from '../../__test__/support/redis-server.mjs'
 import { openIoredis } from '../lib/clients.mjs'
 import { communityRows, READERS, readerId, SERVER_CPU, times, userRow } from '../lib/community.mjs'
-import { cpuSecondsOf, infoOf } from '../lib/servers.mjs'
+import { cpuSecondsOf, infoOf, untilIdle } from '../lib/servers.mjs'
 import { createWriter } from '../lib/texts.mjs'
 
 const POSTS = Number(process.env.FEEDWIRE_KVROCKS_POSTS ?? 50_000)
@@ -91,6 +91,7 @@ export default {
     await fill(kvrocks.url, others, { onProgress })
     // What it has just written is then read from its files, as most data is.
     await kvrocks.restart()
+    await untilIdle((...words) => kvrocks.cli(...words))
   },
 
   async verify({ server, outcome }) {
