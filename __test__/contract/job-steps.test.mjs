@@ -220,9 +220,10 @@ forEachBackend((backend) => {
     const job = await client.jobs(top).add()
     await until(async () => (await client.queue('middle').counts()).sleeping === 2)
     await worker.close()
+    assert.equal((await client.queue('leaf').counts()).waiting, 420)
     await job.cancel()
-    const { waiting, running, cancelled } = await client.queue('leaf').counts()
-    assert.deepEqual([waiting, running, cancelled > 0], [0, 0, true])
+    const { waiting, running } = await client.queue('leaf').counts()
+    assert.deepEqual([waiting, running], [0, 0])
     const ran = []
     await startWorker(client, [...rows, [leaf, () => ran.push(1)]])
     await until(async () => (await jobKeysOf(client)).length === 0)
