@@ -49,6 +49,7 @@ local function start_jobs(count)
   for at = 1, #runs do
     local run = runs[at]
     local job = queue.jobs[run]
+    -- A shared table is started once, at its first run. A job with a size shares none, and so is counted by itself.
     if job.run == run and bytes < claim.bytes and not end_unstarted(job) then
       local owner = job.of and Jobs.load(queue, job.of) or job
       if job.of then

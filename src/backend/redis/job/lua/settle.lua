@@ -55,12 +55,13 @@ Jobs.fetch(queue, runs, function(job, place)
 end)
 
 -- Each run has its own outcome and reply. The verdict is then applied once for the runs that share a table.
-local applied, held = {}, {}
+local applied, held, is_settled = {}, {}, {}
 for place = 1, #runs do
   local run = runs[place]
   local job = queue.jobs[run]
   applied[place] = 0
-  if is_held(job, place) then
+  if is_held(job, place) and not is_settled[run] then
+    is_settled[run] = true
     held[#held + 1] = job.run == run and place or nil
     -- A job that was cancelled meanwhile awaits no verdict.
     applied[place] = job.state == 'running' and 1 or 0
@@ -71,7 +72,7 @@ for place = 1, #runs do
 end
 for _, place in ipairs(held) do
   local job, verdict = queue.jobs[runs[place]], given[place]
-  if is_held(job, place) and Lifecycle.release(queue, job, verdict.is ~= 'back') then
+  if Lifecycle.release(queue, job, verdict.is ~= 'back') then
     verdicts[verdict.is](job, verdict)
   end
 end

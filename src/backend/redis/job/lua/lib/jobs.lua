@@ -83,7 +83,7 @@ function Jobs.timer(job)
   return row.is_timed and job.dueAt or row.may_expire and not job.startedAt and job.expiresAt or nil
 end
 
--- False for a job whose add, start or completion has something to do for it alone.
+-- False for a job whose start or completion has something to do for it alone.
 function Jobs.may_be_alike(job)
   return not (job.id or job.of or job.cleanup or job.children or job.expiresAt or job.size)
 end
@@ -208,6 +208,7 @@ function Jobs.step_key(queue, kind, run)
   return queue.keys[kind] .. ':' .. run
 end
 
+-- The job must be a table of one run.
 function Jobs.delete(queue, job)
   local run = job.run
   list(queue, job, -1)
