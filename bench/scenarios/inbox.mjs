@@ -48,7 +48,7 @@ const pagesOnCluster = {
   workload: ({ quick }) => (quick ? { count: 10, users: 6 } : { count: 800, users: 200 }),
   metric: SERVER_CPU,
   startServer: startBoth,
-  contenders: { 'three masters': firstPages(masters), 'one server': firstPages(single) },
+  contenders: { 'three masters': firstPages(clusterNodes), 'one server': firstPages(single) },
   baseline: 'one server',
   target: 1.5,
   async prepare({ server: { url }, workload }) {
