@@ -47,9 +47,9 @@ async function verify({ server, outcome: { count } }) {
   const store = await open(server.url)
   const last = { ...postAt(count - 1), createdAt: START + count - 1 }
   assert.deepEqual(await store.feed(last.authorId, { includeOwn: true, limit: 1 }).finally(() => store.close()), [last])
-  // A key for each post and each timeline, the index of authors, and the one that holds this number.
+  // A key for each post and each timeline, the index of authors, the list of all posts, and the one that holds this number.
   const added = (await server.cli('DBSIZE')) - Number(await server.cli('GET', 'keys-before'))
-  assert.equal(added, count + Math.min(count, AUTHORS) + 2)
+  assert.equal(added, count + Math.min(count, AUTHORS) + 3)
 }
 
 /** @type {import('../lib/scenario.mjs').Scenario} */

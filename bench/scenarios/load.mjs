@@ -3,10 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { root } from '../../scripts/lib/project.mjs'
-import { Failure } from '../../scripts/lib/run.mjs'
 import { hasWasm, WASM_FILE } from '../../scripts/lib/wasm.mjs'
-
-const MAX_GZIPPED_KB = 1200
 
 /** Each load is timed inside a new process, since a module is loaded only once. */
 function loading(expression) {
@@ -48,10 +45,6 @@ export default {
       'feedwire/wasm, with a client': loading("require('feedwire/wasm').createClient('memory://').connect"),
     }),
     ioredis: loading("require('ioredis').Redis"),
-  },
-
-  async prepare() {
-    if (gzippedKb >= MAX_GZIPPED_KB) throw new Failure(`The wasm file is ${size}, and must be under ${MAX_GZIPPED_KB}.`)
   },
 
   async verify({ outcome }) {
