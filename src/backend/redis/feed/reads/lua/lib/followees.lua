@@ -63,7 +63,8 @@ local function plan_scan(page, followees, wasted)
   local authors = redis.call('ZCARD', page.ctx.root .. 'newest') * #page.ctx.shards
   local share = math.max(authors / followees, 1)
   local expected_waste = page.wanted * (share - 1)
-  local list_cost = followees * (page.start and not page.is_upwards and 4 or 1.1) + page.wanted * 6
+  local timelines_read = math.min(page.wanted, followees)
+  local list_cost = followees * (page.start and not page.is_upwards and 4 or 1.1) + timelines_read * 6
   local allowance = math.max(expected_waste * 3, list_cost / 3, 200)
   if expected_waste < list_cost and wasted <= allowance then
     return { share = share * 1.1 / #page.ctx.shards, wasted = wasted, allowance = allowance }
