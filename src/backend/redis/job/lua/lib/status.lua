@@ -41,7 +41,8 @@ end
 function Status.of(queue, worker)
   local status = Status.prospects(queue, worker)
   status.signal = Wakeup.last(queue.stem)
-  status.entry = status.wait ~= 0 and Wakeup.last_on(queue.stream) or nil
+  -- Also while jobs are waiting, since the read can outlast them, and would then not hear of the next.
+  status.entry = Wakeup.last_on(queue.stream)
   return status
 end
 
